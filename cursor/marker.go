@@ -1,0 +1,55 @@
+package cursor
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Marker names one prompt. It is written with plain words and digits, which OCR
+// reads best: "[run 483921 round 2 try 1]".
+type Marker struct {
+	Run     int `json:"run"` // six digits
+	Round   int `json:"round"`
+	Attempt int `json:"attempt"` // counts every prompt of a round, from 1
+}
+
+func (m Marker) String() string {
+	return fmt.Sprintf("[run %06d round %d try %d]", m.Run, m.Round, m.Attempt)
+}
+
+const digitLike = `[0-9OoQlI|!SsBZz]`
+
+var (
+	markerPattern = regexp.MustCompile(`[rR]u[nm]\W{0,2}(` + digitLike + `(?: ?` + digitLike + `){5})\W{0,2}r[o0]und\W{0,2}?(` +
+		digitLike + `{1,4})\W{0,2}tr[yv]\W{0,2}?(\d{1,3}|` + digitLike + `)`)
+	toDigits = strings.NewReplacer(" ", "", "O", "0", "o", "0", "Q", "0", "l", "1", "I", "1", "|", "1", "!", "1",
+		"S", "5", "s", "5", "B", "8", "Z", "2", "z", "2")
+)
+
+// FindMarkers returns the markers in text, in order. It forgives OCR its usual
+// slips: lost brackets and spaces, and letters in place of digits.
+func FindMarkers(text string) []Marker {
+	number := func(s string) int {
+		n, _ := strconv.Atoi(toDigits.Replace(s)) // the pattern admits nothing else
+		return n
+	}
+	var found []Marker
+	for _, m := range markerPattern.FindAllStringSubmatch(text, -1) {
+		found = append(found, Marker{number(m[1]), number(m[2]), number(m[3])})
+	}
+	return found
+}
+
+// Starts reports whether the first marker in text is m. A later one does not
+// count, because a prompt may quote an earlier prompt.
+func (m Marker) Starts(text string) bool {
+	found := FindMarkers(text)
+	return len(found) > 0 && found[0] == m
+}
+
+// Owns reports whether text is a prompt of m's run, as opposed to the user's own words.
+func (m Marker) Owns(text string) bool {
+	return strings.HasPrefix(strings.TrimSpace(text), fmt.Sprintf("[run %06d ", m.Run))
+}
