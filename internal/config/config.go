@@ -1,0 +1,92 @@
+// Package config finds and reads config.yaml and the keys in .env.
+//
+// To add a setting, add a field to [Config] with a yaml tag. See decode.go for
+// the types and the other tags that a field may have.
+package config
+
+import (
+	"time"
+
+	"github.com/autocursor/autocursor/regions"
+)
+
+// Config is the settings in force.
+type Config struct {
+	// Path is the file in use or, unless it Exists, where one would be written.
+	Path   string `yaml:"-"`
+	Exists bool   `yaml:"-"`
+	// Warnings tell of things that were passed over and that the user may want to know.
+	Warnings []string `yaml:"-"`
+
+	Regions regions.Set `yaml:",inline"`
+	// Anchor is where Cursor's window was when the regions were saved.
+	Anchor regions.Rect `yaml:"window_region"`
+
+	Channels []string `yaml:"channels" default:"[screen, cdp]" oneof:"screen cdp hooks acp cloud" is:"nonempty"`
+	Vision   Vision   `yaml:"vision"`
+	LLM      LLM      `yaml:"llm"`
+	CDP      CDP      `yaml:"cdp"`
+	ACP      ACP      `yaml:"acp"`
+	Cloud    Cloud    `yaml:"cloud"`
+	Check    Check    `yaml:"check"`
+	Screen   Screen   `yaml:"screen"`
+
+	keys map[string]credential
+	// lines holds the line of each setting that the file gives, by its dotted name.
+	lines map[string]int
+}
+
+// Vision says how pictures of Cursor are read.
+type Vision struct {
+	Reader   string `yaml:"reader" default:"auto" oneof:"auto model ocr"`
+	Provider string `yaml:"provider" oneof:"auto openai gemini openrouter anthropic ollama"`
+	Model    string `yaml:"model"`
+	BaseURL  string `yaml:"base_url" is:"url"`
+	// Languages are tesseract's, such as "eng+deu".
+	Languages string `yaml:"languages"`
+}
+
+// LLM says which model judges a round and writes the next prompt.
+type LLM struct {
+	Provider string `yaml:"provider" oneof:"auto none openai gemini openrouter anthropic ollama"`
+	Model    string `yaml:"model"`
+	BaseURL  string `yaml:"base_url" is:"url"`
+}
+
+// CDP says where Cursor's debugging port is.
+type CDP struct {
+	URL string `yaml:"url" default:"http://127.0.0.1:9222" is:"socket"`
+}
+
+// ACP says how to start Cursor's command-line agent.
+type ACP struct {
+	Command []string `yaml:"command" default:"[cursor-agent, acp]" is:"command"`
+}
+
+// Cloud says where Cursor's cloud agents are.
+type Cloud struct {
+	BaseURL string `yaml:"base_url" is:"url"`
+}
+
+// Check says where and for how long a check may run.
+type Check struct {
+	In      string        `yaml:"in" default:"auto" oneof:"auto process terminal"`
+	Timeout time.Duration `yaml:"timeout" default:"10m" min:"1s"`
+}
+
+// Screen tunes the screen channel.
+type Screen struct {
+	// Window is text that the title of Cursor's window holds.
+	Window string `yaml:"window"`
+	// Quiet is how long mouse and keyboard must rest before a run gives input.
+	Quiet time.Duration `yaml:"quiet" default:"5s"`
+	Keys  Keys          `yaml:"keys"`
+}
+
+// Keys are Cursor's shortcuts, such as "ctrl+n". An empty one is the platform's default.
+type Keys struct {
+	NewChat       string `yaml:"new_chat"`
+	Stop          string `yaml:"stop"`
+	Submit        string `yaml:"submit"`
+	TerminalPaste string `yaml:"terminal_paste"`
+}
