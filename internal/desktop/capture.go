@@ -1,0 +1,30 @@
+//go:build linux
+
+package desktop
+
+import (
+	"fmt"
+	"image"
+
+	"github.com/kbinani/screenshot"
+)
+
+// portableCapture is the way to capture that needs nothing of a back end. The
+// library counts from origin, the top left corner of the primary monitor.
+func portableCapture(area image.Rectangle, origin image.Point) (*image.RGBA, error) {
+	img, err := screenshot.CaptureRect(area.Sub(origin))
+	if err != nil {
+		return nil, fmt.Errorf("capturing the screen: %w", err)
+	}
+	img.Rect = area
+	return img, nil
+}
+
+// canvas returns a picture with the given bounds, in reuse's memory if that is large enough.
+func canvas(area image.Rectangle, reuse *image.RGBA) *image.RGBA {
+	size := 4 * area.Dx() * area.Dy()
+	if reuse == nil || cap(reuse.Pix) < size {
+		return image.NewRGBA(area)
+	}
+	return &image.RGBA{Pix: reuse.Pix[:size], Stride: 4 * area.Dx(), Rect: area}
+}

@@ -1,0 +1,148 @@
+package desktop
+
+import (
+	"encoding/binary"
+	"fmt"
+	"image"
+	"image/draw"
+	"math/bits"
+	"slices"
+
+	"github.com/jezek/xgb/damage"
+	"github.com/jezek/xgb/shm"
+	"github.com/jezek/xgb/xfixes"
+	"github.com/jezek/xgb/xinerama"
+	"github.com/jezek/xgb/xproto"
+	"golang.org/x/sys/unix"
+)
+
+// segmentSize holds a band of rows, so memory does not grow with the screen.
+const segmentSize = 4 << 20
+
+// camera is what makes watching cheap: memory shared with the server, and the
+// server's own record of what has been drawn. Either may be missing.
+type camera struct {
+	segment shm.Seg
+	memory  []byte
+	damage  damage.Damage
+	drawn   xfixes.Region
+}
+
+func (d *x11) openCamera() {
+	if xproto.Setup(d.x).DefaultScreen(d.x).RootDepth == 24 && d.enable("MIT-SHM") {
+		d.attachSegment()
+	}
+	if !d.enable("XFIXES") || !d.enable("DAMAGE") {
+		return
+	}
+	// Each extension refuses a client that has not stated its version.
+	if _, err := xfixes.QueryVersion(d.x, 2, 0).Reply(); err != nil {
+		return
+	}
+	if _, err := damage.QueryVersion(d.x, 1, 1).Reply(); err != nil {
+		return
+	}
+	d.camera.damage, d.camera.drawn = damage.Damage(d.newID()), xfixes.Region(d.newID())
+	xfixes.CreateRegion(d.x, d.camera.drawn, nil)
+	damage.Create(d.x, d.camera.damage, xproto.Drawable(d.root), damage.ReportLevelNonEmpty)
+}
+
+func (d *x11) attachSegment() {
+	id, err := unix.SysvShmGet(unix.IPC_PRIVATE, segmentSize, unix.IPC_CREAT|0o600)
+	if err != nil {
+		return
+	}
+	// Marked for removal, the segment goes with its last user, even after a crash.
+	defer func() { _, _ = unix.SysvShmCtl(id, unix.IPC_RMID, nil) }()
+	if d.camera.memory, err = unix.SysvShmAttach(id, 0, 0); err != nil {
+		return
+	}
+	d.camera.segment = shm.Seg(d.newID())
+	if shm.AttachChecked(d.x, d.camera.segment, uint32(id), false).Check() != nil {
+		d.freeSegment()
+	}
+}
+
+func (d *x11) freeSegment() {
+	if d.camera.memory != nil {
+		_ = unix.SysvShmDetach(d.camera.memory)
+		d.camera.memory = nil
+	}
+}
+
+func (d *x11) Monitors() ([]image.Rectangle, error) {
+	var monitors []image.Rectangle
+	if d.has("XINERAMA") {
+		if reply, err := xinerama.QueryScreens(d.x).Reply(); err == nil {
+			for _, s := range reply.ScreenInfo {
+				monitors = append(monitors, rectangle(s.XOrg, s.YOrg, s.Width, s.Height))
+			}
+		}
+	}
+	if monitors != nil {
+		return monitors, nil
+	}
+	whole, err := d.bounds(d.root)
+	return []image.Rectangle{whole}, err
+}
+
+func (d *x11) Capture(area image.Rectangle, reuse *image.RGBA) (*image.RGBA, error) {
+	if area.Empty() {
+		return nil, fmt.Errorf("capturing the screen: %v is empty", area)
+	}
+	if d.camera.memory == nil {
+		monitors, err := d.Monitors()
+		if err != nil {
+			return nil, err
+		}
+		return portableCapture(area, monitors[0].Min)
+	}
+	whole, err := d.bounds(d.root)
+	if err != nil {
+		return nil, fmt.Errorf("capturing the screen: %w", err)
+	}
+	img, visible := canvas(area, reuse), area.Intersect(whole)
+	if visible != area {
+		draw.Draw(img, area, image.Black, image.Point{}, draw.Src)
+	}
+	for band := visible; !band.Empty(); band.Min.Y, band.Max.Y = band.Max.Y, visible.Max.Y {
+		band.Max.Y = min(band.Max.Y, band.Min.Y+segmentSize/(4*band.Dx()))
+		if err := d.captureBand(img, band); err != nil {
+			return nil, fmt.Errorf("capturing the screen: %w", err)
+		}
+	}
+	return img, nil
+}
+
+func (d *x11) captureBand(img *image.RGBA, band image.Rectangle) error {
+	_, err := shm.GetImage(d.x, xproto.Drawable(d.root), int16(band.Min.X), int16(band.Min.Y), uint16(band.Dx()), uint16(band.Dy()),
+		^uint32(0), xproto.ImageFormatZPixmap, d.camera.segment, 0).Reply()
+	if err != nil {
+		return err
+	}
+	width := 4 * band.Dx()
+	for y := range band.Dy() {
+		from := d.camera.memory[y*width:][:width]
+		to := img.Pix[img.PixOffset(band.Min.X, band.Min.Y+y):][:width]
+		for len(from) >= 4 && len(to) >= 4 { // BGRX to RGBA
+			binary.LittleEndian.PutUint32(to, bits.ReverseBytes32(binary.LittleEndian.Uint32(from))>>8|0xff<<24)
+			from, to = from[4:], to[4:]
+		}
+	}
+	return nil
+}
+
+func (d *x11) Changed(area image.Rectangle) bool {
+	if d.camera.damage == 0 {
+		return true
+	}
+	damage.Subtract(d.x, d.camera.damage, 0, d.camera.drawn)
+	reply, err := xfixes.FetchRegion(d.x, d.camera.drawn).Reply()
+	return err != nil || slices.ContainsFunc(reply.Rectangles, func(r xproto.Rectangle) bool {
+		return rectangle(r.X, r.Y, r.Width, r.Height).Overlaps(area)
+	})
+}
+
+func rectangle(x, y int16, width, height uint16) image.Rectangle {
+	return image.Rect(int(x), int(y), int(x)+int(width), int(y)+int(height))
+}

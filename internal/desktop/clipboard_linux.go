@@ -1,0 +1,181 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+)
+
+// form is the clipboard's content in one of the forms in which it is offered.
+// Atoms are the server's, so they mean the same on every connection.
+type form struct {
+	Target, Type xproto.Atom
+	Format       byte
+	Data         []byte
+}
+
+// clipboard owns the CLIPBOARD selection on a connection of its own, so that it
+// answers other programs whatever the rest of the process is doing.
+type clipboard struct {
+	conn    *connection
+	window  xproto.Window // never shown
+	arrived chan any      // events about transfers to us
+	lost    chan struct{} // signalled when another program copies
+	done    chan struct{} // closed when the connection has ended
+
+	lent  bool   // the user's content is in saved
+	saved []form // nil if the clipboard was empty
+	text  string // the last offer
+
+	transfers map[destination]*transfer // only handle touches it
+
+	mu      sync.Mutex
+	serving []form
+	fetched bool
+	ownedAt xproto.Timestamp
+}
+
+func newClipboard(display string) (*clipboard, error) {
+	conn, err := connect(display)
+	if err != nil {
+		return nil, err
+	}
+	c := &clipboard{
+		conn: conn, window: xproto.Window(conn.newID()), transfers: map[destination]*transfer{},
+		arrived: make(chan any, 64), lost: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+	xproto.CreateWindow(conn.x, 0, c.window, conn.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
+		xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange})
+	go func() {
+		defer close(c.done)
+		conn.eachEvent(c.handle)
+	}()
+	return c, conn.sync()
+}
+
+func (c *clipboard) owner(selection string) xproto.Window {
+	reply, err := xproto.GetSelectionOwner(c.conn.x, c.conn.atom(selection)).Reply()
+	if err != nil {
+		return xproto.WindowNone
+	}
+	return reply.Owner
+}
+
+func (c *clipboard) owned() bool { return c.owner("CLIPBOARD") == c.window }
+
+// own starts to serve forms. With none it leaves the clipboard empty.
+func (c *clipboard) own(forms []form) error {
+	now, err := c.serverTime()
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.serving, c.fetched, c.ownedAt = forms, false, now
+	c.mu.Unlock()
+	owner := c.window
+	if forms == nil {
+		owner = xproto.WindowNone
+	}
+	return xproto.SetSelectionOwnerChecked(c.conn.x, owner, c.conn.atom("CLIPBOARD"), xproto.TimeCurrentTime).Check()
+}
+
+func (c *clipboard) Offer(ctx context.Context, text string) error {
+	c.save(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	c.lent, c.text = true, text
+	if err := c.own(c.textForms(text)); err != nil {
+		return fmt.Errorf("taking the clipboard: %w", err)
+	}
+	return nil
+}
+
+// save keeps what is on the clipboard, unless that is our own offer.
+func (c *clipboard) save(ctx context.Context) {
+	switch owned := c.owned(); {
+	case owned && !c.lent:
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.saved = c.serving
+	case !owned && !c.mirrored(ctx):
+		c.saved = c.fetchAll(ctx)
+	}
+}
+
+// mirrored reports whether a clipboard manager has taken our offer over, which is no copy by the user.
+func (c *clipboard) mirrored(ctx context.Context) bool {
+	if !c.lent {
+		return false
+	}
+	text, err := c.fetchText(ctx)
+	return err == nil && text == c.text
+}
+
+func (c *clipboard) textForms(text string) []form {
+	data := []byte(text)
+	var forms []form
+	for _, name := range []string{"UTF8_STRING", "text/plain;charset=utf-8", "text/plain"} {
+		forms = append(forms, form{c.conn.atom(name), c.conn.atom(name), 8, data})
+	}
+	// Clipboard managers that know this hint keep the text out of their history.
+	hint := c.conn.atom("x-kde-passwordManagerHint")
+	return append(forms, form{hint, hint, 8, []byte("secret")})
+}
+
+func (c *clipboard) Offered() Offer {
+	replaced := !c.owned()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return Offer{Fetched: c.fetched, Replaced: replaced}
+}
+
+func (c *clipboard) Take(ctx context.Context) (string, error) {
+	text, err := c.fetchText(ctx)
+	if err = errors.Join(err, c.own(c.textForms(c.text))); err != nil {
+		return "", fmt.Errorf("reading the clipboard: %w", err)
+	}
+	return text, nil
+}
+
+func (c *clipboard) Restore() error {
+	if !c.lent {
+		return nil
+	}
+	ours := c.owned() || c.mirrored(context.Background())
+	saved := c.saved
+	c.lent, c.saved, c.text = false, nil, ""
+	if !ours {
+		return nil
+	}
+	if err := c.own(saved); err != nil {
+		return fmt.Errorf("restoring the clipboard: %w", err)
+	}
+	return nil
+}
+
+// serverTime learns the server's clock from the event that an empty change brings.
+func (c *clipboard) serverTime() (xproto.Timestamp, error) {
+	c.drain()
+	clock := c.conn.atom("AUTOCURSOR_CLOCK")
+	if err := xproto.ChangePropertyChecked(c.conn.x, xproto.PropModeReplace, c.window, clock, xproto.AtomString, 8, 0, nil).Check(); err != nil {
+		return 0, err
+	}
+	event, err := expect(context.Background(), c, 10*time.Second, func(e xproto.PropertyNotifyEvent) bool { return e.Atom == clock })
+	return event.Time, err
+}
+
+func (c *clipboard) close() error {
+	defer c.conn.x.Close()
+	if err := c.Restore(); err != nil || !c.owned() {
+		return err
+	}
+	if err := c.handOver(); err != nil {
+		return fmt.Errorf("keeping the clipboard's content for after the run: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package desktop
+
+import (
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
+)
+
+const (
+	leftButton = 1
+	wheelUp    = 4
+	wheelDown  = 5
+)
+
+// give sends events as our own, so that they are not taken for the user's.
+func (d *x11) give(events func()) error {
+	d.LastActive() // our input is about to hide the user's latest
+	events()
+	if err := d.sync(); err != nil {
+		return fmt.Errorf("giving input: %w", err)
+	}
+	d.ownInputDone()
+	return nil
+}
+
+func (d *x11) fake(event, detail byte, at image.Point) {
+	xtest.FakeInput(d.x, event, detail, xproto.TimeCurrentTime, d.root, int16(at.X), int16(at.Y), 0)
+}
+
+func (d *x11) clickButton(at image.Point, button byte, times int) error {
+	return d.give(func() {
+		d.fake(xproto.MotionNotify, 0, at)
+		for range times {
+			d.fake(xproto.ButtonPress, button, at)
+			d.fake(xproto.ButtonRelease, button, at)
+		}
+	})
+}
+
+func (d *x11) Move(to image.Point) error {
+	return d.give(func() { d.fake(xproto.MotionNotify, 0, to) })
+}
+
+func (d *x11) Click(at image.Point) error {
+	button := byte(leftButton)
+	// On a left-handed mouse, another button is the first.
+	if mapping, err := xproto.GetPointerMapping(d.x).Reply(); err == nil {
+		button = byte(max(slices.Index(mapping.Map, leftButton), 0) + 1)
+	}
+	return d.clickButton(at, button, 1)
+}
+
+func (d *x11) Scroll(at image.Point, notches int) error {
+	if notches < 0 {
+		return d.clickButton(at, wheelUp, -notches)
+	}
+	return d.clickButton(at, wheelDown, notches)
+}
+
+func (d *x11) Press(chord Chord) error {
+	keys, err := d.keymap()
+	if err != nil {
+		return err
+	}
+	codes, err := keys.chord(chord)
+	if err != nil {
+		return err
+	}
+	return d.give(func() {
+		// Caps Lock would turn Ctrl+N into another shortcut for a program that goes by the letter.
+		if capsLock, _, ok := keys.find(symCapsLock); ok && keys.capsLocked && len(chord.Key) == 1 {
+			d.tap(capsLock)
+			defer d.tap(capsLock)
+		}
+		d.tap(codes...)
+	})
+}
+
+// tap sends the releases straight after the presses, with nothing between that
+// could fail or wait, so no key is ever left down.
+func (d *x11) tap(codes ...xproto.Keycode) {
+	for _, code := range codes {
+		d.fake(xproto.KeyPress, byte(code), image.Point{})
+	}
+	for _, code := range slices.Backward(codes) {
+		d.fake(xproto.KeyRelease, byte(code), image.Point{})
+	}
+}
