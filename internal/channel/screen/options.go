@@ -1,0 +1,86 @@
+package screen
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"runtime"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// Options sets up a [Channel]. Only Desktop and Reader are needed.
+type Options struct {
+	// Desktop stays the caller's to close, after the channel.
+	Desktop desktop.Desktop
+	// Regions are in screen pixels. Those that are absent are found.
+	Regions regions.Set
+	// Anchor is where the window was when Regions were measured. Empty means where it is now.
+	Anchor image.Rectangle
+	Reader vision.Reader
+	// OCR reads the terminal, and stands in for a Reader that fails. It is nil without tesseract.
+	OCR *vision.OCR
+	// Window is text that the title of Cursor's window holds.
+	Window string
+	// Workspace is the project's folder. Its name tells Cursor's windows apart.
+	Workspace string
+	// Quiet is how long the user must leave mouse and keyboard alone before input goes on.
+	Quiet time.Duration
+	Keys  Keys
+	// Note may be called from any goroutine, until Close returns.
+	Note func(cursor.Note)
+	// PictureDir is where screenshots are saved. Empty saves none.
+	PictureDir string
+}
+
+// Keys are Cursor's shortcuts, such as "ctrl+n". An empty one is the platform's default.
+type Keys struct{ NewChat, Stop, Submit, TerminalPaste string }
+
+// SetupError means that the screen cannot be driven as things are. Nothing was sent.
+type SetupError struct{ Cause, Next string }
+
+func (e *SetupError) Error() string { return e.Cause + ": " + e.Next }
+
+// chords are all the keys that the channel ever presses.
+type chords struct {
+	newChat, stop, terminalPaste           desktop.Chord
+	selectAll, copy, paste, undo, deselect desktop.Chord
+	enter, interrupt, nextMode             desktop.Chord
+	// submit is the user's choice. Without one, it is Enter.
+	submit desktop.Chord
+}
+
+func (k Keys) parse() (chords, error) {
+	primary, terminalPaste := "ctrl+", "ctrl+shift+v"
+	if runtime.GOOS == "darwin" {
+		primary, terminalPaste = "cmd+", "cmd+v"
+	}
+	var c chords
+	for _, key := range []struct {
+		chord *desktop.Chord
+		text  string
+	}{
+		{&c.newChat, cmp.Or(k.NewChat, primary+"n")},
+		{&c.stop, cmp.Or(k.Stop, primary+"shift+backspace")},
+		{&c.submit, cmp.Or(k.Submit, "enter")},
+		{&c.terminalPaste, cmp.Or(k.TerminalPaste, terminalPaste)},
+		{&c.selectAll, primary + "a"},
+		{&c.copy, primary + "c"},
+		{&c.paste, primary + "v"},
+		{&c.undo, primary + "z"},
+		{&c.deselect, "right"},
+		{&c.enter, "enter"},
+		{&c.interrupt, "ctrl+c"},
+		{&c.nextMode, "shift+tab"},
+	} {
+		var err error
+		if *key.chord, err = desktop.ParseChord(key.text); err != nil {
+			return c, &SetupError{fmt.Sprintf("a shortcut under screen.keys is wrong (%v)", err), "write it like ctrl+shift+v"}
+		}
+	}
+	return c, nil
+}
