@@ -31,7 +31,8 @@ type Config struct {
 	Check    Check    `yaml:"check"`
 	Screen   Screen   `yaml:"screen"`
 
-	keys map[string]credential
+	keys     []credential // in order of precedence
+	stateDir string
 	// lines holds the line of each setting that the file gives, by its dotted name.
 	lines map[string]int
 }

@@ -1,46 +1,174 @@
 package config
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
 
-	"github.com/autocursor/autocursor/internal/llm"
-	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
-// Options say where to look.
+const (
+	fileName     = "config.yaml"
+	maxFileBytes = 1 << 20
+)
+
+// Options say where to look. The zero value looks where a user expects.
 type Options struct {
-	Path   string              // --config
-	Dir    string              // the current folder
-	Getenv func(string) string // os.Getenv
+	// Path is the file, or its folder, that --config names.
+	Path string
+	// Calibrating is for a command that is about to save regions: Path need not
+	// exist yet, and a bad region counts as absent.
+	Calibrating bool
+	// Dir stands for the current folder, and Getenv for os.Getenv.
+	Dir    string
+	Getenv func(string) string
 }
 
-// Error is what is wrong with the configuration.
-type Error struct{}
+// Load reads the configuration and the keys. Its error is an [*Error].
+// It changes neither a file nor the environment.
+func Load(opts Options) (*Config, error) {
+	if opts.Getenv == nil {
+		opts.Getenv = os.Getenv
+	}
+	dir, err := filepath.Abs(opts.Dir)
+	if err != nil {
+		return nil, errorOf(Problem{Cause: "the current folder cannot be found: " + err.Error(), Next: "Change to a folder that exists"})
+	}
+	opts.Dir = dir
 
-func (e *Error) Error() string { return "bad configuration" }
+	c := &Config{}
+	setDefaults(reflect.ValueOf(c).Elem())
+	c.locate(opts)
+	problems := c.readFile(opts)
+	problems = append(problems, c.readKeys(opts)...)
+	if len(problems) == 0 { // else a model may lack only what could not be read
+		problems = c.checkModels()
+	}
+	if len(problems) > 0 {
+		return nil, &Error{problems}
+	}
+	return c, nil
+}
 
-type credential struct{}
+// locate sets Path.
+func (c *Config) locate(opts Options) {
+	var configDir string
+	configDir, c.stateDir = userFolders(runtime.GOOS, opts.Getenv)
+	home, local := opts.Getenv("AUTOCURSOR_HOME"), filepath.Join(opts.Dir, fileName)
+	switch {
+	case opts.Path != "":
+		c.Path = opts.absolute(opts.Path)
+		if info, err := os.Stat(c.Path); err == nil && info.IsDir() {
+			c.Path = filepath.Join(c.Path, fileName)
+		}
+	case home != "":
+		c.Path = filepath.Join(opts.absolute(home), fileName)
+	case c.claims(local):
+		c.Path = local
+	case configDir != "":
+		c.Path = filepath.Join(configDir, fileName)
+	default: // no home folder, as in some containers
+		c.Path = filepath.Join(opts.Dir, "."+appName, fileName)
+	}
+}
 
-// Load reads the configuration.
-func Load(Options) (*Config, error) { return nil, errors.ErrUnsupported }
+func (c *Config) claims(path string) bool {
+	if !isRegularFile(path) {
+		return false
+	}
+	text, _, err := readText(path)
+	if err != nil {
+		return false
+	}
+	owner := whose(text)
+	if owner == unclear {
+		c.warn("%s was left alone, as it may be the project's own. If it is for autocursor, make %q its first line.", path, header)
+	}
+	return owner == ours
+}
 
-// VisionEndpoint returns the model that reads pictures.
-func (c *Config) VisionEndpoint() (llm.Endpoint, bool) { return llm.Endpoint{}, false }
+// absolute also expands ~, which a shell leaves alone in --config=~/file.
+func (o Options) absolute(path string) string {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
+		if home := cmp.Or(o.Getenv("HOME"), o.Getenv("USERPROFILE")); home != "" {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(o.Dir, path)
+}
 
-// LLMEndpoint returns the model that judges.
-func (c *Config) LLMEndpoint() (llm.Endpoint, bool) { return llm.Endpoint{}, false }
+func (c *Config) readFile(opts Options) []Problem {
+	text, _, err := readText(c.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && (opts.Path == "" || opts.Calibrating):
+		return nil
+	case err != nil:
+		return []Problem{unreadable(c.Path, err)}
+	}
+	c.Exists = true
+	root, syntax := parseYAML(c.Path, text)
+	if syntax != nil {
+		return syntax.Problems
+	}
+	d := newDecoder(c.Path)
+	if root != nil {
+		d.decode(root, setting{value: reflect.ValueOf(c).Elem()})
+	}
+	c.lines = d.lines
+	if opts.Calibrating {
+		d.problems = slices.DeleteFunc(d.problems, func(p Problem) bool {
+			name, _, _ := strings.Cut(p.Key, ".")
+			return slices.Contains(regionNames(), name)
+		})
+	}
+	slices.SortStableFunc(d.problems, func(a, b Problem) int { return a.Line - b.Line })
+	return d.problems
+}
 
-// Secrets returns every key found.
-func (c *Config) Secrets() map[string]string { return nil }
+// Problem returns an error that points at a setting's line, for what only a
+// command can find wrong, such as a region that is off the screen. The key is
+// dotted, and neither cause nor next ends in a full stop.
+func (c *Config) Problem(key, cause, next string) *Error {
+	return errorOf(Problem{c.Path, c.lines[key], key, cause, next})
+}
 
-// Settings returns the settings in force.
-func (c *Config) Settings() any { return nil }
+func (c *Config) warn(format string, args ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+}
 
-// OutputRoot returns the folder that holds outputs/ and statics/.
-func (c *Config) OutputRoot(workspace string) string { return workspace }
+// isRegularFile keeps us from reading what nobody named and is no file: a .env
+// is often a folder that holds a Python environment, and a pipe could block.
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
 
-// StateDir returns the user's state folder.
-func StateDir() (string, error) { return "", errors.ErrUnsupported }
+func readText(path string) (string, textfile.Format, error) {
+	data, err := textfile.ReadBytes(path, maxFileBytes)
+	text, format := textfile.Sniff(data)
+	return text, format, err
+}
 
-// SaveRegions writes regions into the file at path.
-func SaveRegions(string, regions.Set, regions.Rect) error { return errors.ErrUnsupported }
+func unreadable(path string, err error) Problem {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Problem{File: path, Cause: "there is no such file", Next: "Correct the path, or leave out --config"}
+	case errors.Is(err, textfile.ErrTooLarge):
+		return Problem{File: path, Cause: "is larger than the limit of 1 MiB", Next: "Check that this is the right file"}
+	}
+	if inner := errors.Unwrap(err); inner != nil {
+		err = inner // without the path again
+	}
+	return Problem{File: path, Cause: "cannot be read: " + err.Error(), Next: "Check that it is a file and that you may read it"}
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 )
 
 // The providers. Any other server with the same endpoint is reached through a base URL.
@@ -44,6 +45,16 @@ func ProviderNamed(name string) Provider {
 	return Provider{}
 }
 
+// ProviderAt returns the name of the provider whose own address baseURL is, or "".
+func ProviderAt(baseURL string) string {
+	for _, p := range Providers {
+		if hostOf(baseURL) == hostOf(p.BaseURL) {
+			return p.Name
+		}
+	}
+	return ""
+}
+
 // Endpoint says which model to ask, and where.
 type Endpoint struct {
 	Provider, Model, BaseURL string
@@ -56,13 +67,26 @@ type Endpoint struct {
 func (e Endpoint) WithDefaults() Endpoint {
 	e.Provider = cmp.Or(e.Provider, OpenAI)
 	p := ProviderNamed(e.Provider)
-	e.Model, e.BaseURL = cmp.Or(e.Model, p.Model), cmp.Or(e.BaseURL, p.BaseURL)
+	e.Model, e.BaseURL = cmp.Or(e.Model, p.Model), p.mend(cmp.Or(e.BaseURL, p.BaseURL))
 	return e
+}
+
+// mend forgives the usual slips in a base URL: too much of the path, or too little.
+func (p Provider) mend(baseURL string) string {
+	baseURL = strings.TrimSuffix(strings.TrimRight(baseURL, "/"), "/chat/completions")
+	switch u, err := url.Parse(baseURL); {
+	case err != nil:
+	case strings.HasPrefix(p.BaseURL, baseURL+"/"):
+		return p.BaseURL
+	case p.Name == Ollama && u.Path == "":
+		return baseURL + "/v1"
+	}
+	return baseURL
 }
 
 // String describes the endpoint for the user, without the key.
 func (e Endpoint) String() string {
-	s := fmt.Sprintf("%s at %s", e.Model, e.host())
+	s := fmt.Sprintf("%s at %s", e.Model, hostOf(e.BaseURL))
 	if e.KeySource != "" {
 		s += ", with " + e.KeySource
 	}
@@ -72,9 +96,9 @@ func (e Endpoint) String() string {
 // GoString keeps the key out of %#v.
 func (e Endpoint) GoString() string { return e.String() }
 
-func (e Endpoint) host() string {
-	if u, err := url.Parse(e.BaseURL); err == nil && u.Host != "" {
-		return u.Host
+func hostOf(address string) string {
+	if u, err := url.Parse(address); err == nil {
+		return strings.ToLower(u.Host)
 	}
-	return e.Provider
+	return ""
 }

@@ -1,0 +1,175 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/llm"
+)
+
+// otherKeys are the keys that are not a model provider's.
+var otherKeys = []string{"CURSOR_API_KEY", "CURSOR_AUTH_TOKEN", "TELEGRAM_BOT_TOKEN", "GITHUB_TOKEN"}
+
+// keyVariable names a key and, if it has one, the address that goes with it.
+type keyVariable struct{ key, base string }
+
+func keyVariables() []keyVariable {
+	var all []keyVariable
+	for _, p := range llm.Providers {
+		if p.KeyVariable != "" {
+			all = append(all, keyVariable{p.KeyVariable, p.BaseVariable})
+		}
+	}
+	for _, name := range otherKeys {
+		all = append(all, keyVariable{key: name})
+	}
+	return all
+}
+
+// place is somewhere that keys come from.
+type place struct {
+	file string // empty for the environment
+	vars map[string]variable
+}
+
+func (p place) String() string { return cmp.Or(p.file, "the environment") }
+
+// credential is a key, and the address that was given in the same place.
+type credential struct {
+	name, value, base string
+	from              string
+}
+
+func (k credential) source() string { return k.name + " in " + k.from }
+
+// Key returns the key in force for a variable such as GITHUB_TOKEN, and where it
+// came from. Both are empty if there is none.
+func (c *Config) Key(variable string) (value, source string) {
+	if k, ok := c.credential(variable); ok {
+		return k.value, k.source()
+	}
+	return "", ""
+}
+
+func (c *Config) credential(variable string) (credential, bool) {
+	for _, k := range c.keys {
+		if k.name == variable {
+			return k, true
+		}
+	}
+	return credential{}, false
+}
+
+// Secrets returns every key found, by its variable's name. One that another place
+// overrides must be masked all the same, and is under "NAME in FILE".
+func (c *Config) Secrets() map[string]string {
+	secrets := map[string]string{}
+	for _, k := range c.keys {
+		if first, taken := secrets[k.name]; !taken {
+			secrets[k.name] = k.value
+		} else if first != k.value {
+			secrets[k.source()] = k.value
+		}
+	}
+	return secrets
+}
+
+// readKeys fills c.keys, in order of precedence.
+func (c *Config) readKeys(opts Options) []Problem {
+	var problems []Problem
+	for _, p := range c.places(opts) {
+		for _, names := range keyVariables() {
+			problems = append(problems, c.takeKey(p, names)...)
+		}
+		c.warnOfMisspeltKeys(p)
+	}
+	return problems
+}
+
+func (c *Config) places(opts Options) []place {
+	env := place{vars: map[string]variable{}}
+	for _, names := range keyVariables() {
+		for _, name := range []string{names.key, names.base} {
+			// Quotes stay in a value set by cmd.exe or by docker's --env-file.
+			if value := strings.Trim(opts.Getenv(name), "\"' \t\r\n"); isSet(value) {
+				env.vars[name] = variable{value: value}
+			}
+		}
+	}
+	places := []place{env}
+	for _, file := range dotenvFiles(filepath.Dir(c.Path), opts.Dir) {
+		if text, _, err := readText(file); err != nil {
+			c.warn("%s", unreadable(file, err))
+		} else {
+			places = append(places, place{file, parseDotenv(text)})
+		}
+	}
+	return places
+}
+
+// dotenvFiles returns the .env of each folder that has one, once.
+func dotenvFiles(dirs ...string) []string {
+	var files []string
+	var last os.FileInfo
+	for _, dir := range dirs {
+		file := filepath.Join(dir, ".env")
+		if info, _ := os.Stat(file); isRegularFile(file) && !os.SameFile(info, last) {
+			files, last = append(files, file), info
+		}
+	}
+	return files
+}
+
+// takeKey adds a place's key. What is wrong with it matters only if it would be used.
+func (c *Config) takeKey(p place, names keyVariable) []Problem {
+	key, hasKey := p.vars[names.key]
+	base, hasBase := p.vars[names.base]
+	if !hasKey {
+		if hasBase {
+			c.warn("%s in %s is not used, because %s is not set there. Set both in one place, or set base_url in config.yaml.", names.base, p, names.key)
+		}
+		return nil
+	}
+	if key.fault == nil && strings.ContainsFunc(key.value, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\'' }) {
+		key.fault = &fault{"holds a space, a quote or another character that no key has", "Paste the key again, with nothing around it"}
+	}
+	if hasBase && base.fault == nil {
+		base.fault = checkURL(base.value, "http", "https")
+	}
+	var problems []Problem
+	if _, overridden := c.credential(names.key); !overridden {
+		problems = append(p.problems(names.key, key), p.problems(names.base, base)...)
+	}
+	if key.fault == nil {
+		c.keys = append(c.keys, credential{names.key, key.value, base.value, p.String()})
+	}
+	return problems
+}
+
+func (p place) problems(name string, v variable) []Problem {
+	if v.fault == nil {
+		return nil
+	}
+	if p.file == "" {
+		name += " in the environment"
+	}
+	return []Problem{{p.file, v.line, name, v.fault.cause, v.fault.next}}
+}
+
+func (c *Config) warnOfMisspeltKeys(p place) {
+	var wanted []string
+	for _, names := range keyVariables() {
+		if _, found := c.credential(names.key); !found && names.base != "" {
+			wanted = append(wanted, names.key)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.vars)) {
+		if meant := nearest(name, wanted); meant != "" && meant != name {
+			c.warn("%s, line %d: %s is not used. Did you mean %s?", p, p.vars[name].line, name, meant)
+		}
+	}
+}

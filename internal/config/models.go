@@ -1,0 +1,117 @@
+package config
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/llm"
+)
+
+// VisionEndpoint returns the model that reads pictures. False means: use OCR.
+func (c *Config) VisionEndpoint() (llm.Endpoint, bool) {
+	if c.Vision.Reader == "ocr" {
+		return llm.Endpoint{}, false
+	}
+	insist := c.Vision.Reader == "model"
+	wish := c.Vision.wish()
+	// A key that is meant for the other section's server must not go to the
+	// provider's. A local model, though, may be blind.
+	if other, ok := c.resolve(c.LLM.wish(), insist); wish == (llm.Endpoint{}) && ok && (other.Key != "" || insist) {
+		wish = followed(c.LLM.wish())
+	}
+	return c.resolve(wish, insist)
+}
+
+// LLMEndpoint returns the model that judges. False means: rules judge.
+func (c *Config) LLMEndpoint() (llm.Endpoint, bool) {
+	if c.LLM.Provider == "none" {
+		return llm.Endpoint{}, false
+	}
+	if wish := c.LLM.wish(); wish != (llm.Endpoint{}) {
+		return c.resolve(wish, false)
+	}
+	return c.resolve(followed(c.Vision.wish()), c.Vision.Reader == "model")
+}
+
+func (v Vision) wish() llm.Endpoint { return LLM{v.Provider, v.Model, v.BaseURL}.wish() }
+
+// wish is what a section asks for; what it leaves open is empty.
+func (l LLM) wish() llm.Endpoint {
+	switch l.Provider {
+	case "none":
+		return llm.Endpoint{}
+	case "auto":
+		l.Provider = ""
+	}
+	return llm.Endpoint{Provider: l.Provider, Model: l.Model, BaseURL: l.BaseURL}
+}
+
+// followed is what an empty section takes from the other: the server, and the
+// model too where the server may have no other.
+func followed(wish llm.Endpoint) llm.Endpoint {
+	if wish.BaseURL == "" && wish.Provider != llm.Ollama {
+		wish.Model = ""
+	}
+	return wish
+}
+
+// resolve finds the key and the address for a wish. A base_url may do without a
+// key if the wish names no provider that needs one, or if the user insists.
+func (c *Config) resolve(e llm.Endpoint, insist bool) (llm.Endpoint, bool) {
+	hosted := llm.ProviderAt(e.BaseURL)
+	keyless := e.BaseURL != "" && hosted == "" && (e.Provider == "" || insist)
+	e.Provider = cmp.Or(e.Provider, hosted, c.providerFor(e.Model))
+	if key, ok := c.credential(llm.ProviderNamed(e.Provider).KeyVariable); ok {
+		e.Key, e.KeySource, e.BaseURL = key.value, key.source(), cmp.Or(e.BaseURL, key.base)
+	} else if e.Provider != llm.Ollama && !keyless {
+		return llm.Endpoint{}, false
+	}
+	return e.WithDefaults(), true
+}
+
+// providerFor picks, of the providers with a key, the maker of the model. Failing
+// that it picks the first, so the user's own key comes before a project's.
+func (c *Config) providerFor(model string) string {
+	var maker string
+	switch {
+	case strings.Contains(model, "/"):
+		maker = llm.OpenRouter
+	case strings.HasPrefix(model, "gemini"):
+		maker = llm.Gemini
+	case strings.HasPrefix(model, "claude"):
+		maker = llm.Anthropic
+	case strings.HasPrefix(model, "gpt"):
+		maker = llm.OpenAI
+	}
+	if _, ok := c.credential(llm.ProviderNamed(maker).KeyVariable); ok {
+		return maker
+	}
+	for _, key := range c.keys {
+		for _, p := range llm.Providers {
+			if p.KeyVariable == key.name {
+				return p.Name
+			}
+		}
+	}
+	return ""
+}
+
+// checkModels tells of a model that was asked for and cannot be used.
+func (c *Config) checkModels() []Problem {
+	keyFor := func(wish llm.Endpoint) string {
+		return cmp.Or(llm.ProviderNamed(cmp.Or(wish.Provider, llm.ProviderAt(wish.BaseURL))).KeyVariable, "a key such as OPENAI_API_KEY")
+	}
+	_, sees := c.VisionEndpoint()
+	switch wish := c.Vision.wish(); {
+	case sees || c.Vision.Reader == "ocr":
+	case c.Vision.Reader == "model":
+		return c.Problem("vision.reader", "is model, but there is no key for one",
+			"Set "+keyFor(wish)+" in the environment or in .env, or use reader: auto").Problems
+	case wish != llm.Endpoint{}:
+		c.warn("vision in %s asks for a model, but %s is not set: OCR reads the screen.", c.Path, keyFor(wish))
+	}
+	if _, judges := c.LLMEndpoint(); !judges && c.LLM.wish() != (llm.Endpoint{}) {
+		c.warn("llm in %s asks for a model, but %s is not set: rules judge each round.", c.Path, keyFor(c.LLM.wish()))
+	}
+	return nil
+}

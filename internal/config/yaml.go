@@ -1,0 +1,111 @@
+package config
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+var (
+	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
+	// What a web page or a Chinese keyboard puts in place of a space.
+	oddSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u3000", "  ", "\u200b", "", "\ufeff", "")
+	wideColon = regexp.MustCompile(`(?m)^([ \t]*\w+)：`)
+	// To YAML, "x:340" is one word.
+	tightColon = regexp.MustCompile(`(?m)((?:^|[{,])[ \t]*(?:x|y|width|height)):([-+]?\d)`)
+	errorLine  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	leadingKey = regexp.MustCompile(`^\s*["']?([\w-]+)["']?\s*[:=]`)
+)
+
+// parseYAML returns the document's root, which is nil if there is none. Slips
+// that have only one meaning are mended first, and no line moves.
+func parseYAML(file, text string) (*yaml.Node, *Error) {
+	text = oddSpaces.Replace(strings.ToValidUTF8(text, "\ufffd")) // comments may be in any code page
+	text = tightColon.ReplaceAllString(wideColon.ReplaceAllString(text, "$1: "), "$1: $2")
+	root, err := parseDocument(text)
+	// YAML forbids tabs. Beside spaces, a tab is as wide as makes the lines agree.
+	for width := 2; err != nil && width <= 8 && strings.Contains(text, "\t"); width *= 2 {
+		root, err = parseDocument(expandTabs(text, width))
+	}
+	if err != nil {
+		return nil, errorOf(syntaxProblem(file, expandTabs(text, 2), err))
+	}
+	return root, nil
+}
+
+func expandTabs(text string, width int) string {
+	return indentation.ReplaceAllStringFunc(text, func(s string) string {
+		return strings.ReplaceAll(s, "\t", strings.Repeat(" ", width))
+	})
+}
+
+func parseDocument(text string) (root *yaml.Node, err error) {
+	for d := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var doc yaml.Node
+		switch err := d.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, err
+		case isNull(doc.Content[0]):
+		case root != nil:
+			return nil, errors.New("yaml: line " + strconv.Itoa(doc.Line) + ": --- starts a second document")
+		default:
+			root = doc.Content[0]
+			root.HeadComment = strings.TrimSpace(doc.HeadComment + "\n" + root.HeadComment)
+			root.FootComment = strings.TrimSpace(root.FootComment + "\n" + doc.FootComment)
+		}
+	}
+}
+
+func syntaxProblem(file, text string, err error) Problem {
+	p := Problem{
+		File:  file,
+		Cause: "not valid YAML (" + tokenLike.ReplaceAllString(errorLine.ReplaceAllString(err.Error(), ""), "…") + ")",
+		Next:  "Write `key: value`, line it up with its neighbours, and close every quote and bracket",
+	}
+	if m := errorLine.FindStringSubmatch(err.Error()); m != nil {
+		p.Line, _ = strconv.Atoi(m[1])
+	}
+	// The library names the line where the enclosing block starts, or the one
+	// before. The fault is on the line after the longest part that parses.
+	const maxLinesSearched = 500
+	if lines := strings.SplitAfter(text, "\n"); len(lines) <= maxLinesSearched {
+		for p.Line = len(lines); p.Line > 1; p.Line-- {
+			if _, err := parseDocument(strings.Join(lines[:p.Line-1], "")); err == nil {
+				break
+			}
+		}
+		if m := leadingKey.FindStringSubmatch(lines[p.Line-1]); m != nil {
+			p.Key = shown(m[1])
+		}
+	}
+	return p
+}
+
+func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
+
+func resolved(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+// entry is one key of a mapping, with its value.
+type entry struct{ key, value *yaml.Node }
+
+func entriesOf(mapping *yaml.Node) []entry {
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
+		return nil
+	}
+	var entries []entry
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		entries = append(entries, entry{mapping.Content[i], mapping.Content[i+1]})
+	}
+	return entries
+}
