@@ -42,6 +42,9 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 // Done is closed once the program has ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
+// Pid is the id of the process.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
 // ExitCode is valid once Done is closed.
 func (p *Process) ExitCode() int { return p.cmd.ProcessState.ExitCode() }
 
