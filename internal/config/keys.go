@@ -41,6 +41,7 @@ func (p place) String() string { return cmp.Or(p.file, "the environment") }
 // credential is a key, and the address that was given in the same place.
 type credential struct {
 	name, value, base string
+	workspace         string // Anthropic's
 	from              string
 }
 
@@ -93,7 +94,7 @@ func (c *Config) readKeys(opts Options) []Problem {
 func (c *Config) places(opts Options) []place {
 	env := place{vars: map[string]variable{}}
 	for _, names := range keyVariables() {
-		for _, name := range []string{names.key, names.base} {
+		for _, name := range []string{names.key, names.base, llm.WorkspaceVariable} {
 			// Quotes stay in a value set by cmd.exe or by docker's --env-file.
 			if value := strings.Trim(opts.Getenv(name), "\"' \t\r\n"); isSet(value) {
 				env.vars[name] = variable{value: value}
@@ -145,7 +146,7 @@ func (c *Config) takeKey(p place, names keyVariable) []Problem {
 		problems = append(p.problems(names.key, key), p.problems(names.base, base)...)
 	}
 	if key.fault == nil {
-		c.keys = append(c.keys, credential{names.key, key.value, base.value, p.String()})
+		c.keys = append(c.keys, credential{names.key, key.value, base.value, p.vars[llm.WorkspaceVariable].value, p.String()})
 	}
 	return problems
 }

@@ -63,6 +63,9 @@ func (c *Config) resolve(e llm.Endpoint, insist bool) (llm.Endpoint, bool) {
 	e.Provider = cmp.Or(e.Provider, hosted, c.providerFor(e.Model))
 	if key, ok := c.credential(llm.ProviderNamed(e.Provider).KeyVariable); ok {
 		e.Key, e.KeySource, e.BaseURL = key.value, key.source(), cmp.Or(e.BaseURL, key.base)
+		if e.Provider == llm.Anthropic {
+			e.Workspace = key.workspace
+		}
 	} else if e.Provider != llm.Ollama && !keyless {
 		return llm.Endpoint{}, false
 	}

@@ -4,20 +4,136 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
 
 	"github.com/autocursor/autocursor/cursor"
 )
 
-// Client asks one endpoint.
-type Client struct{ endpoint Endpoint }
+const (
+	maxFailures   = 4 // of one call, for faults that may pass
+	maxTimeouts   = 2
+	firstBackOff  = time.Second
+	maxWait       = time.Minute // a longer wait is for the caller to decide on
+	hostedTimeout = 2 * time.Minute
+	localTimeout  = 5 * time.Minute // a local model may have to be loaded first
+)
 
-// New returns a client for e.
-func New(e Endpoint) *Client { return &Client{e.WithDefaults()} }
+// Client asks one endpoint. It is safe for concurrent use.
+type Client struct {
+	endpoint Endpoint
+	http     *http.Client
 
-// Complete returns the model's answer as JSON that fits schema.
-func (c *Client) Complete(context.Context, string, string, [][]byte, json.RawMessage) (json.RawMessage, cursor.Usage, error) {
-	return nil, cursor.Usage{}, errors.ErrUnsupported
+	mu      sync.Mutex
+	dialect dialect
 }
 
-// Permanent reports whether asking again later is of no use.
-func Permanent(err error) bool { return errors.Is(err, errors.ErrUnsupported) }
+// New returns a client for e. It sends nothing until it is asked.
+func New(e Endpoint) *Client {
+	e = e.WithDefaults()
+	return &Client{endpoint: e, http: &http.Client{CheckRedirect: sameServerOnly}, dialect: dialectOf(e)}
+}
+
+// Complete returns the model's answer, a JSON object that fits schema. There may
+// be no pngs. The usage covers every try, and counts also when there is an error.
+// The error is the context's or an [*Error].
+func (c *Client) Complete(ctx context.Context, system, user string, pngs [][]byte, schema json.RawMessage) (json.RawMessage, cursor.Usage, error) {
+	q, err := newQuestion(system, user, pngs, schema)
+	if err != nil {
+		return nil, cursor.Usage{}, err
+	}
+	var usage cursor.Usage
+	for corrected := false; ; corrected = true {
+		choice, err := c.ask(ctx, q, &usage)
+		if err != nil {
+			return nil, usage, err
+		}
+		answer, flaw := q.shape.extract(choice.Message.Content)
+		cutOff := choice.FinishReason == openai.FinishReasonLength
+		switch {
+		case flaw == nil:
+			return answer, usage, nil
+		case choice.Message.Refusal != "" || choice.FinishReason == openai.FinishReasonContentFilter:
+			return nil, usage, c.fail(cursor.OtherError, "the model declined to answer "+choice.Message.Refusal, tryAnotherModel)
+		case corrected && cutOff:
+			return nil, usage, c.fail(cursor.OtherError, fmt.Sprintf("the answer was cut off at %d tokens", q.limit), c.roomAdvice())
+		case corrected:
+			return nil, usage, c.fail(cursor.OtherError, "the answer was twice not what was asked for: "+flaw.Error(), tryAnotherModel)
+		case cutOff: // reasoning may have used up the limit
+			q.limit = raisedOutputLimit
+		default:
+			q.correct(choice.Message.Content, flaw)
+		}
+	}
+}
+
+// ask sends q until it is answered, or until trying again is of no use.
+func (c *Client) ask(ctx context.Context, q *question, usage *cursor.Usage) (openai.ChatCompletionChoice, error) {
+	c.mu.Lock()
+	d := c.dialect
+	c.mu.Unlock()
+	for failures, timeouts := 0, 0; ; {
+		choice, failure := c.try(ctx, q, d, usage)
+		switch {
+		case failure == nil:
+			// Only a change that helped is remembered.
+			c.mu.Lock()
+			c.dialect = d
+			c.mu.Unlock()
+			return choice, nil
+		case ctx.Err() != nil:
+			return choice, ctx.Err()
+		case d.adapt(failure):
+			continue
+		case failure.timedOut:
+			timeouts++
+		}
+		failures++
+		if !failure.mayPass() || failures == maxFailures || timeouts == maxTimeouts || failure.RetryAfter > maxWait {
+			return choice, failure
+		}
+		backOff := firstBackOff << (failures - 1)
+		select {
+		case <-time.After(max(failure.RetryAfter, backOff+rand.N(backOff/4))):
+		case <-ctx.Done():
+			return choice, ctx.Err()
+		}
+	}
+}
+
+func (c *Client) timeout() time.Duration {
+	if p := ProviderAt(c.endpoint.BaseURL); p == "" || p == Ollama {
+		return localTimeout
+	}
+	return hostedTimeout
+}
+
+// try makes one request.
+func (c *Client) try(ctx context.Context, q *question, d dialect, usage *cursor.Usage) (choice openai.ChatCompletionChoice, failure *Error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout())
+	defer cancel()
+
+	request, extra := q.request(c.endpoint.Model, d)
+	x := &exchange{client: c.http, extra: extra, workspace: c.endpoint.Workspace}
+	settings := openai.DefaultConfig(c.endpoint.Key) // DefaultAnthropicConfig never sends the key
+	settings.BaseURL, settings.HTTPClient = c.endpoint.BaseURL, x
+	response, err := openai.NewClientWithConfig(settings).CreateChatCompletion(ctx, request)
+
+	// Gemini counts its reasoning in the total alone.
+	u := response.Usage
+	*usage = usage.Add(cursor.Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)})
+	switch {
+	case errors.Is(err, openai.ErrChatCompletionInvalidModel):
+		return choice, c.fail(cursor.OtherError, "this is not a chat model", tryAnotherModel).forGood()
+	case x.status == 0:
+		return choice, c.unanswered(err)
+	case err != nil || len(response.Choices) == 0 || response.Choices[0].FinishReason == "error":
+		return choice, c.refused(x)
+	}
+	return response.Choices[0], nil
+}

@@ -61,7 +61,12 @@ type Endpoint struct {
 	Key                      string `json:"-" yaml:"-"`
 	// KeySource says where the key came from, such as "OPENAI_API_KEY in the environment".
 	KeySource string
+	// Workspace is for an Anthropic key that is not tied to one.
+	Workspace string
 }
+
+// WorkspaceVariable holds [Endpoint.Workspace].
+const WorkspaceVariable = "ANTHROPIC_WORKSPACE_ID"
 
 // WithDefaults fills what is empty from what is known of the provider.
 func (e Endpoint) WithDefaults() Endpoint {

@@ -1,0 +1,105 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// shape is the part of JSON Schema that every provider knows.
+type shape struct {
+	Type       any // a name, or a list of names
+	Enum       []any
+	Required   []string
+	Properties map[string]shape
+	Items      *shape
+}
+
+// extract finds the object that fits, be it in a code fence, among prose, or after a local model's thoughts.
+func (s shape) extract(text string) (json.RawMessage, error) {
+	if _, after, found := strings.Cut(text, "</think>"); found && !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		text = after
+	}
+	const maxCandidates = 20
+	var flaw error
+	for range maxCandidates {
+		start := strings.IndexByte(text, '{')
+		if start < 0 {
+			break
+		}
+		var value any
+		d := json.NewDecoder(strings.NewReader(text[start:]))
+		if d.Decode(&value) != nil {
+			text = text[start+1:]
+			continue
+		}
+		end := start + int(d.InputOffset())
+		err := s.check(value, "answer")
+		if err == nil {
+			return json.RawMessage(text[start:end]), nil
+		}
+		flaw, text = cmp.Or(flaw, err), text[end:]
+	}
+	return nil, cmp.Or(flaw, errors.New("it holds no JSON object"))
+}
+
+func (s shape) check(value any, path string) error {
+	if !s.allows(value) {
+		return fmt.Errorf("%s is not of type %v", path, s.Type)
+	}
+	if s.Enum != nil && !slices.ContainsFunc(s.Enum, func(v any) bool { return reflect.DeepEqual(v, value) }) {
+		return fmt.Errorf("%s is not one of %q", path, s.Enum)
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		return s.checkFields(value, path)
+	case []any:
+		for i := 0; s.Items != nil && i < len(value); i++ {
+			if err := s.Items.check(value[i], fmt.Sprintf("%s[%d]", path, i)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s shape) checkFields(object map[string]any, path string) error {
+	for _, name := range s.Required {
+		if _, ok := object[name]; !ok {
+			return fmt.Errorf("%s.%s is missing", path, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if err := s.Properties[name].check(object[name], path+"."+name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s shape) allows(value any) bool {
+	types, isList := s.Type.([]any)
+	if !isList {
+		types = []any{s.Type}
+	}
+	is := func(name any) bool { return s.Type == nil || slices.Contains(types, name) }
+	switch value := value.(type) {
+	case string:
+		return is("string")
+	case bool:
+		return is("boolean")
+	case float64:
+		return is("number") || (is("integer") && value == math.Trunc(value))
+	case []any:
+		return is("array")
+	case map[string]any:
+		return is("object")
+	}
+	return is("null")
+}

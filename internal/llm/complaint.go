@@ -1,0 +1,96 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// complaint is a server's error, whichever of the providers' forms it came in.
+type complaint struct {
+	status  int
+	message string // for the user
+	whole   string // the message with its code, type and details
+	wait    time.Duration
+}
+
+func readComplaint(x *exchange) complaint {
+	var body any
+	_ = json.Unmarshal(x.body, &body) // what is not JSON is shown as it is, below
+	// Gemini wraps its error in an array. OpenRouter may put one in a choice.
+	body = first(body)
+	failure := field(body, "error")
+	if failure == nil {
+		failure = field(first(field(body, "choices")), "error")
+	}
+
+	p := complaint{status: x.status}
+	// OpenRouter keeps the words of the provider behind it in metadata.raw.
+	for _, part := range []any{failure, field(failure, "message"), field(body, "message"), field(body, "detail"), field(field(failure, "metadata"), "raw")} {
+		if text, ok := part.(string); ok {
+			p.message = strings.TrimSpace(p.message + " " + text)
+		}
+	}
+	switch {
+	case x.status/100 == 3:
+		p.message = "a redirect to " + cmp.Or(hostOf(x.header.Get("Location")), "another address") + ", which was not followed"
+	case p.message != "":
+	case x.status == http.StatusOK:
+		p.message = "the answer holds no completion"
+	case bytes.HasPrefix(bytes.TrimSpace(x.body), []byte("<")) || len(x.body) == 0:
+		p.message = http.StatusText(x.status)
+	default:
+		p.message = string(x.body)
+	}
+	if code, ok := field(failure, "code").(float64); ok && x.status == http.StatusOK && code >= 400 && code < 600 {
+		p.status = int(code)
+	}
+	details, _ := json.Marshal(failure) // it came from JSON
+	p.whole = clip(p.message, 16<<10) + "\n" + clip(string(details), 16<<10)
+	p.wait = waitAskedFor(x.header, p.whole)
+	return p
+}
+
+func field(object any, name string) any {
+	fields, _ := object.(map[string]any)
+	return fields[name]
+}
+
+func first(value any) any {
+	if list, ok := value.([]any); ok && len(list) > 0 {
+		return list[0]
+	}
+	return value
+}
+
+var waitInWords = regexp.MustCompile(`(?i)(?:(?:retry|try again) in |"retryDelay":")((?:[\d.]+(?:ms|s|m|h))+)`)
+
+func waitAskedFor(header http.Header, text string) time.Duration {
+	if d, ok := duration(header.Get("Retry-After-Ms"), time.Millisecond); ok {
+		return d
+	}
+	if d, ok := duration(header.Get("Retry-After"), time.Second); ok {
+		return d
+	}
+	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(0, time.Until(at))
+	}
+	if m := waitInWords.FindStringSubmatch(text); m != nil {
+		d, _ := time.ParseDuration(m[1]) // nonsense is no wait
+		return d
+	}
+	return 0
+}
+
+func duration(number string, unit time.Duration) (time.Duration, bool) {
+	n, err := strconv.ParseFloat(number, 64)
+	if err != nil || !(n >= 0) {
+		return 0, false
+	}
+	return time.Duration(min(n, 1e9) * float64(unit)), true
+}
