@@ -54,6 +54,8 @@ const (
 	Press CommandKind = "press"
 	// AnswerQuestions gives one of Answers to each question of the Questionnaire with ID.
 	AnswerQuestions CommandKind = "answer"
+	// Reveal tries to give a blind channel its sight back, for instance by raising the window.
+	Reveal CommandKind = "reveal"
 	// NewChat opens an empty chat.
 	NewChat CommandKind = "new_chat"
 	// SwitchTab opens the chat whose ComposerID is ID.
