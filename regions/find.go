@@ -3,13 +3,34 @@ package regions
 import (
 	"errors"
 	"image"
+
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 // ErrNotFound means that the picture shows no composer.
 var ErrNotFound = errors.New("no Cursor chat is in view")
 
-// Find returns the regions of the Cursor window in img.
-func Find(img image.Image) (Set, error) { return Set{}, ErrNotFound }
+// Find returns the regions of the Cursor window in img. Chat and Input are always
+// set; Terminal and Timestamp are set if the window shows them.
+func Find(img image.Image) (Set, error) {
+	scene := pixels.Survey(img, image.Rectangle{})
+	defer scene.Release()
+	if scene.Composer.Box.Empty() {
+		return Set{}, ErrNotFound
+	}
+	chat := scene.Pane()
+	return Set{
+		Chat:      FromBounds(chat),
+		Input:     FromBounds(scene.Composer.Box),
+		Terminal:  FromBounds(terminal(scene, chat)),
+		Timestamp: FromBounds(timestamp(scene, chat)),
+	}, nil
+}
 
-// FindComposer looks for the composer in, above or below chat.
-func FindComposer(img image.Image, chat Rect) (Rect, bool) { return Rect{}, false }
+// FindComposer looks for the composer in, above or below chat. With an empty
+// chat it looks everywhere.
+func FindComposer(img image.Image, chat Rect) (Rect, bool) {
+	scene := pixels.Survey(img, chat.Bounds())
+	defer scene.Release()
+	return FromBounds(scene.Composer.Box), !scene.Composer.Box.Empty()
+}

@@ -3,6 +3,7 @@ package vision
 import (
 	"image"
 
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
 )
 
@@ -16,9 +17,93 @@ const (
 	NewContent               // something to read
 )
 
-// Watcher tells new content from animation. Its zero value is ready to use.
-type Watcher struct{}
+const (
+	cellSize     = 8
+	restless     = 3  // a cell that has changed so often is part of an animation
+	freshColumns = 5  // a caret, a spinner or a digit is narrower than this, in cells
+	manyRows     = 20 // so many rows of cells change at once only when the chat scrolls
+)
+
+// Watcher tells new content from animation: text appears in new places, while an
+// animation keeps changing the same ones. A shimmer is therefore new until it has
+// passed once or twice. The zero value is ready to use, by one goroutine.
+type Watcher struct {
+	area  image.Rectangle
+	cells []cell
+	fresh []bool // by column
+}
+
+type cell struct {
+	now, settled uint32 // digests of the last frame, and of the last with new content
+	changes      uint8
+}
 
 // See compares an area of img with the frames seen before. An empty area is the
 // whole picture. The first frame, and one of another area, is NewContent.
-func (w *Watcher) See(img image.Image, area regions.Rect) Change { return NewContent }
+func (w *Watcher) See(img image.Image, area regions.Rect) Change {
+	bounds := img.Bounds()
+	if !area.Empty() {
+		bounds = bounds.Intersect(area.Bounds())
+	}
+	plane := pixels.Gray(img, bounds)
+	defer plane.Release()
+	first := w.cells == nil || bounds != w.area
+	if first {
+		columns, rows := (bounds.Dx()+cellSize-1)/cellSize, (bounds.Dy()+cellSize-1)/cellSize
+		*w = Watcher{area: bounds, cells: make([]cell, columns*rows), fresh: make([]bool, columns)}
+	}
+	rows := w.update(plane)
+	switch {
+	case first || rows >= manyRows:
+		for i, c := range w.cells {
+			w.cells[i] = cell{now: c.now, settled: c.now}
+		}
+		return NewContent
+	case rows == 0:
+		return Still
+	case w.freshWidth() < freshColumns:
+		return Flicker
+	}
+	for i := range w.cells {
+		w.cells[i].settled = w.cells[i].now
+	}
+	return NewContent
+}
+
+// update takes in a frame and returns how many rows of cells changed.
+func (w *Watcher) update(plane *pixels.Plane) (rows int) {
+	digests := make([]uint32, len(w.fresh))
+	for top := 0; top < w.area.Dy(); top += cellSize {
+		clear(digests)
+		for y := top; y < min(top+cellSize, w.area.Dy()); y++ {
+			row := plane.Row(w.area.Min.Y + y)
+			for i := range digests {
+				d := digests[i]
+				for _, v := range row[i*cellSize : min(len(row), (i+1)*cellSize)] {
+					d = d*31 + uint32(v)
+				}
+				digests[i] = d
+			}
+		}
+		changed := 0
+		for i, d := range digests {
+			if c := &w.cells[top/cellSize*len(digests)+i]; c.now != d {
+				c.now, c.changes, changed = d, min(c.changes+1, restless), 1
+			}
+		}
+		rows += changed
+	}
+	return rows
+}
+
+// freshWidth counts the columns that hold something new which is not animated.
+func (w *Watcher) freshWidth() (columns int) {
+	clear(w.fresh)
+	for i, c := range w.cells {
+		if column := i % len(w.fresh); c.now != c.settled && c.changes < restless && !w.fresh[column] {
+			w.fresh[column] = true
+			columns++
+		}
+	}
+	return columns
+}

@@ -1,0 +1,159 @@
+package pixels
+
+import (
+	"image"
+	"slices"
+)
+
+const (
+	faintEdge  = 3   // the least step in brightness that counts as an edge
+	minRule    = 100 // the shortest edge of a box
+	minBox     = 18  // the lowest box
+	maxCorner  = 56  // the largest radius of a corner
+	maxBottoms = 40  // how many rules below a top are tried as its bottom
+	maxRules   = 4000
+)
+
+// Rule is a long, level edge: the border of a box or a pane.
+type Rule struct{ X0, X1, Y int }
+
+// Rules returns the plane's rules from top to bottom. A picture that is nothing
+// but edges, such as noise or stripes, gives only the first few thousand.
+func (p *Plane) Rules() []Rule {
+	var rules []Rule
+	for y := p.Rect.Min.Y; y < p.Rect.Max.Y && len(rules) < maxRules; y++ {
+		above, below := p.Row(max(y-1, p.Rect.Min.Y)), p.Row(min(y+1, p.Rect.Max.Y-1))
+		for i := 0; i < len(above); i += minRule / 3 {
+			step := int(below[i]) - int(above[i])
+			if Abs(step) < faintEdge {
+				continue
+			}
+			from, to := follow(above, below, i, -1, step), follow(above, below, i, 1, step)+1
+			if to-from >= minRule {
+				rules = addRule(rules, Rule{p.Rect.Min.X + from, p.Rect.Min.X + to, y})
+			}
+			i = to
+		}
+	}
+	return rules
+}
+
+// follow returns how far from i an edge with the sign of step goes. It forgives
+// the odd gap that compression leaves, but not the many that text has.
+func follow(above, below []uint8, i, direction, step int) int {
+	const gapCost, patience = 6, 36
+	last, debt := i, 0
+	for ; i >= 0 && i < len(above) && debt <= patience; i += direction {
+		d := int(below[i]) - int(above[i])
+		if step < 0 {
+			d = -d
+		}
+		if d < faintEdge-1 {
+			debt += gapCost
+		} else if debt = max(0, debt-1); debt == 0 {
+			last = i
+		}
+	}
+	return last
+}
+
+// addRule merges the two faces of a thin line, and the rows of a blurred one.
+func addRule(rules []Rule, r Rule) []Rule {
+	for i := len(rules) - 1; i >= 0 && r.Y-rules[i].Y <= 4; i-- {
+		if old := &rules[i]; Abs(old.X0-r.X0) < 24 && Abs(old.X1-r.X1) < 24 {
+			old.X0, old.X1 = min(old.X0, r.X0), max(old.X1, r.X1)
+			return rules
+		}
+	}
+	return append(rules, r)
+}
+
+// Upright reports whether there is a vertical edge at a point.
+func (p *Plane) Upright(x, y int) bool {
+	left, here, right := p.At(x-1, y), p.At(x, y), p.At(x+1, y)
+	return max(left, here, right)-min(left, here, right) >= faintEdge
+}
+
+// UprightBetween reports whether a vertical edge runs down column x from y0 to
+// y1, with breaks of no more than a tenth.
+func (p *Plane) UprightBetween(x, y0, y1 int) bool {
+	stride := 1 + (y1-y0)/48
+	samples := (y1-y0)/stride + 1
+	misses, slope, ridge := 0, 0, 0
+	for y := y0; y <= y1; y += stride {
+		if !p.Upright(x, y) {
+			if misses++; 10*misses > samples {
+				return false
+			}
+		}
+		slope += p.At(x+1, y) - p.At(x-1, y)
+		ridge += 2*p.At(x, y) - p.At(x+1, y) - p.At(x-1, y)
+	}
+	return max(Abs(slope), Abs(ridge)) >= 2*samples // noise has no steady sign
+}
+
+// Boxes returns the closed boxes that the rules are part of, by their tops. A
+// card with a dividing line gives two: the whole, and the part below the line.
+func (p *Plane) Boxes(rules []Rule) []image.Rectangle {
+	var boxes []image.Rectangle
+	for i, top := range rules {
+		tried := 0
+		for _, bottom := range rules[i+1:] {
+			shared := min(top.X1, bottom.X1) - max(top.X0, bottom.X0)
+			if bottom.Y-top.Y < minBox || 10*shared < 6*(top.X1-top.X0) {
+				continue
+			}
+			box, ok := p.closeBox(top, bottom)
+			if ok && !slices.ContainsFunc(boxes, func(b image.Rectangle) bool { return nearlySame(b, box) }) {
+				boxes = append(boxes, box)
+			}
+			if tried++; ok || tried == maxBottoms {
+				break
+			}
+		}
+	}
+	return boxes
+}
+
+func nearlySame(a, b image.Rectangle) bool {
+	return max(Abs(a.Min.X-b.Min.X), Abs(a.Min.Y-b.Min.Y), Abs(a.Max.X-b.Max.X), Abs(a.Max.Y-b.Max.Y)) <= 7
+}
+
+// closeBox looks for the sides that join two rules. One side may be hidden, by
+// a popup or the edge of the picture, if the rules end at the same places.
+func (p *Plane) closeBox(top, bottom Rule) (image.Rectangle, bool) {
+	left, hasLeft := p.side(top.X0, -1, top.Y, bottom.Y)
+	right, hasRight := p.side(top.X1-1, 1, top.Y, bottom.Y)
+	aligned := Abs(top.X0-bottom.X0) <= 6 && Abs(top.X1-bottom.X1) <= 6
+	switch {
+	case hasLeft && hasRight:
+	case hasLeft && aligned:
+		right = top.X1 - 1 + top.X0 - left
+	case hasRight && aligned:
+		left = top.X0 - (right - top.X1 + 1)
+	default:
+		return image.Rectangle{}, false
+	}
+	return image.Rect(left, top.Y+1, right+1, bottom.Y+2).Intersect(p.Rect), true
+}
+
+// side looks outwards from the end of a top rule for an edge that runs down to
+// bottom and ends there, as the border of a pane does not.
+func (p *Plane) side(from, direction, top, bottom int) (int, bool) {
+	height := bottom - top
+	margin := min(height*2/5, 26)
+	for d := -8; d <= min(height/2, maxCorner); d++ {
+		x := from + d*direction
+		if x < p.Rect.Min.X || x >= p.Rect.Max.X || !p.UprightBetween(x, top+margin, bottom-margin) {
+			continue
+		}
+		if bottom+8 < p.Rect.Max.Y && p.UprightBetween(x, bottom-3, bottom+8) {
+			return 0, false
+		}
+		for i := 0; i < 2 && p.UprightBetween(x+2*direction, top+margin, bottom-margin); i++ {
+			x += direction
+		}
+		return x, true
+	}
+	return 0, false
+}

@@ -1,0 +1,130 @@
+package pixels
+
+import (
+	"image"
+	"math"
+)
+
+// Glyph is the shape on the composer's button.
+type Glyph int
+
+// The glyphs. Whatever is not clearly one of them is NoGlyph.
+const (
+	NoGlyph Glyph = iota
+	Microphone
+	Arrow
+	Square
+)
+
+// sample returns the brightness between pixels, so that a small glyph keeps its shape.
+func (p *Plane) sample(x, y float64) float64 {
+	fx, fy := math.Floor(x-0.5), math.Floor(y-0.5)
+	dx, dy, i, j := x-0.5-fx, y-0.5-fy, int(fx), int(fy)
+	return (1-dy)*((1-dx)*float64(p.At(i, j))+dx*float64(p.At(i+1, j))) +
+		dy*((1-dx)*float64(p.At(i, j+1))+dx*float64(p.At(i+1, j+1)))
+}
+
+// around samples a circle about the middle of r. A radius of 1 touches r's sides.
+func (p *Plane) around(r image.Rectangle, radius float64) (values [16]float64) {
+	for i := range values {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(values)))
+		values[i] = p.sample(float64(r.Min.X)+float64(r.Dx())*(1+radius*cos)/2, float64(r.Min.Y)+float64(r.Dy())*(1+radius*sin)/2)
+	}
+	return values
+}
+
+func (p *Plane) discShade(r image.Rectangle) float64 {
+	sum := 0.0
+	values := p.around(r, 0.76)
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+func (p *Plane) isDisc(r image.Rectangle, ground, contrast int) bool {
+	depth := math.Abs(p.discShade(r) - float64(ground))
+	outside, faults := p.around(r, 1.25), 0
+	for i, v := range p.around(r, 0.76) {
+		if math.Abs(v-float64(ground)) < depth/2 || math.Abs(outside[i]-float64(ground)) > depth/2 {
+			faults++
+		}
+	}
+	return depth > float64(contrast) && faults <= 2
+}
+
+func (p *Plane) glyphOnDisc(r image.Rectangle) Glyph {
+	return p.glyph(r, int(p.discShade(r)), true)
+}
+
+const grid = 48
+
+// stencil is a glyph on a fixed grid.
+type stencil struct {
+	on     [grid][grid]bool
+	bounds image.Rectangle
+}
+
+func (p *Plane) stencil(r image.Rectangle, ground int, round bool) (s stencil) {
+	var ink [grid][grid]float64
+	peak, size := 0.0, float64(max(r.Dx(), r.Dy()))
+	for j := range grid {
+		for i := range grid {
+			x, y := (float64(i)+0.5)/grid-0.5, (float64(j)+0.5)/grid-0.5
+			if !round || math.Hypot(x, y) < 0.37 {
+				v := p.sample(float64(r.Min.X+r.Max.X)/2+x*size, float64(r.Min.Y+r.Max.Y)/2+y*size)
+				ink[j][i] = math.Abs(v - float64(ground))
+				peak = max(peak, ink[j][i])
+			}
+		}
+	}
+	for j := range grid {
+		for i := range grid {
+			if s.on[j][i] = peak >= 14 && ink[j][i] > 0.45*peak; s.on[j][i] {
+				s.bounds = s.bounds.Union(image.Rect(i, j, i+1, j+1))
+			}
+		}
+	}
+	return s
+}
+
+// cover returns the share of a part of the glyph that is inked. The part is
+// given in hundredths of the glyph's width and height.
+func (s *stencil) cover(x0, y0, x1, y1 int) float64 {
+	b, on, total := s.bounds, 0, 0
+	for j := b.Dy() * y0 / 100; j < (b.Dy()*y1+99)/100; j++ {
+		for i := b.Dx() * x0 / 100; i < (b.Dx()*x1+99)/100; i++ {
+			if total++; s.on[b.Min.Y+j][b.Min.X+i] {
+				on++
+			}
+		}
+	}
+	return float64(on) / float64(total)
+}
+
+// glyph names the shape in r. It leans towards the square, since a square taken
+// for something else would make a busy agent look idle.
+func (p *Plane) glyph(r image.Rectangle, ground int, round bool) Glyph {
+	s := p.stencil(r, ground, round)
+	if s.bounds.Dy() < grid/6 {
+		return NoGlyph
+	}
+	aspect, solid := float64(s.bounds.Dx())/float64(s.bounds.Dy()), s.cover(0, 0, 100, 100)
+	rim := min(s.cover(10, 0, 90, 10), s.cover(10, 90, 90, 100), s.cover(0, 10, 10, 90), s.cover(90, 10, 100, 90))
+	if aspect > 0.8 && aspect < 1.25 && (solid > 0.76 || round && rim > 0.8) {
+		return Square
+	}
+	balanced := math.Abs(s.cover(0, 0, 50, 100)-s.cover(50, 0, 100, 100)) < 0.2
+	shoulders, hips := s.cover(0, 15, 25, 50)+s.cover(75, 15, 100, 50), s.cover(0, 58, 30, 85)+s.cover(70, 58, 100, 85)
+	switch {
+	case solid > 0.8 || aspect < 0.35 || aspect > 1.5:
+		return NoGlyph
+	case balanced && s.cover(42, 10, 58, 90) > 0.5 && hips < 0.2 && shoulders > 0.25:
+		return Arrow
+	case balanced && aspect < 0.95 && s.cover(30, 0, 70, 60) > 0.35 && hips >= 0.2:
+		return Microphone
+	case s.cover(10, 44, 90, 56) > 0.6 && s.cover(0, 0, 35, 30)+s.cover(0, 70, 35, 100) < 0.1 && s.cover(55, 10, 85, 35) > 0.2 && !balanced:
+		return Arrow // it points right
+	}
+	return NoGlyph
+}
