@@ -3,19 +3,67 @@ package vision
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
 
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
 )
 
 // ErrNoTesseract means that the tesseract program is not installed.
 var ErrNoTesseract = errors.New("tesseract is not installed")
 
-// OCROptions sets up an [OCR].
-type OCROptions struct{ Languages string }
+const (
+	chinese       = "chi_sim"
+	sure          = 70   // the confidence above which a word is taken to be right
+	maxRemembered = 1000 // strips
+)
 
-// OCR reads frames with tesseract.
-type OCR struct{}
+// OCROptions sets up an [OCR].
+type OCROptions struct {
+	// Languages is tesseract's list, such as "eng+deu". Empty means English, and
+	// Simplified Chinese for the lines that need it if it is installed.
+	Languages string
+}
+
+// OCR reads frames with tesseract. It remembers the lines that it has read, so a
+// frame costs only what is new in it. Several goroutines may use it.
+type OCR struct {
+	program    string
+	languages  string
+	tryChinese bool
+
+	mu         sync.Mutex
+	remembered map[uint64][]word
+}
+
+// NewOCR finds tesseract and checks that it has the languages.
+func NewOCR(opts OCROptions) (*OCR, error) {
+	program, err := exec.LookPath("tesseract")
+	if err != nil {
+		return nil, ErrNoTesseract
+	}
+	o := &OCR{program: program, languages: opts.Languages, remembered: map[uint64][]word{}}
+	list, err := o.run(context.Background(), nil, "--list-langs")
+	if err != nil {
+		return nil, err
+	}
+	installed := strings.Fields(list)
+	if o.languages == "" {
+		o.languages, o.tryChinese = "eng", slices.Contains(installed, chinese)
+	}
+	for language := range strings.SplitSeq(o.languages, "+") {
+		if !slices.Contains(installed, language) {
+			return nil, fmt.Errorf("tesseract has no language %q; install it, or pick from `tesseract --list-langs`", language)
+		}
+	}
+	return o, nil
+}
 
 // Line is one line of text.
 type Line struct {
@@ -24,15 +72,110 @@ type Line struct {
 	Confidence float64 // 0 to 100
 }
 
-// NewOCR finds tesseract.
-func NewOCR(opts OCROptions) (*OCR, error) { return nil, ErrNoTesseract }
-
-// Lines reads the text in an area.
+// Lines reads the text in an area, from top to bottom. An empty area is the whole picture.
 func (o *OCR) Lines(ctx context.Context, img image.Image, area regions.Rect) ([]Line, error) {
-	return nil, errors.ErrUnsupported
+	if area.Empty() {
+		area = regions.FromBounds(img.Bounds())
+	}
+	read, err := o.readStrips(ctx, stripsOf(img, area))
+	if err != nil {
+		return nil, err
+	}
+	var lines []Line
+	for _, r := range read[0] {
+		lines = append(lines, Line{r.text(), regions.FromBounds(r.box()), r.confidence()})
+	}
+	return lines, nil
 }
 
-// Read reads a frame.
-func (o *OCR) Read(ctx context.Context, f Frame) (Reading, error) {
-	return Reading{}, errors.ErrUnsupported
+// stripsOf cuts up an area of which nothing is known.
+func stripsOf(img image.Image, area regions.Rect) []strip {
+	p := pixels.Gray(img, area.Bounds())
+	defer p.Release()
+	if p.Blank() {
+		return nil
+	}
+	u := p.TextUnit()
+	return cutStrips(p, p.Rect, u, p.Boxes(p.Rules()), p.Buttons(p.Rect, u, buttonContrasts...))
+}
+
+// readStrips reads several groups of strips in one go, and returns the rows of each.
+func (o *OCR) readStrips(ctx context.Context, groups ...[]strip) ([][]row, error) {
+	known := map[uint64][]word{}
+	var fresh []strip
+	o.mu.Lock()
+	for _, s := range slices.Concat(groups...) {
+		if words, ok := o.remembered[s.digest]; ok {
+			known[s.digest] = words
+		} else {
+			fresh = append(fresh, s)
+		}
+	}
+	o.mu.Unlock()
+
+	words, err := o.recognise(ctx, fresh, o.languages)
+	if err == nil && o.tryChinese {
+		err = o.rereadChinese(ctx, fresh, words)
+	}
+	if err != nil {
+		return nil, err
+	}
+	o.mu.Lock()
+	if len(o.remembered) > maxRemembered {
+		clear(o.remembered)
+	}
+	for i, s := range fresh {
+		known[s.digest], o.remembered[s.digest] = words[i], words[i]
+	}
+	o.mu.Unlock()
+
+	rows := make([][]row, len(groups))
+	for i, group := range groups {
+		for _, s := range group {
+			rows[i] = append(rows[i], rowsOf(s, known[s.digest])...)
+		}
+	}
+	return rows, nil
+}
+
+// rereadChinese tries again on the strips that made no sense in English. Icons
+// make no sense either, so it takes a good stretch of nonsense to start it.
+func (o *OCR) rereadChinese(ctx context.Context, strips []strip, words [][]word) error {
+	var doubtful []strip
+	var places []int
+	needed := false
+	for i, s := range strips {
+		unread := unreadWidth(s, words[i])
+		needed = needed || unread > s.unit.Times(4.5) && 2*unread > s.inked
+		if unread > s.unit.Times(1) {
+			doubtful, places = append(doubtful, s), append(places, i)
+		}
+	}
+	if !needed {
+		return nil
+	}
+	second, err := o.recognise(ctx, doubtful, chinese+"+eng")
+	for i, read := range second {
+		han := 0
+		for _, w := range read {
+			if w.confidence > sure {
+				han += len(slices.DeleteFunc([]rune(w.text), func(r rune) bool { return !unicode.Is(unicode.Han, r) }))
+			}
+		}
+		if han >= 2 {
+			words[places[i]] = read
+		}
+	}
+	return err
+}
+
+// unreadWidth is how much of a strip's ink no sure word accounts for.
+func unreadWidth(s strip, words []word) int {
+	width := s.inked
+	for _, w := range words {
+		if w.confidence > sure {
+			width -= s.place(w.box).Dx() + s.unit.Times(0.3)
+		}
+	}
+	return width
 }

@@ -134,26 +134,35 @@ func (p *Plane) closeBox(top, bottom Rule) (image.Rectangle, bool) {
 	default:
 		return image.Rectangle{}, false
 	}
-	return image.Rect(left, top.Y+1, right+1, bottom.Y+2).Intersect(p.Rect), true
+	return image.Rect(left+1, top.Y+1, right, bottom.Y+2).Intersect(p.Rect), true
 }
 
-// side looks outwards from the end of a top rule for an edge that runs down to
-// bottom and ends there, as the border of a pane does not.
-func (p *Plane) side(from, direction, top, bottom int) (int, bool) {
+// side looks outwards from the end of a top rule for the last edge that runs down
+// to bottom and ends there, as the border of a pane does not.
+func (p *Plane) side(from, direction, top, bottom int) (side int, found bool) {
 	height := bottom - top
 	margin := min(height*2/5, 26)
-	for d := -8; d <= min(height/2, maxCorner); d++ {
+	for d := -6; d <= min(height/2, maxCorner); d++ {
 		x := from + d*direction
 		if x < p.Rect.Min.X || x >= p.Rect.Max.X || !p.UprightBetween(x, top+margin, bottom-margin) {
 			continue
 		}
-		if bottom+8 < p.Rect.Max.Y && p.UprightBetween(x, bottom-3, bottom+8) {
-			return 0, false
+		if bottom+8 < p.Rect.Max.Y && p.UprightBetween(x, bottom-3, bottom+8) || found && top-8 >= p.Rect.Min.Y && p.UprightBetween(x, top-8, top+3) {
+			break
 		}
-		for i := 0; i < 2 && p.UprightBetween(x+2*direction, top+margin, bottom-margin); i++ {
-			x += direction
+		if d <= 5 || p.curves(x-direction*max(2, d/4), top, d+8) {
+			side, found = x, true
 		}
-		return x, true
 	}
-	return 0, false
+	return side, found
+}
+
+// curves reports whether a round corner crosses column x, within radius of top.
+func (p *Plane) curves(x, top, radius int) bool {
+	for y := top + 1; y <= top+radius; y++ {
+		if Abs(p.At(x, y+1)-p.At(x, y-1)) >= faintEdge {
+			return true
+		}
+	}
+	return false
 }

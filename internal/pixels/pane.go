@@ -43,7 +43,9 @@ func (s Scene) divider(direction int) (x, top, bottom int, ok bool) {
 		x = box.Max.X + 3
 	}
 	for ; x >= s.Rect.Min.X && x < s.Rect.Max.X; x += direction {
-		if !s.UprightBetween(x, box.Min.Y-u.Times(0.5), box.Max.Y+u.Times(0.2)) {
+		// A popup may hide the divider beside the composer, but not below it too.
+		beside := s.UprightBetween(x, box.Min.Y-u.Times(0.5), box.Max.Y+u.Times(0.2))
+		if !beside && (box.Max.Y+u.Times(10) > s.Rect.Max.Y || !s.UprightBetween(x, box.Max.Y, box.Max.Y+u.Times(10))) {
 			continue
 		}
 		top, bottom = s.reach(x, box.Min.Y, -1, u.Times(0.4)), s.reach(x, box.Max.Y, 1, 3)+1

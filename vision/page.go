@@ -1,0 +1,147 @@
+package vision
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
+	"github.com/autocursor/autocursor/regions"
+)
+
+// buttonContrasts finds a grey button on the ground, and a bright one on a card.
+var buttonContrasts = []int{20, 48}
+
+// page is a chat with its text read.
+type page struct {
+	view
+	u    pixels.Unit
+	area image.Rectangle // the transcript
+	// boxes is the bubbles and cards in area, less those within others.
+	boxes, buttons []image.Rectangle
+	// rows is the text of area, and composer that of the composer.
+	rows, composer []row
+}
+
+// Read reads a frame, with one run of tesseract, or two when it holds Chinese.
+func (o *OCR) Read(ctx context.Context, f Frame) (Reading, error) {
+	v := survey(f)
+	defer v.Release()
+	if v.glance.Blank {
+		return v.unknown(whyBlank), nil
+	}
+	p := newPage(v)
+	if p.area.Empty() && p.Composer.Box.Empty() {
+		return v.unknown(whyNoComposer), nil
+	}
+	rows, err := o.readStrips(ctx,
+		cutStrips(v.Plane, p.area, p.u, v.Boxes, p.buttons),
+		p.composerStrips(),
+		stripsOf(v.img, f.Regions.Terminal),
+		stripsOf(v.img, f.Regions.Timestamp))
+	if err != nil {
+		return Reading{}, err
+	}
+	p.rows, p.composer = slices.DeleteFunc(rows[0], row.noise), rows[1]
+
+	r := p.reading()
+	if !f.Regions.Terminal.Empty() {
+		r.Terminal = &cursor.Terminal{Output: terminalText(rows[2])}
+	}
+	r.Timestamp = joinRows(rows[3], " ")
+	return r, nil
+}
+
+func (v view) unknown(why string) Reading {
+	return Reading{Status: cursor.Unknown, Why: why, Glance: v.glance, Regions: v.regions}
+}
+
+func newPage(v view) page {
+	p := page{view: v, u: v.Composer.Unit, area: v.glance.Transcript.Bounds()}
+	if v.Composer.Box.Empty() {
+		// With no composer, only a cutting from a chat is worth reading.
+		p.area = v.Rect
+		if !v.regions.Chat.Empty() {
+			p.area = v.Rect.Intersect(v.regions.Chat.Bounds())
+		}
+		if p.u = v.TextUnit(); p.area.Dx() > p.u.Times(48) || p.area.Dy() > p.u.Times(56) {
+			p.area = image.Rectangle{}
+		}
+	}
+	p.buttons = v.Buttons(p.area, p.u, buttonContrasts...)
+	for _, b := range v.Boxes {
+		inAnother := slices.ContainsFunc(p.boxes, func(outer image.Rectangle) bool { return b.In(outer.Inset(-3)) })
+		if !inAnother && middle(b).In(p.area) && 3*b.Dx() > p.area.Dx() && b.Dx() < p.area.Dx()+p.u.Times(1) {
+			p.boxes = append(p.boxes, b)
+		}
+	}
+	return p
+}
+
+// composerStrips cuts out the first lines of the composer's text, and its controls.
+func (p page) composerStrips() []strip {
+	box := p.Composer.Box
+	if box.Empty() {
+		return nil
+	}
+	area := box.Inset(3)
+	if p.Composer.Round {
+		area.Max.X = p.Composer.Button.Min.X - 2
+	}
+	strips := cutStrips(p.Plane, area, p.u, []image.Rectangle{box}, nil)
+	if n := len(strips); n > 3 {
+		strips = slices.Delete(strips, 2, n-1)
+	}
+	return strips
+}
+
+func (p page) reading() Reading {
+	r := Reading{Glance: p.glance, Regions: p.regions, Mode: p.mode()}
+	if why := p.notCursor(); why != "" {
+		return p.unknown(why)
+	}
+	var taken image.Rectangle // by a card, whose text is not the agent's
+	activity, busy := p.activity()
+	if card, box := p.approval(); card != nil {
+		r.Status, r.Approval, taken = cursor.WaitingApproval, card, box
+	} else if busy {
+		r.Status, r.Activity = busyStatus(activity), activity
+	} else if message, retry, box := p.failure(); message != "" {
+		r.fail(message, retry)
+		taken = box
+	} else if why := p.notIdle(); why != "" {
+		return p.unknown(why)
+	} else {
+		r.Status = cursor.Idle
+	}
+	if !p.glance.AtTop {
+		r.setMessages(p.messages(taken))
+	}
+	return r
+}
+
+// fail makes the reading that of an error card.
+func (r *Reading) fail(message string, retry *Button) {
+	r.Status, r.Retry = cursor.Errored, retry
+	r.Error = &cursor.Error{Kind: cursor.ClassifyError(message), Message: message}
+	if retry != nil {
+		r.Error.Actions = actions("error", *retry)
+	}
+}
+
+func (p page) button(r row) Button {
+	label := buttonLabel(r.text())
+	return Button{Label: label, Type: actionType(label), Box: regions.FromBounds(r.box().Inset(-p.u.Times(0.1)))}
+}
+
+// terminalText leaves out the panel's tab strip and Cursor's hint below the output.
+func terminalText(rows []row) string {
+	if len(rows) > 0 && panelTabs.MatchString(rows[0].text()) {
+		rows = rows[1:]
+	}
+	if n := len(rows) - 1; n >= 0 && terminalHint.MatchString(rows[n].text()) {
+		rows = rows[:n]
+	}
+	return joinRows(rows, "\n")
+}

@@ -1,0 +1,118 @@
+package vision
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"image"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
+	"github.com/autocursor/autocursor/regions"
+)
+
+type roughBox struct{ X, Y, Width, Height float64 }
+
+// Propose asks the model where the regions are, for a window that [regions.Find]
+// cannot make out or only in part. The pixels confirm and tighten each box, and
+// one that they do not bear out is dropped. Without a composer the error is
+// [regions.ErrNotFound].
+func (m *ModelReader) Propose(ctx context.Context, img image.Image) (regions.Set, cursor.Usage, error) {
+	scene := pixels.Survey(img, image.Rectangle{})
+	defer scene.Release()
+	if scene.Blank() {
+		return regions.Set{}, cursor.Usage{}, regions.ErrNotFound
+	}
+	whole := newCutting(img, img.Bounds(), 0)
+	user := fmt.Sprintf("The picture is %dx%d pixels.", whole.size.X, whole.size.Y)
+	raw, usage, err := m.model.Complete(ctx, proposePrompt, user, [][]byte{whole.png}, proposeSchema)
+	if err != nil {
+		return regions.Set{}, usage, err
+	}
+	var rough struct{ Input, Chat, Terminal, Timestamp roughBox }
+	if err := json.Unmarshal(raw, &rough); err != nil {
+		return regions.Set{}, usage, fmt.Errorf("the vision model's answer was not in the form asked for: %w", err)
+	}
+	place := func(b roughBox) image.Rectangle {
+		return image.Rectangle{Min: whole.place(b.X, b.Y), Max: whole.place(b.X+b.Width, b.Y+b.Height)}
+	}
+	if !confirmComposer(&scene, place(rough.Input)) {
+		return regions.Set{}, usage, regions.ErrNotFound
+	}
+	chat := scene.Pane()
+	return regions.Set{
+		Input:     regions.FromBounds(scene.Composer.Box),
+		Chat:      regions.FromBounds(chat),
+		Terminal:  regions.FromBounds(confirmPane(scene, place(rough.Terminal), chat)),
+		Timestamp: regions.FromBounds(confirmWords(scene, place(rough.Timestamp))),
+	}, usage, nil
+}
+
+// confirmComposer makes the scene's composer the box that is nearest to rough.
+func confirmComposer(s *pixels.Scene, rough image.Rectangle) bool {
+	var best image.Rectangle
+	closest := 0.35
+	for _, box := range s.Boxes {
+		overlap := regions.FromBounds(box).Overlap(regions.FromBounds(rough))
+		if box == s.Composer.Box && overlap > 0.1 {
+			return true
+		}
+		if overlap > closest {
+			best, closest = box, overlap
+		}
+	}
+	var known bool
+	if s.Composer, known = s.Plane.Composer([]image.Rectangle{best}); !known {
+		s.Composer = pixels.Composer{Box: best, Unit: s.TextUnit()}
+	}
+	return !best.Empty()
+}
+
+// confirmPane moves the top and bottom of rough to the rules near them. A pane has a rule on top.
+func confirmPane(s pixels.Scene, rough, chat image.Rectangle) image.Rectangle {
+	slack := s.Composer.Unit.Times(2)
+	nearest := func(y int) (best pixels.Rule, found bool) {
+		for _, r := range s.Rules {
+			covers := 4*(min(r.X1, rough.Max.X)-max(r.X0, rough.Min.X)) > 3*rough.Dx()
+			if covers && pixels.Abs(r.Y-y) <= slack && (!found || pixels.Abs(r.Y-y) < pixels.Abs(best.Y-y)) {
+				best, found = r, true
+			}
+		}
+		return best, found
+	}
+	top, ok := nearest(rough.Min.Y)
+	if rough.Empty() || !ok || middle(rough).In(chat) {
+		return image.Rectangle{}
+	}
+	pane := rough
+	pane.Min.Y = top.Y + 1
+	if rough.Min.X-top.X0 <= slack {
+		pane.Min.X = top.X0
+	}
+	if top.X1-rough.Max.X <= slack {
+		pane.Max.X = top.X1
+	}
+	if bottom, ok := nearest(rough.Max.Y); ok {
+		pane.Max.Y = bottom.Y + 1
+	}
+	return pane
+}
+
+// confirmWords tightens rough to the short text in it.
+func confirmWords(s pixels.Scene, rough image.Rectangle) image.Rectangle {
+	u := s.Composer.Unit
+	if rough.Empty() {
+		return image.Rectangle{}
+	}
+	area := rough.Inset(-u.Times(0.3))
+	var words image.Rectangle
+	for _, b := range s.Blobs(area, s.Background(area), 28, u.Times(0.2)) {
+		if b.In(area.Inset(1)) && b.Dy() < u.Times(0.9) {
+			words = words.Union(b.Rectangle)
+		}
+	}
+	if words.Empty() || words.Dy() > u.Times(1) {
+		return image.Rectangle{}
+	}
+	return words.Inset(-u.Times(0.25))
+}

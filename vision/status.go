@@ -1,0 +1,170 @@
+package vision
+
+import (
+	"image"
+	"slices"
+	"strings"
+)
+
+const (
+	whyBlank      = "the picture is blank: the screen may be locked or asleep, or capturing it may not be permitted"
+	whyNoComposer = "Cursor's composer is not in view: the chat may be closed or covered, or this is another program"
+	whyNotCursor  = "the chat in view does not look like Cursor's"
+	whyNoIcon     = "the composer's button cannot be made out, so the agent may be at work"
+)
+
+// notCursor says why the composer is another program's, if it is. One sign of
+// Cursor's is enough, because a draft hides the placeholder and a narrow pane the mode.
+func (p page) notCursor() string {
+	c := p.Composer
+	if c.Box.Empty() {
+		return ""
+	}
+	if slices.ContainsFunc(p.composer, func(r row) bool { return otherProgram.MatchString(r.withoutIcon().text()) && p.dim(r) }) {
+		return whyNotCursor
+	}
+	controls := p.controls()
+	if c.Round && !c.Pill.Empty() || placeholder.MatchString(joinRows(p.composer, " ")) || p.mode() != "" ||
+		c.Round && modelPicker.MatchString(controls) || slices.ContainsFunc(p.rows, p.isCursorsOwn) {
+		return ""
+	}
+	return whyNotCursor
+}
+
+func (p page) isCursorsOwn(r row) bool {
+	return stepHeading.MatchString(r.withoutIcon().text()) || startsWithMarker(r.text())
+}
+
+// controls returns the text on the button's level.
+func (p page) controls() string {
+	c := p.Composer
+	return joinRows(rowsIn(p.composer, image.Rect(c.Box.Min.X, c.Button.Min.Y-2, c.Box.Max.X, c.Box.Max.Y)), " ")
+}
+
+func (p page) mode() string {
+	c := p.Composer
+	pill := c.Pill
+	if pill.Empty() && c.Button.Min.Y-c.Box.Min.Y > p.u.Times(0.9) {
+		pill = image.Rect(c.Box.Min.X, c.Button.Min.Y, c.Box.Min.X+p.u.Times(4), c.Box.Max.Y)
+	}
+	if m := modePill.FindStringSubmatch(joinRows(rowsIn(p.composer, pill), " ")); m != nil {
+		return modeID(m[1])
+	}
+	return ""
+}
+
+// dim reports whether a row is grey beside the brightest text in view.
+func (p page) dim(r row) bool {
+	brightest := 150
+	for _, other := range p.rows {
+		brightest = max(brightest, other.contrast)
+	}
+	return 100*r.contrast < 78*brightest
+}
+
+// isBar reports whether a row is the bar on top of the composer, with the
+// edited files and Stop, Undo All or Review.
+func (p page) isBar(r row) bool {
+	if p.Composer.Box.Empty() || p.area.Max.Y-r.box().Max.Y > p.u.Times(1.2) {
+		return false
+	}
+	parts := r.withoutIcon().phrases(p.u.Times(2))
+	return p.hasStop(r) || filesBar.MatchString(r.text()) && (len(parts) > 1 || len(r.words) <= 3)
+}
+
+// hasStop looks for a Stop that stands apart, on the right.
+func (p page) hasStop(r row) bool {
+	return slices.ContainsFunc(r.phrases(p.u.Times(0.6)), func(part row) bool {
+		return stopControl.MatchString(part.text()) && part.box().Min.X > p.area.Min.X+p.area.Dx()/4
+	})
+}
+
+// body returns the rows above the bar and above the list of files that it may open into.
+func (p page) body() []row {
+	for i, r := range p.rows {
+		box := p.boxAround(r)
+		docked := !box.Empty() && !p.Composer.Box.Empty() && box.Max.Y >= p.area.Max.Y-2 && r.box().Min.Y-box.Min.Y < p.u.Times(1)
+		if p.isBar(r) || docked && filesBar.MatchString(r.text()) {
+			return p.rows[:i]
+		}
+	}
+	return p.rows
+}
+
+func (p page) boxAround(r row) image.Rectangle {
+	for _, b := range p.boxes {
+		if middle(r.box()).In(b) {
+			return b
+		}
+	}
+	return image.Rectangle{}
+}
+
+// activity reports whether the agent is at work, and what it says it is doing.
+func (p page) activity() (text string, busy bool) {
+	if p.glance.AtTop || p.Composer.Box.Empty() {
+		return "", p.glance.Icon == StopSquare
+	}
+	busy = p.glance.Icon == StopSquare || slices.ContainsFunc(p.rows, func(r row) bool { return p.isBar(r) && p.hasStop(r) })
+	if n := len(p.composer); n > 0 && p.controls() != "" && p.hasStop(p.composer[n-1]) && p.glance.Icon == NoIcon {
+		busy = true
+	}
+	last := p.rows[max(0, len(p.body())-1):] // the last line, and the bar
+	for _, r := range last {
+		r = r.withoutIcon()
+		text := r.phrases(p.u.Times(2))[0].text()
+		if !working.MatchString(text) || len(r.words) > 8 || p.isPrompt(p.boxAround(r), nil) {
+			continue
+		}
+		// A microphone means an empty composer, which would show the square if the agent were at work.
+		sentence := strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "..")
+		exact, grey := workingExactly.MatchString(text), p.dim(r) && !sentence
+		if busy || !p.endsInIcons() && (exact && grey || (exact || grey) && p.glance.Icon != Microphone) {
+			return text, true
+		}
+	}
+	return "", busy
+}
+
+// notIdle says why a chat with no sign of work, card or error may still not be idle.
+func (p page) notIdle() string {
+	switch {
+	case p.Composer.Box.Empty():
+		// Only a cutting of a finished reply will do: on a live screen, something covers the composer.
+		if p.regions.Chat.Empty() && p.regions.Input.Empty() && p.endsInIcons() && slices.ContainsFunc(p.rows, p.mentionsThought) {
+			return ""
+		}
+		return whyNoComposer
+	case p.glance.Icon != NoIcon, sendControl.MatchString(p.controls()):
+		return ""
+	case p.glance.AtTop && len(p.body()) <= 2: // an empty chat has no turn to be busy with
+		return ""
+	}
+	return whyNoIcon
+}
+
+func (p page) mentionsThought(r row) bool {
+	return slices.ContainsFunc(r.phrases(p.u.Times(1)), p.isCursorsOwn)
+}
+
+// endsInIcons looks for the row of small icons, on the right, that closes a finished reply.
+func (p page) endsInIcons() bool {
+	body := p.body()
+	below := p.area
+	if len(body) < len(p.rows) {
+		below.Max.Y = p.rows[len(body)].box().Min.Y - p.u.Times(0.6)
+	}
+	for _, r := range body {
+		if box := r.box(); box.Min.X < p.area.Max.X-p.u.Times(6) && !turnAge.MatchString(r.withoutIcon().text()) {
+			below.Min.Y = max(box.Max.Y, p.boxAround(r).Max.Y) + 3
+		}
+	}
+	below.Min.X = below.Max.X - p.u.Times(6)
+	var icons []image.Rectangle
+	for _, m := range p.Clusters(below, p.Background(below), faintestText, p.u.Times(0.2)) {
+		if m.Dx() > p.u.Times(0.3) && m.Dx() < p.u.Times(0.9) && m.Dy() < p.u.Times(0.9) {
+			icons = append(icons, m)
+		}
+	}
+	return len(icons) >= 2
+}

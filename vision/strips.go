@@ -1,0 +1,110 @@
+package vision
+
+import (
+	"hash/maphash"
+	"image"
+
+	"golang.org/x/image/draw"
+
+	"github.com/autocursor/autocursor/internal/pixels"
+)
+
+const (
+	faintestText = 17 // in levels of brightness; a placeholder can be as low as 30
+	readingUnit  = 40 // tesseract reads best at about twice Cursor's own size
+)
+
+// strip is one row of text, redrawn black on white at the size for tesseract.
+type strip struct {
+	box     image.Rectangle // in the frame
+	picture *image.Gray
+	digest  uint64
+	// contrast is how strongly the text stood out, and inked is the width that it covers.
+	contrast, inked int
+	unit            pixels.Unit
+}
+
+var stripSeed = maphash.MakeSeed()
+
+// cutStrips cuts the text in area into rows. The boxes are borders to leave out.
+func cutStrips(p *pixels.Plane, area image.Rectangle, u pixels.Unit, boxes, buttons []image.Rectangle) []strip {
+	ink := p.Ink(area, u, buttons)
+	defer ink.Release()
+	for _, b := range boxes {
+		if b.Overlaps(area) && b.Dy() > u.Times(1.15) {
+			ink.EraseOutline(b, u)
+		}
+	}
+	var strips []strip
+	for _, row := range textRows(ink, u) {
+		strips = append(strips, newStrip(ink, row, u))
+	}
+	return strips
+}
+
+// textRows groups the marks that are big enough to be letters into rows.
+func textRows(ink *pixels.Plane, u pixels.Unit) []image.Rectangle {
+	var rows []image.Rectangle
+	for _, b := range ink.Blobs(ink.Rect, 0, faintestText, max(3, u.Times(0.2))) { // from top to bottom
+		if b.Dy() > u.Times(2.4) && b.Solidity() < 0.2 {
+			continue
+		}
+		if n := len(rows) - 1; n >= 0 && b.Min.Y < rows[n].Max.Y-u.Times(0.1) {
+			rows[n] = rows[n].Union(b.Rectangle)
+		} else {
+			rows = append(rows, b.Rectangle)
+		}
+	}
+	kept := rows[:0]
+	for _, r := range rows {
+		if r.Dy() >= u.Times(0.28) {
+			// Dots, underscores and dashes are too low to have been counted.
+			kept = append(kept, image.Rect(r.Min.X-u.Times(1.2), r.Min.Y-u.Times(0.1), r.Max.X+u.Times(1.2), r.Max.Y+u.Times(0.16)).Intersect(ink.Rect))
+		}
+	}
+	return kept
+}
+
+// newStrip stretches each word's contrast by itself, since one line may hold
+// bright, grey and coloured words.
+func newStrip(ink *pixels.Plane, box image.Rectangle, u pixels.Unit) strip {
+	text, peaks := ink.Crop(box), ink.Crop(box)
+	defer text.Release()
+	defer peaks.Release()
+	peaks.Spread(u.Times(0.2), u.Times(1))
+
+	s, total := strip{box: box, unit: u}, 0
+	for _, peak := range peaks.Row(box.Min.Y + box.Dy()/2) {
+		if peak > faintestText {
+			s.inked++
+			total += int(peak)
+		}
+	}
+	s.contrast = total / max(1, s.inked)
+	for i, v := range text.Pix {
+		peak := max(int(peaks.Pix[i]), 2*faintestText, s.contrast/3)
+		text.Pix[i] = uint8(255 - min(255, max(0, (int(v)-max(peak/8, 7))*310/peak)))
+	}
+	s.digest = maphash.Bytes(stripSeed, text.Pix) + uint64(box.Dx())
+	scale := readingUnit / float64(u)
+	s.picture = image.NewGray(image.Rect(0, 0, max(1, int(float64(box.Dx())*scale)), max(1, int(float64(box.Dy())*scale))))
+	enlarge(s.picture, text.Image())
+	return s
+}
+
+// enlarge goes by way of RGBA, for which the scaler has fast paths.
+func enlarge(dst, src *image.Gray) {
+	wide := image.NewRGBA(dst.Rect)
+	draw.CatmullRom.Scale(wide, wide.Rect, src, src.Rect, draw.Src, nil)
+	for i := range dst.Pix {
+		dst.Pix[i] = wide.Pix[4*i]
+	}
+}
+
+// place turns a box in the strip's picture into one in the frame.
+func (s strip) place(r image.Rectangle) image.Rectangle {
+	at := func(p image.Point) image.Point {
+		return s.box.Min.Add(image.Pt(p.X*s.box.Dx()/s.picture.Rect.Dx(), p.Y*s.box.Dy()/s.picture.Rect.Dy()))
+	}
+	return image.Rectangle{Min: at(r.Min), Max: at(r.Max)}.Intersect(s.box)
+}

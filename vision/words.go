@@ -1,0 +1,105 @@
+package vision
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// What Cursor says, in the versions that we know of. Spaces are optional where
+// OCR tends to lose them.
+var (
+	placeholder = regexp.MustCompile(`(?i)plan\W+(search|build|.{0,3}for)|build ?anything|for ?(context|commands|skills)|follow.?up|` +
+		`ask\W+learn|optional ?details|steer the plan|reject\W+suggest`)
+	modePill     = regexp.MustCompile(`(?i)(?:^|[^a-z]|co|oo)(agent|plan|ask|debug|manual)\b`)
+	modelPicker  = regexp.MustCompile(`(?i)\b(auto|sonnet|opus|claude|gpt|gemini|grok|composer)`)
+	otherProgram = regexp.MustCompile(`(?i)^\W*(ask copilot|edit files in your workspace|describe what to build|add context \(#\)|` +
+		`(message|ask) (chatgpt|claude|gemini|codex)|reply to claude|type (a|your) (message|task))`)
+
+	stepHeading = regexp.MustCompile(`(?i)^(thought|worked) ?(for ?\w{1,3} ?\w*( \w+)?|briefly)\W*\w?\W*$`)
+	turnAge     = regexp.MustCompile(`(?i)^(just now|now|\w{1,3} ?(m|h|d|min) ago|review changes)\b`)
+	filesBar    = regexp.MustCompile(`(?i)^(\S{1,2} )?(edited )?[\dIl|]+ ?files?\b|\b(undo|keep|accept|reject) ?all\b`)
+	stopControl = regexp.MustCompile(`^(\S{1,2} )?Stop($|\W|Ctrl)`)
+	sendControl = regexp.MustCompile(`\bSend\W*\S{0,2}$`)
+	working     = regexp.MustCompile(`(?i)^(generating|thinking|planning|running|working|waiting|reading|searching|editing|exploring|` +
+		`grepping|listing|calling|applying|summari[sz]ing|reconnecting|loading|taking longer)\b`)
+	workingExactly = regexp.MustCompile(`(?i)^((generating|thinking|running|working|reconnecting)(\.{2,3}|…)|planning next moves\W*|` +
+		`running terminal command\W*|taking longer than expected\W*)($| +(stop|cancel))`)
+
+	errorControl = regexp.MustCompile(`(?i)copy ?(request|id\b)|request ?id:`)
+	errorOpening = regexp.MustCompile(`(?i)^\W*(we.{0,3}re (having trouble|experiencing)|connection (failed|error|stalled|lost)|` +
+		`you.{0,3}ve (hit|reached|used)|you have (hit|reached)|you.{0,4}re (out of|not (signed|logged))|network error|(llm )?provider error|` +
+		`agent execution timed out|your (conversation|message) is too long|our servers are|invalid (model|api key)|` +
+		`unable to reach|(usage|rate) limit (reached|exceeded)|too many requests|model not (available|found)|the model \S+ does not work|` +
+		`please (sign|log) ?in|your session (has )?expired|(request|authentication) (failed|error)|unauthori[sz]ed|something went wrong)`)
+	toolCallLimit = regexp.MustCompile(`(?i)^\W*(note\W+)?(by default\W+)?we (default )?stop the agent after \w+ tool calls`)
+
+	panelTabs    = regexp.MustCompile(`(?i)(problems|output|debug console).*terminal|^terminal\b`)
+	terminalHint = regexp.MustCompile(`(?i)K to generate (a )?command`)
+)
+
+// knownButtons is in order: "Accept all" must come before "Accept".
+var knownButtons = []struct {
+	label  *regexp.Regexp
+	action cursor.ActionType
+}{
+	{labels(`accept ?all|keep ?all|run everything`), cursor.ActionApproveAll},
+	{labels(`allowlist|add to allowlist|always (run|allow)|allow always`), cursor.ActionAllow},
+	{labels(`run( (tool|command|once))?`), cursor.ActionRun},
+	{labels(`skip`), cursor.ActionSkip},
+	{labels(`reject|cancel|deny|decline`), cursor.ActionReject},
+	{labels(`accept|approve|allow( once)?|continue|confirm|fetch`), cursor.ActionApprove},
+	{labels(`resume|try ?again|retry`), cursor.ActionRetry},
+	{labels(`view plan`), cursor.ActionViewPlan},
+	{labels(`build`), cursor.ActionBuild},
+}
+
+// labels matches a label, with a shortcut run into it or after it.
+func labels(alternatives string) *regexp.Regexp {
+	return regexp.MustCompile(`^\W*((?i:` + alternatives + `))(?:$|[^a-z]|.$)`)
+}
+
+func actionType(label string) cursor.ActionType {
+	for _, b := range knownButtons {
+		if b.label.MatchString(label) {
+			return b.action
+		}
+	}
+	return cursor.ActionOther
+}
+
+var plainLabel = regexp.MustCompile(`\pL{3,}( \pL{3,})*`)
+
+// buttonLabel drops the shortcut that follows a label, which OCR reads as noise.
+func buttonLabel(text string) string {
+	for _, b := range knownButtons {
+		if m := b.label.FindStringSubmatch(text); m != nil {
+			return m[1]
+		}
+	}
+	return plainLabel.FindString(text)
+}
+
+func refuses(t cursor.ActionType) bool { return t == cursor.ActionSkip || t == cursor.ActionReject }
+func accepts(t cursor.ActionType) bool { return t == cursor.ActionRun || t == cursor.ActionApprove }
+
+func busyStatus(activity string) cursor.Status {
+	switch verb := strings.ToLower(working.FindString(activity)); verb {
+	case "thinking", "planning":
+		return cursor.Thinking
+	case "", "generating", "working", "reconnecting", "loading", "taking longer":
+		return cursor.Generating
+	}
+	return cursor.RunningTool
+}
+
+func modeID(label string) string {
+	switch id := strings.ToLower(label); id {
+	case "ask", "chat":
+		return "chat"
+	case "agent", "plan", "debug":
+		return id
+	}
+	return ""
+}
