@@ -20,6 +20,8 @@ var (
 	comment    = regexp.MustCompile(`(?:^|\s)#.*`)
 	reference  = regexp.MustCompile(`\$(?:\{[^}]*\}|\w+)`)
 	afterQuote = regexp.MustCompile(`^[\s;]*(?:#.*)?$`)
+	// sampleKey is what templates hold besides a placeholder.
+	sampleKey  = regexp.MustCompile(`(?i)^(?:(?:sk-)?(?:\.{3}|…|x{4,}|your[-_ ].*)|todo|change_?me)$`)
 	plainQuote = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'")
 )
 
@@ -53,7 +55,9 @@ func parseDotenv(text string) map[string]variable {
 	return vars
 }
 
-func isSet(value string) bool { return value != "" && !placeholder.MatchString(value) }
+func isSet(value string) bool {
+	return value != "" && !placeholder.MatchString(value) && !sampleKey.MatchString(value)
+}
 
 // unquote reads a quoted value, and counts the further lines that it takes up.
 func unquote(first string, rest []string) (value string, further int, f *fault) {

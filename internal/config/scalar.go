@@ -18,7 +18,7 @@ type fault struct{ cause, next string }
 var durationType = reflect.TypeFor[time.Duration]()
 
 // placeholder matches what a template leaves for its user to replace.
-var placeholder = regexp.MustCompile(`(?i)^(?:<.*>|(?:sk-)?(?:\.{3}|…|\?+|x{4,}|your[-_ ].*)|todo|change_?me)$`)
+var placeholder = regexp.MustCompile(`^(?:<.*>|\.{3}|…|\?+|YOUR_[A-Z_]+)$`)
 
 func setScalar(s setting, text string) *fault {
 	switch {

@@ -53,7 +53,7 @@ func parseDocument(text string) (root *yaml.Node, err error) {
 			return nil, err
 		case isNull(doc.Content[0]):
 		case root != nil:
-			return nil, errors.New("yaml: line " + strconv.Itoa(doc.Line) + ": --- starts a second document")
+			return nil, secondDocument(doc.Line)
 		default:
 			root = doc.Content[0]
 			root.HeadComment = strings.TrimSpace(doc.HeadComment + "\n" + root.HeadComment)
@@ -62,7 +62,15 @@ func parseDocument(text string) (root *yaml.Node, err error) {
 	}
 }
 
+// secondDocument is the line on which one starts.
+type secondDocument int
+
+func (secondDocument) Error() string { return "--- starts a second document" }
+
 func syntaxProblem(file, text string, err error) Problem {
+	if line, ok := errors.AsType[secondDocument](err); ok {
+		return Problem{File: file, Line: int(line), Cause: err.Error(), Next: "Delete this line"}
+	}
 	p := Problem{
 		File:  file,
 		Cause: "not valid YAML (" + tokenLike.ReplaceAllString(errorLine.ReplaceAllString(err.Error(), ""), "…") + ")",

@@ -1,0 +1,78 @@
+package llm
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func shapeOf(t testing.TB, schema string) (s shape) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(schema), &s); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestExtract(t *testing.T) {
+	s := shapeOf(t, testSchema)
+	for _, text := range []string{
+		goodAnswer,
+		"```json\n" + goodAnswer + "\n```",
+		"Using {braces} and {\"other\": 1}:\n" + goodAnswer + "\nAnything else?",
+		`<think>Perhaps {"done":false,"why":"missing"}</think>` + goodAnswer,
+	} {
+		if got, err := s.extract(text); string(got) != goodAnswer {
+			t.Errorf("%q: got %s, %v", text, got, err)
+		}
+	}
+	nested := shapeOf(t, `{"type":"object","properties":{"codes":{"type":"array","items":{"type":["integer","null"]}}}}`)
+	for _, tc := range []struct {
+		shape      shape
+		text, flaw string
+	}{
+		{s, `{"done":true,"why":"o`, "no JSON object"},
+		{s, `{"done":"yes","why":"ok"}`, "answer.done is not of type boolean"},
+		{s, `{"done":null,"why":"ok"}`, "answer.done is not of type boolean"},
+		{s, `{"done":true,"why":"so"}`, "answer.why is not one of"},
+		{nested, `{"codes":[1,null,1.5]}`, "answer.codes[2] is not"},
+	} {
+		if _, err := tc.shape.extract(tc.text); err == nil || !strings.Contains(err.Error(), tc.flaw) {
+			t.Errorf("%q: got %v, want %q", tc.text, err, tc.flaw)
+		}
+	}
+}
+
+func TestEndpoint(t *testing.T) {
+	for given, want := range map[Endpoint]string{
+		{Provider: Gemini, BaseURL: "https://generativelanguage.googleapis.com/"}: ProviderNamed(Gemini).BaseURL,
+		{Provider: Ollama, BaseURL: "http://box.test:11434"}:                      "http://box.test:11434/v1",
+		{BaseURL: "https://proxy.test/v1/chat/completions"}:                       "https://proxy.test/v1",
+		{BaseURL: "https://proxy.test"}:                                           "https://proxy.test",
+	} {
+		if got := given.WithDefaults().BaseURL; got != want {
+			t.Errorf("%s: got %s, want %s", given.BaseURL, got, want)
+		}
+	}
+	e := Endpoint{Key: testKey, BaseURL: "https://me:" + testKey + "@proxy.test"}
+	if text := fmt.Sprintf("%v %+v %#v", e, e, e); strings.Contains(text, testKey) {
+		t.Errorf("the key is printed: %s", text)
+	}
+}
+
+func FuzzAnswer(f *testing.F) {
+	f.Add(200, "```json\n"+goodAnswer+"```")
+	f.Add(429, `[{"error":{"code":429,"message":"Please retry in 4.5s `+testKey+`"}}]`)
+	s, c := shapeOf(f, testSchema), New(Endpoint{Key: testKey})
+	f.Fuzz(func(t *testing.T, status int, body string) {
+		if answer, err := s.extract(body); err == nil && !json.Valid(answer) {
+			t.Errorf("not JSON: %s", answer)
+		}
+		e := c.refused(&exchange{status: status, header: http.Header{}, body: []byte(body)})
+		if text := e.Error(); strings.Contains(text, testKey) || strings.ContainsAny(text, "\x1b\n") || len(text) > 1000 || e.RetryAfter < 0 {
+			t.Errorf("%q, wait %v", text, e.RetryAfter)
+		}
+	})
+}
