@@ -93,6 +93,7 @@ var waysToWriteChat = map[string]string{
 	"wide colons":    strings.ReplaceAll(chatBlock, ": ", "："),
 	"tight colons":   "cursor_region: {x:450,y:50,width:970,height:1180px}",
 	"GBK comment":    "# \xc7\xf8\xd3\xf2\n" + chatBlock,
+	"fenced":         "```yaml\n" + chatBlock + "```\n",
 	"markers":        "---\n" + chatBlock + "...\n",
 	"indented":       "  cursor_region: [450, 50, 970, 1180]\n  channels: screen\n",
 }

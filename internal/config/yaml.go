@@ -17,6 +17,8 @@ var (
 	wideColon = regexp.MustCompile(`(?m)^([ \t]*\w+)：`)
 	// To YAML, "x:340" is one word.
 	tightColon = regexp.MustCompile(`(?m)((?:^|[{,])[ \t]*(?:x|y|width|height)):([-+]?\d)`)
+	// A snippet copied from a chat or a manual may bring its fence along.
+	codeFence  = regexp.MustCompile("(?m)^```\\w*[ \t]*$")
 	errorLine  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	leadingKey = regexp.MustCompile(`^\s*["']?([\w-]+)["']?\s*[:=]`)
 )
@@ -26,6 +28,7 @@ var (
 func parseYAML(file, text string) (*yaml.Node, *Error) {
 	text = oddSpaces.Replace(strings.ToValidUTF8(text, "\ufffd")) // comments may be in any code page
 	text = tightColon.ReplaceAllString(wideColon.ReplaceAllString(text, "$1: "), "$1: $2")
+	text = codeFence.ReplaceAllString(text, "")
 	root, err := parseDocument(text)
 	// YAML forbids tabs. Beside spaces, a tab is as wide as makes the lines agree.
 	for width := 2; err != nil && width <= 8 && strings.Contains(text, "\t"); width *= 2 {

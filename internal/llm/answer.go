@@ -19,6 +19,7 @@ type shape struct {
 	Required   []string
 	Properties map[string]shape
 	Items      *shape
+	AnyOf      []shape
 }
 
 // extract finds the object that fits, be it in a code fence, among prose, or after a local model's thoughts.
@@ -52,6 +53,9 @@ func (s shape) extract(text string) (json.RawMessage, error) {
 func (s shape) check(value any, path string) error {
 	if !s.allows(value) {
 		return fmt.Errorf("%s is not of type %v", path, s.Type)
+	}
+	if s.AnyOf != nil && !slices.ContainsFunc(s.AnyOf, func(s shape) bool { return s.check(value, path) == nil }) {
+		return s.AnyOf[0].check(value, path)
 	}
 	if s.Enum != nil && !slices.ContainsFunc(s.Enum, func(v any) bool { return reflect.DeepEqual(v, value) }) {
 		return fmt.Errorf("%s is not one of %q", path, s.Enum)

@@ -28,7 +28,8 @@ func TestExtract(t *testing.T) {
 			t.Errorf("%q: got %s, %v", text, got, err)
 		}
 	}
-	nested := shapeOf(t, `{"type":"object","properties":{"codes":{"type":"array","items":{"type":["integer","null"]}}}}`)
+	nested := shapeOf(t, `{"type":"object","properties":{"codes":{"type":"array","items":{"type":["integer","null"]}},
+		"box":{"anyOf":[{"type":"object","required":["x"]},{"type":"null"}]}}}`)
 	for _, tc := range []struct {
 		shape      shape
 		text, flaw string
@@ -37,7 +38,8 @@ func TestExtract(t *testing.T) {
 		{s, `{"done":"yes","why":"ok"}`, "answer.done is not of type boolean"},
 		{s, `{"done":null,"why":"ok"}`, "answer.done is not of type boolean"},
 		{s, `{"done":true,"why":"so"}`, "answer.why is not one of"},
-		{nested, `{"codes":[1,null,1.5]}`, "answer.codes[2] is not"},
+		{nested, `{"box":{}}`, "answer.box.x is missing"},
+		{nested, `{"box":null,"codes":[1,null,1.5]}`, "answer.codes[2] is not"},
 	} {
 		if _, err := tc.shape.extract(tc.text); err == nil || !strings.Contains(err.Error(), tc.flaw) {
 			t.Errorf("%q: got %v, want %q", tc.text, err, tc.flaw)

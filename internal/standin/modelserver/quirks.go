@@ -104,8 +104,12 @@ func isClosed(schema json.RawMessage) bool {
 		Required             []string
 		AdditionalProperties *bool
 		Items                json.RawMessage
+		AnyOf                []json.RawMessage
 	}
 	if json.Unmarshal(schema, &s) != nil || (s.Items != nil && !isClosed(s.Items)) {
+		return false
+	}
+	if slices.ContainsFunc(s.AnyOf, func(s json.RawMessage) bool { return !isClosed(s) }) {
 		return false
 	}
 	for name, property := range s.Properties {

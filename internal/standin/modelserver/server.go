@@ -4,7 +4,6 @@
 package modelserver
 
 import (
-	"context"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -31,7 +30,6 @@ type Options struct {
 // Server is an http.Handler for any path that ends in /chat/completions.
 type Server struct {
 	opts Options
-	eyes func(context.Context, Request) (any, error)
 
 	mu       sync.Mutex
 	faults   []Fault
@@ -40,7 +38,7 @@ type Server struct {
 }
 
 // New returns a server.
-func New(opts Options) *Server { return &Server{opts: opts, eyes: see} }
+func New(opts Options) *Server { return &Server{opts: opts} }
 
 // Script queues faults: each of the next requests meets one.
 func (s *Server) Script(faults ...Fault) {
@@ -122,7 +120,7 @@ func (c call) serve() {
 	switch {
 	case len(c.request.Images) > 0:
 		var err error
-		if answer, err = c.eyes(c.http.Context(), c.request); err != nil {
+		if answer, err = see(c.http.Context(), c.request); err != nil {
 			c.refuse(c.w, invalid("the stand-in cannot read the picture: "+err.Error()))
 			return
 		}
