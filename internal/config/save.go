@@ -12,7 +12,7 @@ import (
 	"github.com/autocursor/autocursor/regions"
 )
 
-// BackupSuffix, added to a file's name, names its contents before the last save.
+// BackupSuffix makes the name of the copy that holds a file as it was before the last save.
 const BackupSuffix = ".bak"
 
 // SaveRegions writes regions into the file at path, and takes out those that are

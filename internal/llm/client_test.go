@@ -129,7 +129,9 @@ func TestARefusedFieldIsChangedOnceAndRemembered(t *testing.T) {
 func TestAChangeThatDidNotHelpIsForgotten(t *testing.T) {
 	always := ms.Raw(400, `{"error":{"message":"bad max_tokens and response_format"}}`)
 	c, server := pair(OpenAI, always, always, always, always)
-	mustFail(t, c)
+	if e := mustFail(t, c); !Permanent(e) {
+		t.Errorf("not permanent: %v", e)
+	}
 	mustAnswer(t, c)
 	if r := server.Requests(); len(r) != 5 || r[4].Schema == nil || !r[4].Has(maxCompletionTokens) {
 		t.Errorf("requests: %+v", r)
