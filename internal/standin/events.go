@@ -3,6 +3,7 @@ package standin
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -56,6 +57,8 @@ func (s *session) count(e event) {
 		s.counts.StrayPastes = append(s.counts.StrayPastes, e.Text)
 	case "terminal":
 		s.counts.TerminalInput += e.Text
+	case "error":
+		s.problems = append(s.problems, fmt.Errorf("the stand-in's page failed: %s", e.Text))
 	}
 }
 

@@ -172,7 +172,9 @@ func (c *Cursor) openWindow(ctx context.Context, bounds image.Rectangle) error {
 
 // awaitPage waits until a page later than the given one has been drawn.
 func (c *Cursor) awaitPage(ctx context.Context, before *link) error {
-	return c.await(ctx, "its page", func() bool { return c.link.Load() != before })
+	problem := func() error { return inspect(c, func(s *session) error { return errors.Join(s.problems...) }) }
+	err := c.await(ctx, "its page", func() bool { return c.link.Load() != before || problem() != nil })
+	return errors.Join(err, problem())
 }
 
 func (c *Cursor) await(ctx context.Context, what string, done func() bool) error {
@@ -194,8 +196,8 @@ func (c *Cursor) await(ctx context.Context, what string, done func() bool) error
 // Done is closed when the window has gone, which Restart also causes.
 func (c *Cursor) Done() <-chan struct{} { return c.browser.Load().Done() }
 
-// Close ends the browser, the shell and the agent. It reports any file that the agent failed to
-// change, and may be called more than once.
+// Close ends the browser, the shell and the agent. It reports any fault in the page and any file
+// that the agent failed to change, and may be called more than once.
 func (c *Cursor) Close() (err error) {
 	c.closing.Do(func() {
 		c.CloseDebugPort()

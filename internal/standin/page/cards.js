@@ -101,7 +101,7 @@ function composerControls(m) {
     h(
       ".composer-tool-call-status-row.s-row",
       choice(m, ".anysphere-text-button.composer-skip-button", "no", "Esc"),
-      m.pending && !view.faults.sandboxMenu && choice(m, ".anysphere-secondary-button.s-secondary", "always", "⇧⏎"),
+      m.pending && !view.faults.sandboxMenu && choice(m, ".anysphere-secondary-button.s-quiet", "always", "⇧⏎"),
       m.pending && choice(m, ".anysphere-button.composer-run-button.s-primary", "yes", "⏎"),
     ),
   );
@@ -122,7 +122,7 @@ function shellCommand(m) {
         `${S}__approval-row.s-actions`,
         sandboxMenu(m, "button"),
         choice(m, `button${S}__skip-btn`, "no", ""),
-        m.pending && !view.faults.sandboxMenu && choice(m, `button${S}__allowlist-button.s-secondary`, "always", "⇧⏎"),
+        m.pending && !view.faults.sandboxMenu && choice(m, `button${S}__allowlist-button.s-quiet`, "always", "⇧⏎"),
         m.pending && choice(m, `button${S}__run-btn.s-primary`, "yes", "⏎"),
       ),
   );

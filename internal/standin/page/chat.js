@@ -71,6 +71,7 @@ export class ChatView {
   /** @param {Message[]} changed */
   #fill(changed) {
     if (!this.#withheld && this.#drawn && view.faults.lateFill && changed.some((m) => m.kind === "human")) {
+      /** @type {Message[]} */
       const withheld = (this.#withheld = []);
       setTimeout(() => {
         this.#withheld = undefined;

@@ -111,7 +111,8 @@ export class Composer {
     const blank = this.editor.text() === "";
     const hint = blank && this.#hint();
     patch(this.placeholder, hint, () => hint && h(family().glass ? ".s-placeholder" : ".aislash-editor-placeholder.s-placeholder", hint));
-    const face = !blank ? "arrow" : this.chat.busy && !this.chat.questions ? "stop" : "mic";
+    const stoppable = this.chat.busy && !this.chat.questions && this.chat.status !== "completed";
+    const face = !blank ? "arrow" : stoppable ? "stop" : "mic";
     patch(this.round, [face, this.chat.mode], () => this.#roundButton(face));
   }
 

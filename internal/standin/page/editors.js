@@ -65,6 +65,9 @@ export function tipTapEditor(changed) {
     element,
     extensions: [Document, Paragraph, Text, HardBreak],
     coreExtensionOptions: { clipboardTextSerializer: { blockSeparator: "\n" } },
+    // Trusted Types forbid the HTML strings that TipTap uses by default for these two.
+    content: { type: "doc", content: paragraphs("") },
+    injectCSS: false,
     onUpdate: changed,
     editorProps: {
       attributes: { class: `${className("ui-prompt-input-editor__input")} s-input`, spellcheck: "false" },

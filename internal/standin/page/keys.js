@@ -15,8 +15,8 @@ const editingChord = /^ctrl\+(shift\+)?(v|z|backspace|delete|home|end|arrow\w+)$
  * @param {KeyboardEvent} e
  */
 function chordOf(e) {
-  const byPlace = e.ctrlKey && /^[^ -~]$/.test(e.key) && { Period: ".", Backquote: "`" }[e.code];
-  const key = byPlace || (e.ctrlKey && /^[^ -~]$/.test(e.key) ? e.code.replace("Key", "") : e.key);
+  const byPlace = { Period: ".", Backquote: "`" }[e.code] ?? e.code.replace("Key", "");
+  const key = e.ctrlKey && /^[^ -~]$/.test(e.key) ? byPlace : e.key;
   return [e.ctrlKey && "ctrl", e.altKey && "alt", e.metaKey && "meta", e.shiftKey && "shift", key.toLowerCase()].filter(Boolean).join("+");
 }
 

@@ -13,6 +13,7 @@ let socket;
  */
 export function connect(draw, answer) {
   socket = new WebSocket(new URL("link", location.href).href.replace("http", "ws"));
+  addEventListener("error", ({ error }) => error && send("error", { text: String(error.stack ?? error) }));
   socket.onmessage = ({ data }) => {
     const order = JSON.parse(data);
     if (order.view) draw((view = order.view));

@@ -17,6 +17,8 @@ export class Workbench {
   #explorer = h(".part.sidebar.s-explorer", { id: "workbench.parts.sidebar", tabindex: -1 });
   #file = h(".s-file");
   #dialog = h("div");
+  /** Gets the focus back from the dialog. @type {HTMLElement | null} */
+  #focusedBefore = null;
 
   constructor() {
     const { theme, layout } = view.look;
@@ -51,7 +53,11 @@ export class Workbench {
 
   #drawDialog() {
     patch(this.#dialog, view.dialog, () => {
-      if (!view.dialog) return null;
+      if (!view.dialog) {
+        this.#focusedBefore?.focus();
+        return null;
+      }
+      this.#focusedBefore = /** @type {HTMLElement | null} */ (document.activeElement);
       const { left, top, width, height } = this.pane.current.composer.element.getBoundingClientRect();
       const tall = Math.max(170, height + 40);
       const style = `left:${Math.max(0, left - 12)}px;top:${Math.min(top - 20, innerHeight - tall)}px;width:${width + 24}px;height:${tall}px`;
