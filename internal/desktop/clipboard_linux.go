@@ -136,6 +136,9 @@ func (c *clipboard) Offered() Offer {
 
 func (c *clipboard) Take(ctx context.Context) (string, error) {
 	text, err := c.fetchText(ctx)
+	if errors.Is(err, errRefused) { // what was copied has no text
+		err = nil
+	}
 	if err = errors.Join(err, c.own(c.textForms(c.text))); err != nil {
 		return "", fmt.Errorf("reading the clipboard: %w", err)
 	}

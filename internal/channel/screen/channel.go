@@ -1,23 +1,153 @@
 // Package screen reaches Cursor as a person does: by looking at its window, and
 // with the mouse, the keyboard and the clipboard.
+//
+// It watches pixels, which is cheap, and has them read only when they have
+// something new to say. Each input is checked before it is given and confirmed
+// by its effect.
 package screen
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/desktop"
 )
 
-// Channel is a [cursor.Channel] by screen.
-type Channel struct{ cursor.Channel }
+const name = "screen"
 
-// Open finds Cursor's window and its regions. It sends no input.
-func Open(_ context.Context, opts Options) (*Channel, error) {
-	if _, err := opts.Keys.parse(); err != nil {
-		return nil, err
-	}
-	return nil, &SetupError{"the screen channel is not built yet", "try again later"}
+// Channel is a [cursor.Channel] by screen.
+type Channel struct {
+	opts Options
+	desk desktop.Desktop
+	keys chords
+
+	window desktop.Window
+	inside bool // we run in a terminal of this very program
+	layout layout
+	view   view
+	motion motion
+	memory memory
+	turn   turn
+	hands  hands
+	album  *album
+
+	submitWay     int  // which of submitWays worked last
+	terminalDirty bool // a line of ours may be waiting at the terminal's prompt
 }
 
-// PointerInCorner reports whether the user has moved the pointer into a corner of the screen.
-func (c *Channel) PointerInCorner() bool { return false }
+var _ cursor.Channel = (*Channel)(nil)
+
+// Open finds Cursor's window and its regions. It sends no input.
+func Open(ctx context.Context, opts Options) (*Channel, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	keys, err := opts.Keys.parse()
+	if err != nil {
+		return nil, err
+	}
+	if opts.Note == nil {
+		opts.Note = func(cursor.Note) {}
+	}
+	c := &Channel{opts: opts, desk: opts.Desktop, keys: keys}
+	if err := c.setUp(); err != nil {
+		return nil, err
+	}
+	c.hands.parked = c.inCorner()
+	c.album = newAlbum(opts.PictureDir, opts.Note)
+	return c, nil
+}
+
+// Do carries out a command. It waits while the user is at the desk.
+func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (result cursor.Result, err error) {
+	defer c.beginCommand()()
+	switch cmd.Kind {
+	case cursor.Send:
+		return c.send(ctx, cmd.Marker, cmd.Text)
+	case cursor.Settle:
+		err = c.attempt(ctx, func() (err error) { result, err = c.settle(ctx, cmd.Marker); return err })
+	case cursor.ReadReply:
+		result.Reply, err = c.readReply(ctx, cmd.Marker)
+	case cursor.Stop:
+		err = c.stop(ctx)
+	case cursor.Press:
+		err = c.attempt(ctx, func() error { return c.pressAction(ctx, cmd.ID) })
+	case cursor.AnswerQuestions:
+		err = c.answer(ctx, cmd.ID, cmd.Answers)
+	case cursor.Reveal:
+		err = c.attempt(ctx, func() error { return nil })
+	case cursor.NewChat:
+		err = c.attempt(ctx, func() error { return c.newChat(ctx) })
+	case cursor.SetMode:
+		err = c.attempt(ctx, func() error { return c.setMode(ctx, cmd.ID) })
+	case cursor.RunInTerminal:
+		result.Terminal, err = c.runInTerminal(ctx, cmd.Text)
+	default:
+		err = fmt.Errorf("%s: %w", cmd.Kind, cursor.ErrUnsupported)
+	}
+	return result, err
+}
+
+// Close gives the clipboard back and finishes saving pictures.
+func (c *Channel) Close() error {
+	c.album.wait()
+	return c.desk.Restore()
+}
+
+func (c *Channel) note(kind cursor.NoteKind, format string, args ...any) {
+	c.opts.Note(cursor.Note{Kind: kind, Text: fmt.Sprintf(format, args...)})
+}
+
+func notReady(why string) error { return fmt.Errorf("%w: %s", cursor.ErrNotReady, why) }
+
+// errTimeout is until's way of saying that the condition never came true.
+var errTimeout = errors.New("timed out")
+
+// pollEvery paces the short waits for the effect of an input.
+const pollEvery = 40 * time.Millisecond
+
+// until polls a condition for at most the given time.
+func until(ctx context.Context, patience time.Duration, condition func() (bool, error)) error {
+	deadline := time.Now().Add(patience)
+	for {
+		late := time.Now().After(deadline) // a slow machine still gets one look after the deadline
+		if met, err := condition(); met || err != nil {
+			return err
+		}
+		if late {
+			return errTimeout
+		}
+		if err := pause(ctx, pollEvery); err != nil {
+			return err
+		}
+	}
+}
+
+// happens is until for a condition that may well not come true.
+func happens(ctx context.Context, patience time.Duration, condition func() (bool, error)) (bool, error) {
+	err := until(ctx, patience, condition)
+	if errors.Is(err, errTimeout) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// orNotReady says what a timeout means.
+func orNotReady(err error, why string) error {
+	if errors.Is(err, errTimeout) {
+		return notReady(why)
+	}
+	return err
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -49,9 +49,8 @@ func (e *SetupError) Error() string { return e.Cause + ": " + e.Next }
 type chords struct {
 	newChat, stop, terminalPaste           desktop.Chord
 	selectAll, copy, paste, undo, deselect desktop.Chord
+	submit, otherSubmit, erase             desktop.Chord
 	enter, interrupt, nextMode             desktop.Chord
-	// submit is the user's choice. Without one, it is Enter.
-	submit desktop.Chord
 }
 
 func (k Keys) parse() (chords, error) {
@@ -72,7 +71,9 @@ func (k Keys) parse() (chords, error) {
 		{&c.copy, primary + "c"},
 		{&c.paste, primary + "v"},
 		{&c.undo, primary + "z"},
-		{&c.deselect, "right"},
+		{&c.deselect, "end"},
+		{&c.erase, "backspace"},
+		{&c.otherSubmit, primary + "enter"},
 		{&c.enter, "enter"},
 		{&c.interrupt, "ctrl+c"},
 		{&c.nextMode, "shift+tab"},

@@ -1,0 +1,126 @@
+package screen
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// modeCount is at least the number of modes that Shift+Tab goes through.
+const modeCount = 6
+
+func (c *Channel) newChat(ctx context.Context) error {
+	r, err := c.atRest(ctx)
+	if err != nil || r.State().EmptyChat {
+		return err
+	}
+	// This also puts the focus in the chat: in an editor, the shortcut rejects an edit.
+	held, err := c.peekAtComposer(ctx, " ")
+	if err != nil {
+		return err
+	}
+	if markers := cursor.FindMarkers(held); held != "" && (len(markers) == 0 || !markers[0].Owns(held)) {
+		return c.draftError()
+	}
+	before := c.view.messages
+	if err := c.press(c.keys.newChat); err != nil {
+		return err
+	}
+	opened, err := happens(ctx, effectPatience, func() (bool, error) {
+		c.look()
+		_, inView := c.textBox()
+		return inView && (c.view.glance.AtTop || c.view.messages != before && c.endsInView() && c.stillFor() >= calmBeforeTurn), nil
+	})
+	if err == nil && opened && !c.view.glance.AtTop { // some layouts keep the composer at the bottom
+		var now vision.Reading
+		now, err = c.atRest(ctx)
+		opened = len(now.Messages) < len(r.Messages) || len(now.Messages) == 0
+	}
+	if err == nil && !opened {
+		return fmt.Errorf("a new chat is %w: its shortcut did nothing; set screen.keys.new_chat in config.yaml", cursor.ErrUnsupported)
+	}
+	c.turn = turn{}
+	return err
+}
+
+// setMode steps through the modes until the pill shows the wanted one.
+func (c *Channel) setMode(ctx context.Context, mode string) error {
+	for range modeCount {
+		r, err := c.atRest(ctx)
+		if err != nil || r.Mode == mode {
+			return err
+		}
+		if r.Mode == "" || c.view.glance.Composer.Empty() {
+			return fmt.Errorf("setting the mode is %w: the composer does not show it", cursor.ErrUnsupported)
+		}
+		if _, err := c.focusComposer(); err != nil {
+			return err
+		}
+		controls := c.view.glance.Composer.Bounds().Inset(4) // its border lights up with the focus
+		controls.Min.Y = max(controls.Min.Y, c.view.glance.Button.Y)
+		before, err := c.desk.Capture(controls, nil)
+		if err != nil {
+			return err
+		}
+		if err := c.press(c.keys.nextMode); err != nil {
+			return err
+		}
+		if changed, err := happens(ctx, effectPatience, func() (bool, error) { return c.changedSince(before) }); !changed {
+			return firstError(err, fmt.Errorf("setting the mode is %w: Shift+Tab did nothing", cursor.ErrUnsupported))
+		}
+		c.memory.valid, c.motion.changedAt = false, time.Now()
+	}
+	return fmt.Errorf("the mode %q is %w", mode, cursor.ErrUnsupported)
+}
+
+// stop does not wait for a quiet desk: the user who has just pressed Ctrl+C is still at it.
+func (c *Channel) stop(ctx context.Context) error {
+	c.hands.urgent = true
+	if c.look(); c.view.blind == "" && c.view.glance.Icon == vision.Microphone && !c.turn.starting() {
+		return nil
+	}
+	return c.attempt(ctx, func() error {
+		// A turn that was sent a moment ago has yet to show its button.
+		if _, err := happens(ctx, time.Until(c.turn.began.Add(reactPatience)), func() (bool, error) {
+			c.look()
+			return !c.turn.starting(), nil
+		}); err != nil {
+			return err
+		}
+		c.turn.sawBusy = true
+		if c.view.glance.Icon == vision.StopSquare {
+			if err := c.click(c.view.glance.Button.Center()); err != nil {
+				return err
+			}
+			if stopped, err := happens(ctx, reactPatience, c.squareGone); stopped || err != nil {
+				return err
+			}
+		} else if r, err := c.current(ctx); err != nil || !r.Status.Busy() {
+			return err
+		}
+		return c.stopByKey(ctx)
+	})
+}
+
+func (c *Channel) squareGone() (bool, error) {
+	c.look()
+	return c.view.blind == "" && c.view.glance.Icon != vision.StopSquare, nil
+}
+
+// stopByKey is for a button that is hidden by a draft, or does nothing.
+func (c *Channel) stopByKey(ctx context.Context) error {
+	if _, err := c.focusComposer(); err != nil { // in an editor, the shortcut undoes edits
+		return err
+	}
+	if err := c.press(c.keys.stop); err != nil {
+		return err
+	}
+	err := until(ctx, effectPatience, func() (bool, error) {
+		r, err := c.current(ctx)
+		return !r.Status.Busy(), err
+	})
+	return orNotReady(err, "the agent did not stop")
+}

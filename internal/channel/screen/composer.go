@@ -1,0 +1,198 @@
+package screen
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// Copying an empty composer has no effect to wait for, so these are how long no
+// effect must last. The microphone already says that it is empty.
+const (
+	copyPatienceEmpty = 120 * time.Millisecond
+	copyPatience      = 600 * time.Millisecond
+)
+
+// pastePatience is how long Cursor may take to fetch and show a paste.
+const pastePatience = 15 * time.Second
+
+const noComposer = "the composer is not in view; a dialog may cover it"
+
+// focusComposer clicks into the composer, and returns how its text looked before.
+func (c *Channel) focusComposer() (*image.RGBA, error) {
+	c.look()
+	box, ok := c.textBox()
+	if !ok {
+		return nil, notReady(noComposer)
+	}
+	before, err := c.desk.Capture(box, nil)
+	if err != nil {
+		return nil, err
+	}
+	return before, c.click(middle(box))
+}
+
+// changedSince reports whether the area of an earlier capture looks different now.
+func (c *Channel) changedSince(before *image.RGBA) (bool, error) {
+	now, err := c.desk.Capture(before.Rect, nil)
+	return err == nil && differs(before, now), err
+}
+
+// copyAll selects and copies the text that has the focus, and leaves it
+// selected. It leaves keep on the clipboard, so a paste that is late still gets that.
+func (c *Channel) copyAll(ctx context.Context, keep string, patience time.Duration) (string, error) {
+	if err := c.desk.Offer(ctx, keep); err != nil {
+		return "", err
+	}
+	if err := c.press(c.keys.selectAll, c.keys.copy); err != nil {
+		return "", err
+	}
+	var interrupted error
+	copied, err := happens(ctx, patience, func() (bool, error) {
+		if interrupted == nil { // even then, the copy must not pass for the user's
+			interrupted = c.nudge()
+		}
+		return c.desk.Offered().Replaced, nil
+	})
+	if !copied {
+		return "", firstError(err, interrupted)
+	}
+	return c.desk.Take(ctx)
+}
+
+func firstError(errs ...error) error {
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return errs[i]
+	}
+	return nil
+}
+
+// composerText returns what the composer holds, and leaves that selected.
+func (c *Channel) composerText(ctx context.Context, keep string) (string, error) {
+	before, err := c.focusComposer()
+	if err != nil {
+		return "", err
+	}
+	patience := copyPatience
+	if c.view.glance.Icon == vision.Microphone {
+		patience = copyPatienceEmpty
+	}
+	text, err := c.copyAll(ctx, keep, patience)
+	if err == nil && text == "" && c.view.glance.Icon != vision.Microphone {
+		// A selection that shows is text, however slow the copy is.
+		if selected, _ := c.changedSince(before); selected {
+			text, err = c.lateCopy(ctx)
+		}
+	}
+	if err != nil || strings.TrimSpace(text) == "" {
+		return "", err
+	}
+	// Text that is selected shows it. If none does, the keys went to something else.
+	err = until(ctx, effectPatience/2, func() (bool, error) { return c.changedSince(before) })
+	if err != nil && len(cursor.FindMarkers(text)) > 0 && c.view.glance.Icon == vision.Arrow {
+		return text, ctx.Err() // an attempt that was cut short left it selected
+	}
+	return text, orNotReady(err, "the composer does not take the focus; a dialog may be open")
+}
+
+func (c *Channel) lateCopy(ctx context.Context) (string, error) {
+	copied, err := happens(ctx, copyPatience, func() (bool, error) { return c.desk.Offered().Replaced, nil })
+	if !copied {
+		return "", err
+	}
+	return c.desk.Take(ctx)
+}
+
+// draftError leaves the user's text as it was, with the caret at its end.
+func (c *Channel) draftError() error {
+	return firstError(c.press(c.keys.deselect), fmt.Errorf("%w: send it or clear it", cursor.ErrDraft))
+}
+
+// fill leaves the prompt, and nothing else, in the focused composer.
+func (c *Channel) fill(ctx context.Context, marker cursor.Marker, prompt string) error {
+	held, err := c.composerText(ctx, prompt)
+	if err != nil {
+		return err
+	}
+	clearing := c.keys.deselect // a draft that went unnoticed is added to, never replaced
+	switch {
+	case held == prompt:
+		return c.press(c.keys.deselect)
+	case marker.Owns(held):
+		clearing = c.keys.erase
+	case held != "":
+		return c.draftError()
+	}
+	box, _ := c.textBox()
+	before, err := c.desk.Capture(box, nil)
+	if err != nil {
+		return err
+	}
+	if err := c.press(clearing, c.keys.paste); err != nil {
+		return err
+	}
+	return c.confirmPaste(ctx, marker, prompt, before)
+}
+
+// confirmPaste waits for the paste to show, and reads it back.
+func (c *Channel) confirmPaste(ctx context.Context, marker cursor.Marker, prompt string, before *image.RGBA) error {
+	var held string
+	var fetched, swapped bool
+	err := until(ctx, pastePatience, func() (bool, error) {
+		if err := c.nudge(); err != nil {
+			return false, err
+		}
+		offer := c.desk.Offered()
+		fetched, swapped = fetched || offer.Fetched, swapped || offer.Replaced
+		shown, err := c.changedSince(before)
+		if !shown || !fetched && !swapped {
+			return false, err
+		}
+		held, err = c.copyAll(ctx, prompt, effectPatience/2)
+		return strings.TrimSpace(held) != "", err
+	})
+	switch {
+	case err != nil:
+		return orNotReady(err, "the paste did not reach the composer; a dialog may be open")
+	case sameWords(held, prompt):
+		return c.press(c.keys.deselect)
+	case marker.Owns(held):
+		return firstError(c.press(c.keys.erase), errPasteDamaged)
+	case swapped: // somebody copied at the wrong moment, and Cursor got that
+		return firstError(c.press(c.keys.undo), errPasteDamaged)
+	case strings.Contains(held, marker.String()):
+		return firstError(c.press(c.keys.undo), c.draftError())
+	}
+	return c.draftError()
+}
+
+var errPasteDamaged = notReady("the prompt did not arrive intact in the composer")
+
+// sameWords forgives an editor its own line ends and spaces.
+func sameWords(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
+
+// pasteInto pastes text, and waits until it has been fetched and the area shows a change.
+func (c *Channel) pasteInto(ctx context.Context, area image.Rectangle, text string, paste desktop.Chord) error {
+	before, err := c.desk.Capture(area, nil)
+	if err != nil {
+		return err
+	}
+	if err := c.desk.Offer(ctx, text); err != nil {
+		return err
+	}
+	if err := c.press(paste); err != nil {
+		return err
+	}
+	err = until(ctx, pastePatience, func() (bool, error) {
+		shown, err := c.changedSince(before)
+		return shown && c.desk.Offered().Fetched, firstError(err, c.nudge())
+	})
+	return orNotReady(err, "the paste did not show")
+}

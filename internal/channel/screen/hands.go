@@ -1,0 +1,225 @@
+package screen
+
+import (
+	"context"
+	"errors"
+	"image"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/desktop"
+)
+
+const (
+	// effectPatience is how long Cursor may take to show the effect of an input.
+	effectPatience = 5 * time.Second
+	// maxAttempts bounds how often a command starts over because the focus was taken.
+	maxAttempts = 3
+	cornerSize  = 3 // pixels
+)
+
+var (
+	errUserActive = notReady("the user is at the desk")
+	errFocusLost  = notReady("another window took the focus")
+)
+
+// hands is the state of giving input.
+type hands struct {
+	driving bool // a command has been given
+	urgent  bool // this command does not wait for the user
+	parked  bool // the pointer was in a corner before it could mean anything
+	stopped bool // the user asked to stop when a command could no longer fail
+
+	heeded     time.Time // the user's last input that has been waited out
+	gaveAt     time.Time
+	raisedAt   time.Time
+	commandEnd time.Time
+}
+
+// beginCommand returns what ends the command.
+func (c *Channel) beginCommand() (end func()) {
+	h := &c.hands
+	if time.Since(h.commandEnd) > time.Second { // commands in a row are one spell of input
+		h.parked = c.inCorner()
+	}
+	h.driving = true
+	return func() {
+		h.commandEnd, h.urgent = time.Now(), false
+		c.restoreClipboard()
+	}
+}
+
+func (c *Channel) restoreClipboard() {
+	if err := c.desk.Restore(); err != nil {
+		c.note(cursor.NoteWarning, "The clipboard was not given back: %v", err)
+	}
+}
+
+// PointerInCorner reports whether the user has moved the pointer into a corner
+// of the screen. One that was parked there already does not count.
+func (c *Channel) PointerInCorner() bool {
+	in := c.inCorner()
+	c.hands.parked = c.hands.parked && in
+	return in && !c.hands.parked
+}
+
+func (c *Channel) inCorner() bool {
+	p, err := c.desk.Pointer()
+	if err != nil {
+		return false
+	}
+	monitors, _ := c.desk.Monitors() // with none, there is no corner
+	for _, m := range monitors {
+		if p.In(m) && min(p.X-m.Min.X, m.Max.X-1-p.X) < cornerSize && min(p.Y-m.Min.Y, m.Max.Y-1-p.Y) < cornerSize {
+			return true
+		}
+	}
+	return false
+}
+
+// attempt runs steps that give input, with Cursor in front and the user away.
+// If either changes, they are run again from the start.
+func (c *Channel) attempt(ctx context.Context, steps func() error) error {
+	for failed := 0; ; {
+		err := c.awaitQuiet(ctx)
+		if err == nil {
+			err = c.activate(ctx)
+		}
+		if err == nil {
+			err = steps()
+		}
+		if errors.Is(err, errFocusLost) {
+			failed++
+		}
+		if !errors.Is(err, errUserActive) && !errors.Is(err, errFocusLost) || failed == maxAttempts {
+			return err
+		}
+	}
+}
+
+func (c *Channel) awaitQuiet(ctx context.Context) error {
+	for paused := false; !c.hands.urgent; paused = true {
+		if c.PointerInCorner() {
+			return cursor.ErrStopped
+		}
+		c.hands.heeded = c.desk.LastActive()
+		if time.Since(c.hands.heeded) >= max(c.opts.Quiet, tick) {
+			if paused {
+				c.note(cursor.NoteUnpaused, "The desk is quiet again")
+			}
+			break
+		}
+		if !paused {
+			c.restoreClipboard()
+			c.note(cursor.NotePaused, "Paused: the mouse or keyboard is in use. Going on after %v without input", c.opts.Quiet)
+		}
+		if err := pause(ctx, pollEvery); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// activate brings the window to the front, and leaves a view of it.
+func (c *Channel) activate(ctx context.Context) error {
+	if c.look(); c.view.blind != "" && !c.view.behind {
+		return notReady(c.view.blind)
+	}
+	if focused, _ := c.desk.Focused(c.window.ID); focused && !c.view.behind {
+		return nil
+	}
+	if err := c.desk.Activate(c.window.ID); err != nil {
+		return err
+	}
+	c.layout.searched = time.Time{}
+	err := until(ctx, effectPatience, func() (bool, error) {
+		c.look()
+		focused, _ := c.desk.Focused(c.window.ID) // a closed window is blind
+		return focused && c.view.blind == "", nil
+	})
+	if c.view.blind != "" {
+		return orNotReady(err, c.view.blind)
+	}
+	return orNotReady(err, "Cursor's window cannot be given the focus")
+}
+
+// mayGive checks, just before an input, that it is wanted and will go to Cursor.
+func (c *Channel) mayGive() error {
+	if !c.hands.urgent {
+		if c.PointerInCorner() {
+			return cursor.ErrStopped
+		}
+		if c.desk.LastActive().After(c.hands.heeded) {
+			return errUserActive
+		}
+	}
+	if locked, _ := c.desk.Locked(); locked {
+		return notReady(screenLocked)
+	}
+	if grabbed, _ := c.desk.Grabbed(); grabbed {
+		return notReady("a menu or a lock screen has taken the keyboard")
+	}
+	// A lost display, which the two above let pass, fails here.
+	if focused, err := c.desk.Focused(c.window.ID); err != nil {
+		return notReady(err.Error())
+	} else if !focused {
+		return errFocusLost
+	}
+	c.hands.gaveAt = time.Now()
+	return nil
+}
+
+// mayPoint is mayGive for the mouse, which goes to whatever is on top.
+func (c *Channel) mayPoint(at image.Point) error {
+	if now, err := c.desk.Window(c.window.ID); err == nil && now.Bounds != c.window.Bounds {
+		return errFocusLost // it has moved since the place was chosen
+	}
+	if !at.In(c.window.Bounds) {
+		return notReady("the place to click is outside Cursor's window")
+	}
+	if _, covered := c.coverOf(image.Rectangle{}, image.Rectangle{at, at.Add(image.Pt(1, 1))}); covered {
+		return errFocusLost
+	}
+	return c.mayGive()
+}
+
+func (c *Channel) press(chords ...desktop.Chord) error {
+	for _, chord := range chords {
+		if err := c.mayGive(); err != nil {
+			return err
+		}
+		if err := c.desk.Press(chord); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Channel) click(at image.Point) error {
+	if err := c.mayPoint(at); err != nil {
+		return err
+	}
+	return c.desk.Click(at)
+}
+
+// nudge moves the pointer by a pixel. Chromium can sit on a paste for seconds
+// until another event wakes it.
+func (c *Channel) nudge() error {
+	if err := c.mayGive(); err != nil {
+		return err
+	}
+	at, err := c.desk.Pointer()
+	if err != nil {
+		return err
+	}
+	return c.desk.Move(image.Pt(at.X^1, at.Y))
+}
+
+// moveAway rests the pointer on the composer, where it lights nothing up.
+func (c *Channel) moveAway() {
+	if box, ok := c.textBox(); ok && c.mayGive() == nil {
+		_ = c.desk.Move(middle(box)) // only a courtesy to the reader
+	}
+}
+
+func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }

@@ -1,0 +1,118 @@
+package screen
+
+import (
+	"fmt"
+	"image"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// searchEvery spaces out the searches for a chat that is not where it was.
+const searchEvery = 3 * time.Second
+
+// layout is where the regions are while the window is at anchor.
+type layout struct {
+	regions  regions.Set
+	anchor   image.Rectangle
+	stale    bool // the window has been resized, so the regions are an estimate
+	searched time.Time
+	// familiar means that the pixels have shown a composer here. From then on,
+	// none in view means that something is over it.
+	familiar bool
+}
+
+type namedRect struct {
+	name string
+	rect *regions.Rect
+}
+
+func named(s *regions.Set) []namedRect {
+	return []namedRect{{"cursor_region", &s.Chat}, {"input_region", &s.Input}, {"terminal_region", &s.Terminal}, {"timestamp_region", &s.Timestamp}}
+}
+
+func describe(r regions.Rect) string {
+	return fmt.Sprintf("%dx%d at %d,%d", r.Width, r.Height, r.X, r.Y)
+}
+
+// follow moves and stretches the regions with the window.
+func (l *layout) follow(window image.Rectangle) {
+	from := l.anchor
+	if window == from {
+		return
+	}
+	place := func(p image.Point) image.Point {
+		p = p.Sub(from.Min)
+		return window.Min.Add(image.Pt(p.X*window.Dx()/from.Dx(), p.Y*window.Dy()/from.Dy()))
+	}
+	for _, r := range named(&l.regions) {
+		if b := r.rect.Bounds(); !b.Empty() {
+			*r.rect = regions.FromBounds(image.Rectangle{place(b.Min), place(b.Max)})
+		}
+	}
+	if l.anchor = window; window.Size() != from.Size() {
+		l.stale, l.searched = true, time.Time{}
+	}
+}
+
+// area is what is watched: the chat's column of the window, since the composer
+// may lie above or below the chat.
+func (l *layout) area() image.Rectangle {
+	const margin = 48 // for a region drawn inside the composer's ends
+	column := l.regions.Chat.Bounds().Union(l.regions.Input.Bounds())
+	if column.Empty() {
+		return l.anchor
+	}
+	column = image.Rect(column.Min.X-margin, l.anchor.Min.Y, column.Max.X+margin, l.anchor.Max.Y)
+	if area := column.Union(l.regions.Timestamp.Bounds()).Intersect(l.anchor); !area.Empty() {
+		return area
+	}
+	return l.anchor
+}
+
+// chatRegions leaves out the terminal, which is read only when a check runs there.
+func (l *layout) chatRegions() regions.Set {
+	set := l.regions
+	set.Terminal = regions.Rect{}
+	return set
+}
+
+// search looks for the regions in the whole window, and reports whether it took new ones.
+func (c *Channel) search() bool {
+	l := &c.layout
+	if time.Since(l.searched) < searchEvery {
+		return false
+	}
+	l.searched = time.Now()
+	img, err := c.captureOwn(c.window.Bounds, nil)
+	if err != nil {
+		return false
+	}
+	found, err := regions.Find(img)
+	if err != nil {
+		return false
+	}
+	// A dialog can pass for a composer, but not with its round button.
+	if !l.regions.Chat.Empty() && vision.Look(vision.Frame{Image: img, Regions: found}).Icon == vision.NoIcon {
+		return false
+	}
+	var said []string
+	for _, r := range named(&found) {
+		if !r.rect.Empty() {
+			said = append(said, r.name+" "+describe(*r.rect))
+		}
+	}
+	found.Input = regions.Rect{} // the composer moves, so it is found in each frame
+	if first := l.regions.Chat.Empty(); !l.regions.Terminal.Empty() && (first || found.Terminal.Empty()) {
+		found.Terminal = l.regions.Terminal
+	}
+	changed := found != l.regions
+	l.regions, l.stale = found, false
+	if changed {
+		c.note(cursor.NoteInfo, "Found in %q: %s", c.window.Title, strings.Join(said, ", "))
+	}
+	return changed
+}

@@ -1,0 +1,233 @@
+package screen
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// How long the chat must show nothing new before it is read.
+const (
+	calmAfterTurn  = 200 * time.Millisecond
+	calmBeforeTurn = 600 * time.Millisecond  // a prompt is out, and no stop square has shown yet
+	calmUnsure     = 1200 * time.Millisecond // the button does not tell whether the agent is at work
+	calmBusyOCR    = 15 * time.Second        // a card may have a button that is not coloured
+	calmBusyModel  = time.Minute
+)
+
+const (
+	// readPatience is how long Read waits for a restless chat before it calls it busy.
+	readPatience = 2500 * time.Millisecond
+	// startGrace is how long an agent may take to show that it has the prompt.
+	startGrace = 20 * time.Second
+)
+
+// turn is what is known of the turn that our last prompt began.
+type turn struct {
+	marker       cursor.Marker
+	prompt       string
+	began        time.Time
+	sawBusy      bool
+	stampChanged bool
+}
+
+// starting reports whether the agent may be about to begin.
+func (t turn) starting() bool { return !t.sawBusy && time.Since(t.began) < startGrace }
+
+// memory is the last reading, and what has been told of it.
+type memory struct {
+	reading vision.Reading
+	view    view // that was read; its picture is gone
+	version int
+	valid   bool
+
+	failures int // of Options.Reader, in a row
+	failure  error
+	retryAt  time.Time
+
+	cards      cards
+	told       news
+	lastStatus cursor.Status
+	blindReads int
+}
+
+// Read returns the State now. It gives no input and leaves the focus alone.
+func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
+	if c.hands.stopped {
+		c.hands.stopped = false
+		return cursor.State{}, cursor.ErrStopped
+	}
+	reading, err := c.current(ctx)
+	if err != nil {
+		return cursor.State{}, err
+	}
+	state := c.stateOf(reading)
+	m := &c.memory
+	if state.AgentStatus != m.lastStatus && !state.AgentStatus.Busy() {
+		c.photograph(caption(state))
+	}
+	m.told, m.lastStatus = c.news(), state.AgentStatus
+	if m.blindReads++; state.AgentStatus != cursor.Unknown {
+		m.blindReads = 0
+	}
+	state.ConsecutiveExtractionFailures = m.blindReads
+	return state, nil
+}
+
+// current says what Cursor is doing. It has the picture read only if that is new.
+func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
+	deadline := time.Now().Add(readPatience)
+	for {
+		if err := ctx.Err(); err != nil {
+			return vision.Reading{}, err
+		}
+		if time.Since(c.view.at) > pollEvery/4 || c.hands.gaveAt.After(c.view.at) {
+			c.look()
+		}
+		calm, unread := c.unread()
+		switch {
+		case c.view.blind != "":
+			return vision.Reading{Status: cursor.Unknown, Why: c.view.blind}, nil
+		case !unread:
+			return c.weigh(c.memory.reading), nil
+		case c.stillFor() >= calm && time.Now().Before(deadline.Add(readPatience)):
+			// The next look shows whether the reading still holds.
+			if err := c.readView(ctx); err != nil {
+				return vision.Reading{}, err
+			}
+			c.look()
+		case calm > readPatience || time.Now().After(deadline):
+			return vision.Reading{Status: cursor.Generating, Glance: c.view.glance}, nil
+		default:
+			_ = pause(ctx, min(calm-c.stillFor(), 2*pollEvery)) // the loop checks ctx
+		}
+	}
+}
+
+// unread reports whether the view has something new to say, and for how long it
+// must have been still to be worth reading.
+func (c *Channel) unread() (calm time.Duration, unread bool) {
+	v, m := &c.view, &c.memory
+	identical := v.messages == m.view.messages && v.stamp == m.view.stamp && sameControls(v.glance, m.view.glance)
+	square := v.glance.Icon == vision.StopSquare
+	undecided := m.reading.Status == cursor.Unknown || m.reading.Status.Busy() && m.view.glance.Icon != vision.StopSquare
+	switch {
+	case m.valid && strings.HasPrefix(m.reading.Why, unreadable) && time.Now().After(m.retryAt):
+	case m.valid && identical:
+		return 0, false
+	case m.valid && m.version == c.motion.version:
+		// An animation that has come to rest may have been the only sign of work.
+		return 0, undecided && v.at.Sub(c.motion.stirredAt) >= calmUnsure
+	}
+	switch {
+	case square && c.mayBeCard():
+		return calmAfterTurn, true
+	case square && c.opts.OCR != nil:
+		return calmBusyOCR, true
+	case square:
+		return calmBusyModel, true
+	case v.glance.Icon == vision.NoIcon || m.valid && m.reading.Status.Busy() && undecided:
+		return calmUnsure, true
+	case c.turn.starting():
+		return calmBeforeTurn, true
+	}
+	return calmAfterTurn, true
+}
+
+// mayBeCard reports whether there are coloured buttons that have not been found harmless.
+func (c *Channel) mayBeCard() bool {
+	m, filled := &c.memory, c.view.glance.Filled
+	if m.valid && m.reading.Approval != nil {
+		return true
+	}
+	return slices.ContainsFunc(filled, func(box regions.Rect) bool {
+		return !slices.ContainsFunc(m.view.glance.Filled, func(known regions.Rect) bool { return known.Overlap(box) > 0.7 })
+	})
+}
+
+// weigh sets a reading against what else is known. An agent that has yet to
+// begin looks idle, and is not.
+func (c *Channel) weigh(r vision.Reading) vision.Reading {
+	switch {
+	case r.Status != cursor.Idle:
+	case c.view.glance.Icon == vision.StopSquare:
+		r.Status = cursor.Generating
+	case c.turn.starting() && !c.turn.answeredIn(r):
+		r.Status = cursor.Thinking
+	}
+	return r
+}
+
+func (t turn) answeredIn(r vision.Reading) bool {
+	p := pageOf(r.Messages, t.marker, t.prompt)
+	return p.text != "" && p.follows != otherPrompt
+}
+
+var justNow = regexp.MustCompile(`(?i)\bnow\b|刚刚`)
+
+// readView reads the view and remembers the reading.
+func (c *Channel) readView(ctx context.Context) error {
+	reading, err := c.readFrame(ctx)
+	if err != nil {
+		return err
+	}
+	if reading.Status == cursor.Unknown && c.endedJustNow(ctx, reading) {
+		reading.Status = cursor.Idle
+	}
+	m := &c.memory
+	m.reading, m.view, m.version, m.valid = reading, c.view, c.motion.version, true
+	m.view.img = nil
+	c.turn.sawBusy = c.turn.sawBusy || reading.Status.Busy()
+	return nil
+}
+
+// endedJustNow decides a chat whose button cannot be made out: it is at rest,
+// offers nothing to press, and its timestamp has turned to "Now".
+func (c *Channel) endedJustNow(ctx context.Context, r vision.Reading) bool {
+	stamp := c.layout.regions.Timestamp
+	if stamp.Empty() || c.layout.familiar || len(c.view.glance.Filled) > 0 || c.view.at.Sub(c.motion.stirredAt) < calmUnsure ||
+		!c.turn.began.IsZero() && !c.turn.stampChanged {
+		return false
+	}
+	if r.Timestamp == "" && c.opts.OCR != nil {
+		r.Timestamp, _ = c.ocrText(ctx, c.view.img, stamp.Bounds()) // unread, it is no sign
+	}
+	return justNow.MatchString(r.Timestamp)
+}
+
+func (c *Channel) stateOf(r vision.Reading) cursor.State {
+	state := r.State()
+	id := strconv.FormatUint(uint64(c.window.ID), 10)
+	state.Windows, state.ActiveWindowID = []cursor.Window{{ID: id, Title: c.window.Title}}, id
+	if state.AgentStatus == cursor.Unknown {
+		return state
+	}
+	state.LastExtractionAt, state.ProgressAt = c.view.at, c.motion.progressAt
+	_, state.InputAvailable = c.textBox()
+	c.memory.cards.label(&state, r)
+	return state
+}
+
+func caption(s cursor.State) string {
+	switch {
+	case s.AgentStatus == cursor.Unknown:
+		return "Cannot read Cursor: " + s.LastExtractionError
+	case len(s.PendingApprovals) > 0:
+		return fmt.Sprintf("Waiting for approval: %s %s", s.PendingApprovals[0].Description, s.PendingApprovals[0].Command)
+	case s.Questionnaire != nil:
+		return "Waiting for answers"
+	case s.Error != nil:
+		return "Error: " + s.Error.Message
+	case s.Summary != "":
+		return "Idle: " + s.Summary
+	}
+	return "Idle"
+}

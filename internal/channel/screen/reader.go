@@ -1,0 +1,79 @@
+package screen
+
+import (
+	"context"
+	"image"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// A reader that failed is left alone for a time that doubles between these.
+const (
+	firstBackOff   = 2 * time.Second
+	longestBackOff = 5 * time.Minute
+)
+
+// usesModel reports whether reading costs a call to a model.
+func (c *Channel) usesModel() bool {
+	_, isOCR := c.opts.Reader.(*vision.OCR)
+	return !isOCR
+}
+
+// readFrame reads the view. Where nothing new is expected, in an empty chat or
+// a long silence of a busy one, OCR goes first and spares the model.
+func (c *Channel) readFrame(ctx context.Context) (vision.Reading, error) {
+	g := c.view.glance
+	silent := g.Icon == vision.StopSquare && !c.mayBeCard()
+	if c.usesModel() && c.opts.OCR != nil && (silent || g.AtTop && c.hands.driving) {
+		if r, err := c.opts.OCR.Read(ctx, c.frame()); err == nil && (r.Status.Busy() || r.Status == cursor.Idle) {
+			return r, nil
+		}
+	}
+	return c.ask(ctx, c.frame())
+}
+
+// ask has the user's reader read a frame, or OCR while that one is failing. Its
+// only error is ctx's: with no reader to be had, the status is Unknown.
+func (c *Channel) ask(ctx context.Context, f vision.Frame) (vision.Reading, error) {
+	m := &c.memory
+	if time.Now().After(m.retryAt) {
+		reading, err := c.opts.Reader.Read(ctx, f)
+		if c.usesModel() && (err == nil || reading.Usage.Total() > 0) {
+			c.opts.Note(cursor.Note{Kind: cursor.NoteUsage, Usage: reading.Usage})
+		}
+		if ctx.Err() != nil {
+			return reading, ctx.Err()
+		}
+		if err == nil {
+			m.failures, m.failure = 0, nil
+			return reading, nil
+		}
+		if m.failures == 0 && c.usesModel() && c.opts.OCR != nil {
+			c.note(cursor.NoteWarning, "The vision model failed, so tesseract reads the screen for now: %v", err)
+		}
+		m.failure, m.retryAt = err, time.Now().Add(min(firstBackOff<<min(m.failures, 10), longestBackOff))
+		m.failures++
+	}
+	if c.usesModel() && c.opts.OCR != nil {
+		if reading, err := c.opts.OCR.Read(ctx, f); err == nil {
+			return reading, nil
+		}
+	}
+	return vision.Reading{Status: cursor.Unknown, Why: unreadable + m.failure.Error()}, ctx.Err()
+}
+
+// unreadable starts the reason of a reading that no reader could make.
+const unreadable = "the screen could not be read: "
+
+func (c *Channel) ocrText(ctx context.Context, img image.Image, area image.Rectangle) (string, error) {
+	lines, err := c.opts.OCR.Lines(ctx, img, regions.FromBounds(area))
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = line.Text
+	}
+	return strings.Join(texts, "\n"), err
+}

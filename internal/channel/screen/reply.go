@@ -1,0 +1,130 @@
+package screen
+
+import (
+	"context"
+	"image"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// maxPages bounds how far up a reply is followed. Its end is always read.
+const maxPages = 12
+
+func (c *Channel) readReply(ctx context.Context, marker cursor.Marker) (cursor.Reply, error) {
+	r, err := c.current(ctx)
+	if err != nil {
+		return cursor.Reply{}, err
+	}
+	found := c.pageIn(r, marker)
+	if found.follows != ourPrompt || !c.endsInView() {
+		err = c.attempt(ctx, func() (err error) { found, r, err = c.readTurn(ctx, marker, true); return err })
+	}
+	if err != nil || found.follows == otherPrompt {
+		return cursor.Reply{}, err
+	}
+	reply := cursor.ParseReply(found.text)
+	reply.Matched = found.follows == ourPrompt
+	// A model gives these apart from the text, and understands more wordings.
+	if c.usesModel() && (found.text != "" || len(r.Messages) == 0) {
+		if r.Summary != "" {
+			reply.Summary = r.Summary
+		}
+		if r.TestCommand != "" {
+			reply.TestCommand = r.TestCommand
+		}
+	}
+	return reply, nil
+}
+
+func (c *Channel) pageIn(r vision.Reading, marker cursor.Marker) page {
+	return pageOf(r.Messages, marker, c.turn.prompt)
+}
+
+// endsInView reports whether the messages stop well short of the composer, so
+// that there is nothing to scroll to.
+func (c *Channel) endsInView() bool {
+	area := c.transcript()
+	// The very bottom may hold the bar of changed files.
+	band := image.Rect(area.Min.X+scrollbarWidth, area.Max.Y-area.Dy()/3, area.Max.X, area.Max.Y-area.Dy()/10)
+	return c.view.blind == "" && isEmpty(c.view.img, band)
+}
+
+// readTurn scrolls to the end of the chat, reads upwards to a prompt, and
+// scrolls back. With whole, it also reads what a pinned prompt hides. It returns
+// the reading of the chat's end as well.
+func (c *Channel) readTurn(ctx context.Context, marker cursor.Marker, whole bool) (page, vision.Reading, error) {
+	end, err := c.readMessages(ctx)
+	if err != nil || end.State().EmptyChat {
+		return page{}, end, err
+	}
+	found := c.pageIn(end, marker)
+	if found.follows == ourPrompt && !whole {
+		return found, end, nil
+	}
+	area := c.transcript()
+	// At the edge of the messages, the wheel is not caught by a block of code.
+	chat := &pane{c: c, area: area, wheel: image.Pt(max(area.Min.X+8, c.view.glance.Composer.X+2), middle(area).Y)}
+	defer c.moveAway()
+	patience := scrollPatience
+	if found.follows == ourPrompt && end.TestCommand != "" { // all that was asked for is in view
+		patience /= 3
+	}
+	if moved, err := chat.toEnd(ctx, patience); err != nil {
+		return found, end, err
+	} else if moved {
+		if end, err = c.readMessages(ctx); err != nil {
+			return found, end, err
+		}
+		found = c.pageIn(end, marker)
+	}
+	found, err = c.readUpwards(ctx, chat, found, marker, whole)
+	return found, end, err
+}
+
+// readMessages is current, with the text read even while the agent is at work.
+func (c *Channel) readMessages(ctx context.Context) (vision.Reading, error) {
+	r, err := c.current(ctx)
+	if _, unread := c.unread(); err == nil && unread && c.view.blind == "" {
+		r, err = c.ask(ctx, c.frame())
+	}
+	if err == nil && (c.view.blind != "" || strings.HasPrefix(r.Why, unreadable)) {
+		err = notReady(r.Why)
+	}
+	return r, err
+}
+
+func (c *Channel) readUpwards(ctx context.Context, chat *pane, found page, marker cursor.Marker, whole bool) (page, error) {
+	pages := 1
+	for ; pages < maxPages && (found.follows == noPrompt || whole && found.follows == ourPrompt && found.pinned); pages++ {
+		if moved, err := chat.pageUp(ctx); err != nil {
+			return found, err
+		} else if !moved {
+			break
+		}
+		if c.look(); c.view.blind != "" {
+			return found, notReady(c.view.blind)
+		}
+		r, err := c.ask(ctx, c.frame())
+		if err != nil {
+			return found, err
+		}
+		found = found.under(c.pageIn(r, marker))
+	}
+	if pages == 1 {
+		return found, nil
+	}
+	_, err := chat.toEnd(ctx, scrollPatience/3)
+	return found, err
+}
+
+// under returns the page with the one above it added.
+func (p page) under(above page) page {
+	if p.follows == ourPrompt && above.follows != ourPrompt { // the prompt has scrolled out below
+		p.pinned = false
+		return p
+	}
+	above.text = stitch(above.text, p.text)
+	return above
+}

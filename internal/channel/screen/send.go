@@ -1,0 +1,195 @@
+package screen
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// reactPatience is how long a submitted prompt may stay in the composer.
+const reactPatience = 2500 * time.Millisecond
+
+// submitWays are tried in turn while the prompt is seen to stay in the composer:
+// an input method can swallow Enter, and Cursor can be set to submit on Ctrl+Enter.
+// That chord is last, because in other states it accepts all edits.
+var submitWays = []func(*Channel) error{
+	func(c *Channel) error { return c.press(c.keys.submit) },
+	func(c *Channel) error {
+		if c.view.glance.Icon != vision.Arrow {
+			return c.press(c.keys.submit)
+		}
+		return c.click(c.view.glance.Button.Center())
+	},
+	func(c *Channel) error { return c.press(c.keys.otherSubmit) },
+}
+
+func (c *Channel) send(ctx context.Context, marker cursor.Marker, prompt string) (cursor.Result, error) {
+	if strings.TrimSpace(prompt) == "" {
+		return notSent(errors.New("the prompt is empty"))
+	}
+	for tried := range submitWays {
+		way := (c.submitWay + tried) % len(submitWays)
+		if err := c.attempt(ctx, func() error { return c.submit(ctx, marker, prompt, way, tried > 0) }); err != nil {
+			if tried > 0 && !errors.Is(err, cursor.ErrStopped) { // the last try may have worked after all
+				return c.unconfirmed(ctx, err)
+			}
+			return notSent(err)
+		}
+		c.turn = turn{marker: marker, prompt: prompt, began: time.Now()}
+		result, err := c.confirmSubmit(ctx, marker, prompt)
+		if err != nil {
+			return c.unconfirmed(ctx, err)
+		}
+		if result.Delivery == cursor.Sent {
+			c.submitWay, c.memory.lastStatus = way, cursor.Generating
+			c.memory.cards.gone()
+			c.photograph("Sent " + marker.String())
+		}
+		if result.Delivery != cursor.NotSent {
+			return result, nil
+		}
+		c.turn = turn{}
+	}
+	return notSent(notReady("Cursor does not submit the prompt; set screen.keys.submit in config.yaml"))
+}
+
+func notSent(err error) (cursor.Result, error) {
+	return cursor.Result{Delivery: cursor.NotSent, Reason: err.Error()}, err
+}
+
+// unconfirmed ends a send whose prompt may be out, so it must not fail with an
+// error that says otherwise. A wish to stop is kept for the next Read.
+func (c *Channel) unconfirmed(ctx context.Context, err error) (cursor.Result, error) {
+	c.hands.stopped = errors.Is(err, cursor.ErrStopped)
+	return cursor.Result{Delivery: cursor.Unconfirmed, Reason: err.Error()}, ctx.Err()
+}
+
+// atRest returns the reading if Cursor waits for a prompt.
+func (c *Channel) atRest(ctx context.Context) (vision.Reading, error) {
+	r, err := c.current(ctx)
+	switch {
+	case err != nil:
+		return r, err
+	case r.Status == cursor.Idle || r.Status == cursor.Errored:
+		return r, nil
+	case r.Status == cursor.WaitingApproval:
+		return r, notReady("a card waits for an answer")
+	case r.Status.Busy():
+		return r, notReady("the agent is at work")
+	}
+	return r, notReady(cmp.Or(r.Why, noComposer))
+}
+
+// submit fails only if nothing was submitted.
+func (c *Channel) submit(ctx context.Context, marker cursor.Marker, prompt string, way int, again bool) error {
+	if _, err := c.atRest(ctx); err != nil {
+		return err
+	}
+	if again {
+		// An empty composer now means that Cursor was only slow.
+		if held, err := c.composerText(ctx, prompt); err != nil || !marker.Starts(held) {
+			return firstError(err, notReady("the prompt has left the composer"))
+		}
+		if err := c.press(c.keys.deselect); err != nil {
+			return err
+		}
+	}
+	buttons := len(c.view.glance.Filled)
+	err := c.fill(ctx, marker, prompt)
+	if errors.Is(err, errPasteDamaged) {
+		err = c.fill(ctx, marker, prompt)
+	}
+	if err != nil {
+		return err
+	}
+	// Enter would approve a card that has come up meanwhile, or answer a dialog.
+	err = until(ctx, time.Second, func() (bool, error) {
+		c.look()
+		_, inView := c.textBox()
+		return inView && c.view.glance.Icon != vision.StopSquare && len(c.view.glance.Filled) <= buttons, c.mayGive()
+	})
+	if err != nil {
+		return orNotReady(err, "something came up in Cursor before the prompt could be submitted")
+	}
+	return submitWays[way](c)
+}
+
+// confirmSubmit watches for the agent to react. NotSent means that the prompt is still in the composer.
+func (c *Channel) confirmSubmit(ctx context.Context, marker cursor.Marker, prompt string) (result cursor.Result, err error) {
+	before := c.view
+	emptied := func() bool { return before.glance.Icon == vision.Arrow && c.view.glance.Icon == vision.Microphone }
+	if _, err := happens(ctx, reactPatience, func() (bool, error) {
+		c.look()
+		return c.turn.sawBusy || emptied() && c.stillFor() >= calmBeforeTurn, nil
+	}); err != nil || c.turn.sawBusy {
+		return cursor.Result{Delivery: cursor.Sent}, err
+	}
+	if !emptied() {
+		var held string
+		if err := c.attempt(ctx, func() (err error) { held, err = c.peekAtComposer(ctx, prompt); return err }); err != nil {
+			return result, err
+		}
+		if marker.Starts(held) {
+			return cursor.Result{Delivery: cursor.NotSent}, nil
+		}
+	}
+	r, err := c.current(ctx)
+	if err != nil {
+		return result, err
+	}
+	if c.turn.sawBusy || r.Status == cursor.WaitingApproval || pageOf(r.Messages, marker, prompt).follows == ourPrompt {
+		return cursor.Result{Delivery: cursor.Sent}, nil
+	}
+	// A quick and long reply has pushed the prompt out of view, or it is lost.
+	var found page
+	err = c.attempt(ctx, func() (err error) { found, _, err = c.readTurn(ctx, marker, false); return err })
+	if found.follows == ourPrompt {
+		return cursor.Result{Delivery: cursor.Sent}, nil
+	}
+	return cursor.Result{Delivery: cursor.Unconfirmed, Reason: "the prompt left the composer, but was not found in the chat"}, err
+}
+
+// peekAtComposer returns what the composer holds, and leaves it as it was.
+func (c *Channel) peekAtComposer(ctx context.Context, keep string) (string, error) {
+	held, err := c.composerText(ctx, keep)
+	if err != nil || held == "" {
+		return "", err
+	}
+	return held, c.press(c.keys.deselect)
+}
+
+// settle looks for a prompt in the composer and in the chat.
+func (c *Channel) settle(ctx context.Context, marker cursor.Marker) (cursor.Result, error) {
+	if icon := c.view.glance.Icon; icon != vision.Microphone && icon != vision.StopSquare {
+		held, err := c.peekAtComposer(ctx, marker.String())
+		if err != nil {
+			return cursor.Result{}, err
+		}
+		if marker.Starts(held) {
+			c.turn = turn{}
+			return cursor.Result{Delivery: cursor.NotSent, Reason: "the prompt is still in the composer"}, nil
+		}
+	}
+	found, r, err := c.readTurn(ctx, marker, false)
+	switch {
+	case err != nil:
+		return cursor.Result{}, err
+	case found.follows == ourPrompt:
+		return cursor.Result{Delivery: cursor.Sent}, nil
+	case r.Status == cursor.Idle && r.State().EmptyChat:
+		return cursor.Result{Delivery: cursor.NotSent, Reason: "the chat is empty"}, nil
+	case r.Status == cursor.Idle && found.follows == otherPrompt && earlier(found.marker, marker):
+		return cursor.Result{Delivery: cursor.NotSent, Reason: fmt.Sprintf("the chat's last prompt is %v", found.marker)}, nil
+	}
+	return cursor.Result{Delivery: cursor.Unconfirmed, Reason: "the prompt is neither in the composer nor in view in the chat"}, nil
+}
+
+func earlier(a, b cursor.Marker) bool {
+	return a.Run == b.Run && (a.Round < b.Round || a.Round == b.Round && a.Attempt < b.Attempt)
+}

@@ -1,0 +1,253 @@
+package screen
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/channel/shellmark"
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+const (
+	// maxTerminalPages bounds how much of a command's output is read, from its end.
+	maxTerminalPages = 5
+	// rereadEvery covers output that never rests, and a change too small to notice.
+	rereadEvery = 15 * time.Second
+)
+
+func (c *Channel) runInTerminal(ctx context.Context, line string) (*cursor.Terminal, error) {
+	if c.inside {
+		return nil, fmt.Errorf("a check in Cursor's terminal is %w while autocursor itself runs there: start it from another terminal", cursor.ErrUnsupported)
+	}
+	var job shellmark.Job
+	if err := c.attempt(ctx, func() (err error) { job, err = c.startJob(ctx, line); return err }); err != nil {
+		return nil, err
+	}
+	c.restoreClipboard()
+	text, err := c.awaitJob(ctx, job)
+	if err != nil {
+		c.interruptJob(ctx)
+		return &cursor.Terminal{Output: job.Read(text).Output}, err
+	}
+	seen := job.Read(text)
+	c.photograph(fmt.Sprintf("Terminal: %s ended with exit code %d", line, seen.ExitCode))
+	if !seen.Began && c.opts.OCR != nil {
+		// The verdict stands whatever becomes of this.
+		_ = c.attempt(ctx, func() error { return c.readOutputUpwards(ctx, job, &text) })
+		if more := job.Read(text); more.Ended {
+			seen.Output = more.Output
+		}
+	}
+	return &cursor.Terminal{Output: seen.Output, ExitCode: &seen.ExitCode}, nil
+}
+
+func (c *Channel) terminalArea() image.Rectangle {
+	return c.layout.regions.Terminal.Bounds().Intersect(c.window.Bounds)
+}
+
+// terminalPoint is clear of the tab strip, the list of terminals and most links.
+func (c *Channel) terminalPoint() image.Point {
+	area := c.terminalArea()
+	return area.Min.Add(image.Pt(area.Dx()*2/3, area.Dy()*3/4))
+}
+
+// startJob fails only if the line was not run.
+func (c *Channel) startJob(ctx context.Context, line string) (job shellmark.Job, err error) {
+	if c.terminalArea().Empty() {
+		c.layout.searched = time.Time{}
+		c.search()
+	}
+	area := c.terminalArea()
+	if area.Empty() {
+		return job, fmt.Errorf("a check in Cursor's terminal is %w until one is in view: open it (Ctrl+`), or set terminal_region", cursor.ErrUnsupported)
+	}
+	shown := ""
+	if c.opts.OCR != nil {
+		if shown, err = c.terminalText(ctx, false); err != nil {
+			return job, err
+		}
+		if !c.terminalDirty {
+			if err := shellmark.Ready(shown); err != nil {
+				return job, notReady(err.Error())
+			}
+		}
+	}
+	if job, err = shellmark.Wrap(shellmark.Detect(shown), line); err != nil {
+		return job, err
+	}
+	if err := c.click(c.terminalPoint()); err != nil {
+		return job, err
+	}
+	if c.terminalDirty {
+		if err := c.dropLine(ctx); err != nil {
+			return job, err
+		}
+	}
+	c.terminalDirty = true
+	if err := c.pasteInto(ctx, area, job.Line, c.keys.terminalPaste); err != nil {
+		return job, err
+	}
+	if err := c.confirmEcho(ctx, job); err != nil {
+		return job, err
+	}
+	if err := c.press(c.keys.enter); err != nil {
+		return job, err
+	}
+	c.terminalDirty = false
+	return job, nil
+}
+
+// dropLine presses Ctrl+C, and waits for the shell's answer.
+func (c *Channel) dropLine(ctx context.Context) error {
+	before, err := c.desk.Capture(c.terminalArea(), nil)
+	if err != nil {
+		return err
+	}
+	if err := c.press(c.keys.interrupt); err != nil {
+		return err
+	}
+	_, err = happens(ctx, time.Second, func() (bool, error) { return c.changedSince(before) })
+	return err
+}
+
+// confirmEcho waits until the terminal shows the pasted line. Without OCR, it
+// waits for more than a blinking cursor's worth of change to come to rest.
+func (c *Channel) confirmEcho(ctx context.Context, job shellmark.Job) error {
+	var watcher vision.Watcher
+	changedAt := time.Now()
+	err := until(ctx, pastePatience, func() (bool, error) {
+		if err := c.nudge(); err != nil {
+			return false, err
+		}
+		if c.opts.OCR != nil {
+			text, err := c.terminalText(ctx, false)
+			return job.Echoed(text), err
+		}
+		img, err := c.desk.Capture(c.terminalArea(), nil)
+		if err == nil && watcher.See(img, regions.Rect{}) == vision.NewContent {
+			changedAt = time.Now()
+		}
+		return time.Since(changedAt) >= calmBeforeTurn, err
+	})
+	return orNotReady(err, "the check was pasted, but does not show in terminal_region")
+}
+
+func (c *Channel) terminalText(ctx context.Context, byModel bool) (string, error) {
+	if !byModel {
+		img, err := c.captureOwn(c.terminalArea(), nil)
+		if err != nil {
+			return "", err
+		}
+		return c.ocrText(ctx, img, img.Rect)
+	}
+	img, err := c.captureOwn(c.window.Bounds, nil)
+	if err != nil {
+		return "", err
+	}
+	r, err := c.ask(ctx, vision.Frame{Image: img, Regions: c.layout.regions})
+	if r.Terminal == nil {
+		return "", err
+	}
+	return r.Terminal.Output, err
+}
+
+// awaitJob returns the terminal's text once it shows the job's end, and on an
+// error the last that was read. The longer a job runs, the less often it is read.
+func (c *Channel) awaitJob(ctx context.Context, job shellmark.Job) (text string, err error) {
+	var (
+		watcher           vision.Watcher
+		img               *image.RGBA
+		start             = time.Now()
+		changedAt, readAt = start, start
+		askedAt           = start
+	)
+	for !job.Read(text).Ended {
+		if err := pause(ctx, min(tick+time.Since(start)/50, lookEvery)); err != nil {
+			return text, err
+		}
+		if !c.terminalInView() {
+			continue
+		}
+		if img, err = c.desk.Capture(c.terminalArea(), img); err != nil {
+			return text, err
+		}
+		if watcher.See(img, regions.Rect{}) == vision.NewContent {
+			changedAt = time.Now()
+		}
+		still, elapsed := time.Since(changedAt), time.Since(start)
+		modelCalm := time.Second + elapsed/20
+		if c.opts.OCR != nil { // the model is for what OCR cannot make out
+			modelCalm = max(rereadEvery, elapsed/4)
+		}
+		var now string
+		switch {
+		case c.opts.OCR != nil && (changedAt.After(readAt) && still >= calmAfterTurn && time.Since(readAt) >= elapsed/10 || time.Since(readAt) >= rereadEvery):
+			readAt = time.Now()
+			now, err = c.terminalText(ctx, false)
+		case c.usesModel() && (changedAt.After(askedAt) && still >= modelCalm || c.opts.OCR == nil && time.Since(askedAt) >= calmBusyModel):
+			askedAt = time.Now()
+			now, err = c.terminalText(ctx, true)
+		}
+		if err != nil {
+			return text, err
+		}
+		if strings.TrimSpace(now) != "" {
+			text = now
+		}
+	}
+	return text, nil
+}
+
+// terminalInView raises the window if the terminal is hidden and nobody is at
+// the desk. Only the channel can, while a command is under way.
+func (c *Channel) terminalInView() bool {
+	why, behind := c.obstacle()
+	_, covered := c.coverOf(c.terminalArea(), image.Rectangle{})
+	if (behind || covered) && time.Since(c.hands.raisedAt) >= rereadEvery && time.Since(c.desk.LastActive()) >= c.opts.Quiet {
+		c.hands.raisedAt = time.Now()
+		_ = c.desk.Activate(c.window.ID) // the next look tells
+	}
+	return why == "" && !covered
+}
+
+// interruptJob presses Ctrl+C in the terminal, though ctx has ended.
+func (c *Channel) interruptJob(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), effectPatience)
+	defer cancel()
+	c.hands.urgent = true
+	err := c.attempt(ctx, func() error {
+		if err := c.click(c.terminalPoint()); err != nil {
+			return err
+		}
+		return c.dropLine(ctx)
+	})
+	if err != nil {
+		c.note(cursor.NoteWarning, "The check may still be running in Cursor's terminal: %v", err)
+	}
+}
+
+// readOutputUpwards adds to text the output that has scrolled out of view.
+func (c *Channel) readOutputUpwards(ctx context.Context, job shellmark.Job, text *string) error {
+	terminal := &pane{c: c, area: c.terminalArea(), wheel: c.terminalPoint()}
+	for range maxTerminalPages - 1 {
+		if moved, err := terminal.pageUp(ctx); err != nil {
+			return err
+		} else if !moved {
+			break
+		}
+		above, err := c.terminalText(ctx, false)
+		if err != nil {
+			return err
+		}
+		if *text = stitch(shellmark.Body(above), shellmark.Body(*text)); job.Read(*text).Began {
+			break
+		}
+	}
+	_, err := terminal.toEnd(ctx, scrollPatience/3)
+	return err
+}

@@ -1,0 +1,199 @@
+package screen
+
+import (
+	"fmt"
+	"image"
+	"image/draw"
+	"slices"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+const (
+	screenLocked = "the screen is locked"
+	noChat       = "no chat is in view in Cursor's window"
+	// scrollbarWidth is left out of comparisons, since a scrollbar fades in and out.
+	scrollbarWidth = 20
+)
+
+// view is the latest look at the chat.
+type view struct {
+	at     time.Time
+	blind  string // why Cursor cannot be seen; if set, the rest is old
+	behind bool   // raising the window would help
+	img    *image.RGBA
+	glance vision.Glance
+	// Fingerprints of the messages, the round button and the timestamp.
+	messages, button, stamp uint64
+}
+
+// motion is how the views have changed.
+type motion struct {
+	watcher vision.Watcher
+	// version counts the changes that give a reader something new.
+	version    int
+	changedAt  time.Time
+	progressAt time.Time
+	stirredAt  time.Time // any pixel of the messages or the timestamp, animation included
+}
+
+// look takes a new view. It reads no text and gives no input.
+func (c *Channel) look() {
+	before := c.view
+	c.view.blind, c.view.behind = c.obstacle()
+	if c.view.blind == "" {
+		c.view.blind = c.glance()
+	}
+	c.view.at = time.Now()
+	if c.view.blind == "" {
+		c.track(before)
+	}
+}
+
+// obstacle says what keeps the chat from being seen, and whether raising the window would help.
+func (c *Channel) obstacle() (why string, behind bool) {
+	if locked, err := c.desk.Locked(); err != nil {
+		return "the display does not answer: " + err.Error(), false
+	} else if locked {
+		return screenLocked, false
+	}
+	window, err := c.desk.Window(c.window.ID)
+	if err != nil {
+		return "Cursor's window has closed", false
+	}
+	c.window = window
+	if window.Hidden || window.Bounds.Empty() {
+		return "Cursor's window is minimised or on another desktop", true
+	}
+	c.layout.follow(window.Bounds)
+	chat := c.layout.regions.Chat.Bounds()
+	if chat.Empty() {
+		chat = window.Bounds
+	}
+	if cover, ok := c.coverOf(chat, c.view.glance.Composer.Bounds()); ok {
+		return "Cursor's chat is covered by " + title(cover), true
+	}
+	return "", false
+}
+
+// coverOf finds a window that hides a tenth of area, or any of vital.
+func (c *Channel) coverOf(area, vital image.Rectangle) (desktop.Window, bool) {
+	above, _ := c.desk.Above(c.window.ID) // a window that has closed is noticed by the next look
+	for _, w := range above {
+		if hidden := w.Bounds.Intersect(area); 10*hidden.Dx()*hidden.Dy() > area.Dx()*area.Dy() || w.Bounds.Overlaps(vital) {
+			return w, true
+		}
+	}
+	return desktop.Window{}, false
+}
+
+func title(w desktop.Window) string {
+	if w.Title == "" {
+		return "another window"
+	}
+	return fmt.Sprintf("the window %q", w.Title)
+}
+
+// captureOwn captures an area with other programs' windows painted out, so
+// that they reach neither a model nor the disk.
+func (c *Channel) captureOwn(area image.Rectangle, reuse *image.RGBA) (*image.RGBA, error) {
+	img, err := c.desk.Capture(area, reuse)
+	if err != nil {
+		return nil, err
+	}
+	above, err := c.desk.Above(c.window.ID)
+	for _, w := range above {
+		draw.Draw(img, w.Bounds, image.Black, image.Point{}, draw.Src)
+	}
+	return img, err
+}
+
+// glance captures the chat and looks at its pixels. It returns why that failed, or "".
+func (c *Channel) glance() (blind string) {
+	v, l := &c.view, &c.layout
+	if l.stale || l.regions.Chat.Empty() {
+		c.search()
+	}
+	img, err := c.captureOwn(l.area(), v.img)
+	if err != nil {
+		return err.Error()
+	}
+	v.img, v.glance = img, vision.Glance{}
+	if !l.regions.Chat.Empty() {
+		v.glance = vision.Look(c.frame())
+	}
+	switch {
+	case v.glance.Icon != vision.NoIcon:
+		l.familiar = true
+	case c.search():
+		return c.glance()
+	case !showsProgram(img):
+		return showsNoWindow
+	case l.regions.Chat.Empty():
+		return noChat
+	}
+	return ""
+}
+
+func (c *Channel) frame() vision.Frame {
+	return vision.Frame{Image: c.view.img, Regions: c.layout.chatRegions()}
+}
+
+// transcript is where the messages are, less the scrollbar.
+func (c *Channel) transcript() image.Rectangle {
+	area := c.view.glance.Transcript.Bounds()
+	if area.Empty() {
+		area = c.layout.regions.Chat.Bounds()
+	}
+	area.Max.X -= min(scrollbarWidth, area.Dx()/2)
+	return area.Intersect(c.window.Bounds)
+}
+
+func (c *Channel) track(before view) {
+	v, m := &c.view, &c.motion
+	v.messages = fingerprint(v.img, c.transcript())
+	v.button = fingerprint(v.img, v.glance.Button.Bounds())
+	v.stamp = fingerprint(v.img, c.layout.regions.Timestamp.Bounds())
+	if v.messages != before.messages || v.stamp != before.stamp {
+		m.stirredAt = v.at
+	}
+	progress := m.watcher.See(v.img, regions.FromBounds(c.transcript())) == vision.NewContent
+	if progress {
+		m.progressAt = v.at
+	}
+	if progress || before.blind != "" || !sameControls(v.glance, before.glance) {
+		m.version++
+		m.changedAt = v.at
+	}
+	c.turn.sawBusy = c.turn.sawBusy || v.glance.Icon == vision.StopSquare
+	c.turn.stampChanged = c.turn.stampChanged || v.stamp != before.stamp
+}
+
+func sameControls(a, b vision.Glance) bool {
+	return a.Icon == b.Icon && a.AtTop == b.AtTop && a.Composer.Empty() == b.Composer.Empty() && samePlaces(a.Filled, b.Filled)
+}
+
+// samePlaces forgives an outline that pulses.
+func samePlaces(a, b []regions.Rect) bool {
+	return slices.EqualFunc(a, b, func(p, q regions.Rect) bool { return p.Overlap(q) > 0.7 })
+}
+
+// stillFor is how long the chat has been seen to show nothing new.
+func (c *Channel) stillFor() time.Duration { return c.view.at.Sub(c.motion.changedAt) }
+
+// textBox returns where the composer takes text. Where the pixels have never
+// shown a composer, the user's input_region is believed.
+func (c *Channel) textBox() (image.Rectangle, bool) {
+	box := c.view.glance.Text.Bounds()
+	if c.view.blind != "" || c.layout.familiar && c.view.glance.Icon == vision.NoIcon {
+		return box, false
+	}
+	if box.Empty() {
+		box = c.layout.regions.Input.Bounds()
+		box.Max.Y -= box.Dy() / 3 // its buttons are along the bottom
+	}
+	return box, !box.Empty()
+}

@@ -1,0 +1,70 @@
+package screen
+
+import (
+	"context"
+	"time"
+
+	"github.com/autocursor/autocursor/vision"
+)
+
+const (
+	// tick is how often Wait asks whether anything was drawn, and peeks at the round button.
+	tick = 100 * time.Millisecond
+	// lookEvery spaces out whole looks at a chat that keeps changing.
+	lookEvery = time.Second
+	// lookAtLeastEvery covers drawing that the desktop does not report.
+	lookAtLeastEvery = 3 * time.Second
+)
+
+// news is what decides whether Read may say something new.
+type news struct {
+	blind    string
+	version  int
+	due      bool
+	starting bool
+}
+
+func (c *Channel) news() news {
+	if c.view.blind != "" {
+		return news{blind: c.view.blind}
+	}
+	calm, unread := c.unread()
+	return news{version: c.motion.version, due: unread && c.stillFor() >= calm, starting: c.turn.starting()}
+}
+
+// Wait returns once Read may have something new to say.
+func (c *Channel) Wait(ctx context.Context) error {
+	drawn := false
+	for {
+		if err := pause(ctx, tick); err != nil {
+			return err
+		}
+		drawn = c.desk.Changed(c.layout.area()) || drawn
+		age := time.Since(c.view.at)
+		if age >= lookAtLeastEvery || drawn && (age >= lookEvery || c.buttonChanged()) || c.aboutToSettle() {
+			c.look()
+			drawn = false
+		}
+		if now := c.news(); now != c.memory.told || now.due {
+			c.memory.told = now
+			return nil
+		}
+	}
+}
+
+// buttonChanged notices the end of a turn at the cost of a few hundred pixels.
+func (c *Channel) buttonChanged() bool {
+	button := c.view.glance.Button.Bounds()
+	if c.view.blind != "" || c.view.glance.Icon != vision.StopSquare {
+		return false
+	}
+	img, err := c.desk.Capture(button, nil)
+	// An animated button would otherwise bring a whole look at every tick.
+	return err != nil || fingerprint(img, button) != c.view.button && time.Since(c.view.at) >= 2*tick
+}
+
+// aboutToSettle reports whether a look now could find the chat ready to be read.
+func (c *Channel) aboutToSettle() bool {
+	calm, unread := c.unread()
+	return c.view.blind == "" && unread && time.Since(c.motion.changedAt) >= calm
+}

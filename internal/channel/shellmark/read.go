@@ -1,0 +1,116 @@
+package shellmark
+
+import (
+	"errors"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Seen is what a terminal's text shows of a job.
+type Seen struct {
+	Began, Ended bool
+	// ExitCode counts once Ended. It is 0 only if both words of a pass were read;
+	// a failure whose number cannot be read is 1.
+	ExitCode int
+	// Output is what is in view between the markers.
+	Output string
+}
+
+var (
+	tabStrip = regexp.MustCompile(`(?i)^\W*problems\b.*\b(terminal|output)\b|^\W*terminal\b\W*(\w+\W*)?$`)
+	hint     = regexp.MustCompile(`(?i)K to generate( a)? command`)
+
+	powerShellPrompt = regexp.MustCompile(`(?m)^\W{0,3}PS \S.*>`)
+	unixPrompt       = regexp.MustCompile(`\w@\S+:.*[$#]`)
+	anyPrompt        = regexp.MustCompile(`(?im)\bterminal\b|[$#%>❯➜]\s*\S{0,2}$|\w@\w|~/`)
+	// A cursor reads as a letter or two, so fewer prove nothing.
+	typedAtPrompt = regexp.MustCompile(`(\$|\w@\S+#|^PS \S.*>) +([a-z]{2,} +\S{2}|[a-z]{4})`)
+
+	failure  = regexp.MustCompile(`^ex[il1]t(.{0,4}?)fa[il1]{2}ed`)
+	pass     = regexp.MustCompile(`^ex[il1]tzer[o0]passed`)
+	toDigits = strings.NewReplacer("o", "0", "l", "1", "i", "1", "z", "2", "s", "5", "b", "8")
+	noise    = regexp.MustCompile(`[^a-z0-9]`)
+)
+
+// Detect tells the shell from the text of its terminal, which may be empty.
+func Detect(text string) Shell {
+	if powerShellPrompt.MatchString(text) || runtime.GOOS == "windows" && !unixPrompt.MatchString(text) {
+		return PowerShell
+	}
+	return POSIX
+}
+
+// Ready says why a line must not be pasted where this text shows, or returns nil.
+func Ready(text string) error {
+	lines := strings.Split(Body(text), "\n")
+	switch {
+	case !anyPrompt.MatchString(text):
+		return errors.New("no terminal is in view: open Cursor's terminal")
+	case typedAtPrompt.MatchString(lines[len(lines)-1]):
+		return errors.New("a command is typed or running in Cursor's terminal: finish or clear it")
+	}
+	return nil
+}
+
+// Body returns a terminal pane's text without its tab strip and its hint.
+func Body(text string) string {
+	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(text), "\n"), hint.MatchString)
+	if len(lines) > 0 && tabStrip.MatchString(lines[0]) {
+		lines = lines[1:]
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// Echoed reports whether the text shows the end of the pasted line.
+func (j Job) Echoed(text string) bool {
+	_, ok := j.afterTag(letters(text), len(text))
+	return ok
+}
+
+// Read finds the job's markers in a terminal's text, be it exact or from OCR.
+func (j Job) Read(text string) Seen {
+	var seen Seen
+	var output []string
+	for line := range strings.Lines(Body(text)) {
+		const gutter = 2 // a mark beside the line may read as a letter
+		rest, tagged := j.afterTag(letters(line), gutter)
+		switch failed := failure.FindStringSubmatch(rest); {
+		case tagged && strings.HasPrefix(rest, "beg"):
+			seen.Began, output = true, nil
+			continue
+		case tagged && failed != nil:
+			code, _ := strconv.Atoi(toDigits.Replace(failed[1])) // unread, it is still a failure
+			seen.Ended, seen.ExitCode = true, max(code, 1)
+		case tagged && pass.MatchString(rest):
+			seen.Ended = true
+		}
+		if seen.Ended {
+			break
+		}
+		output = append(output, line)
+	}
+	seen.Output = strings.Trim(strings.Join(output, ""), "\r\n")
+	return seen
+}
+
+func letters(text string) string { return noise.ReplaceAllString(strings.ToLower(text), "") }
+
+// afterTag finds the tag, with at most one letter misread, starting no later than within.
+func (j Job) afterTag(text string, within int) (rest string, ok bool) {
+	tag := letters(j.tag)
+	for start := 0; start <= within && start+len(tag) <= len(text); start++ {
+		wrong := 0
+		for i := range len(tag) {
+			if text[start+i] != tag[i] {
+				wrong++
+			}
+		}
+		if wrong <= 1 {
+			return text[start+len(tag):], true
+		}
+	}
+	return "", false
+}
