@@ -1,0 +1,84 @@
+package checks
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+var leadingCd = regexp.MustCompile(`^\s*cd\s+["']?([^\s"';&]+)`)
+
+// environment is looked for afresh each time, because the agent may just have made it.
+func (p Process) environment(ctx context.Context, command string) []string {
+	// CI keeps runners out of watch mode. Python's cached bytecode is dated to the
+	// second, so it can outlive a quick edit.
+	env := []string{"CI=true", "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1"}
+	env = append(env, slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(p.Withheld, name)
+	})...)
+	path, venv := p.searchPath(ctx, command)
+	if venv != "" {
+		env = append(env, "VIRTUAL_ENV="+venv)
+	}
+	return append(env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
+}
+
+// searchPath puts the project's own programs first.
+func (p Process) searchPath(ctx context.Context, command string) (path []string, venv string) {
+	dirs := []string{p.Dir}
+	if cd := leadingCd.FindStringSubmatch(command); cd != nil && filepath.IsLocal(cd[1]) {
+		dirs = []string{filepath.Join(p.Dir, cd[1]), p.Dir}
+	}
+	for _, dir := range dirs {
+		if venv == "" {
+			if venv = virtualEnvironment(ctx, dir); venv != "" {
+				path = append(path, filepath.Join(venv, binDir))
+			}
+		}
+		if bin := filepath.Join(dir, "node_modules", ".bin"); exists(bin) {
+			path = append(path, bin)
+		}
+	}
+	return append(path, filepath.SplitList(os.Getenv("PATH"))...), venv
+}
+
+func virtualEnvironment(ctx context.Context, dir string) string {
+	if venv := localEnvironment(dir); venv != "" || !exists(filepath.Join(dir, "poetry.lock")) {
+		return venv
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "poetry", "env", "info", "--path") // poetry keeps it outside the project
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	if venv := strings.TrimSpace(string(out)); err == nil && exists(filepath.Join(venv, binDir)) {
+		return venv
+	}
+	return ""
+}
+
+func localEnvironment(dir string) string {
+	for _, name := range []string{".venv", "venv", "env"} {
+		venv := filepath.Join(dir, name)
+		if exists(filepath.Join(venv, binDir)) && (name != "env" || exists(filepath.Join(venv, "pyvenv.cfg"))) {
+			return venv
+		}
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func onPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}

@@ -1,0 +1,83 @@
+// Package checks runs a project's checks and reads their output.
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// drainTime is how long output is still read once every process has been ended.
+// It only matters if one that could not be found still holds the pipe.
+const drainTime = 2 * time.Second
+
+// Process runs checks as child processes.
+type Process struct {
+	Dir     string
+	Timeout time.Duration
+	// Withheld names the variables that checks do not get.
+	Withheld []string
+	Recorder Recorder
+}
+
+// Check runs one shell line in the project's own environment.
+func (p Process) Check(ctx context.Context, round int, command string) (orchestrator.Check, error) {
+	limited, cancel := context.WithTimeout(ctx, p.Timeout)
+	defer cancel()
+	var out output
+	code, err := run(limited, p.Dir, p.environment(ctx, command), command, &out)
+	timedOut := errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
+	if err != nil && !timedOut {
+		return orchestrator.Check{}, err
+	}
+	return p.Recorder.result(round, code, timedOut, &out), nil
+}
+
+// run returns the line's exit code. However it ends, no process of it is left.
+func run(ctx context.Context, dir string, env []string, line string, out io.Writer) (int, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return 0, err
+	}
+	defer reader.Close()
+	cmd := shellCommand(line)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, writer, writer
+	endTree, err := startTree(cmd)
+	writer.Close()
+	if err != nil {
+		return 0, fmt.Errorf("starting a shell in %s: %w", dir, err)
+	}
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		_, _ = io.Copy(out, reader) // ends at EOF, or when the pipe is closed below
+	}()
+
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	code := -1
+	select {
+	case err = <-exited:
+		endTree()
+		if exit := (*exec.ExitError)(nil); err == nil || errors.As(err, &exit) {
+			code, err = exitCode(cmd.ProcessState), nil
+		}
+	case <-ctx.Done():
+		endTree()
+		<-exited
+		err = ctx.Err()
+	}
+	select {
+	case <-drained:
+	case <-time.After(drainTime):
+		reader.Close()
+		<-drained
+	}
+	return code, err
+}

@@ -1,0 +1,99 @@
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// MaxLineBytes is the size of the largest event that is read.
+const MaxLineBytes = 16 << 20
+
+// ErrNotALog means that a file does not begin as a run's log does.
+var ErrNotALog = errors.New("it is not an autocursor log")
+
+// Reader reads a log's events in order.
+type Reader struct {
+	lines   *bufio.Scanner
+	line    int
+	started bool
+	// Damaged holds the numbers of the lines that were passed over.
+	Damaged []int
+}
+
+// NewReader reads a log as an editor or a mail program may have left it.
+func NewReader(r io.Reader) *Reader {
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	lines.Buffer(make([]byte, 64<<10), MaxLineBytes)
+	return &Reader{lines: lines}
+}
+
+// Next returns the next event, or io.EOF. The first is always a Start.
+func (r *Reader) Next() (orchestrator.Event, error) {
+	for r.lines.Scan() {
+		r.line++
+		line := bytes.TrimSpace(r.lines.Bytes())
+		if len(line) == 0 {
+			continue
+		}
+		var e orchestrator.Event
+		err := e.UnmarshalJSON(line)
+		switch {
+		case !r.started:
+			r.started = true
+			return e, checkStart(e, err)
+		case err == nil:
+			return e, nil
+		}
+		r.Damaged = append(r.Damaged, r.line)
+	}
+	switch err := r.lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return orchestrator.Event{}, fmt.Errorf("line %d is longer than %d MB: %w", r.line+1, MaxLineBytes>>20, ErrNotALog)
+	case err != nil:
+		return orchestrator.Event{}, err
+	case !r.started:
+		return orchestrator.Event{}, fmt.Errorf("the file is empty: %w", ErrNotALog)
+	}
+	return orchestrator.Event{}, io.EOF
+}
+
+func checkStart(e orchestrator.Event, err error) error {
+	start, ok := e.Body.(orchestrator.Start)
+	switch {
+	case err != nil || !ok || start.Version < 1:
+		return ErrNotALog
+	case start.Version > orchestrator.FormatVersion:
+		return fmt.Errorf("its format is version %d, and this autocursor reads up to version %d: update autocursor", start.Version, orchestrator.FormatVersion)
+	}
+	return nil
+}
+
+// Each calls visit for every event of the log at path, and returns the damaged lines.
+func Each(path string, visit func(orchestrator.Event)) ([]int, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	r := NewReader(file)
+	for {
+		e, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return r.Damaged, nil
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		visit(e)
+	}
+}

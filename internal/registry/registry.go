@@ -1,0 +1,64 @@
+// Package registry is how runs are found. Each run leaves an entry in the user's
+// state folder, and listens on an owner-only socket for as long as it lasts.
+package registry
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Entry says where a run's log and socket are.
+type Entry struct {
+	Name      string    `json:"name"`
+	Log       string    `json:"log"`
+	Workspace string    `json:"workspace,omitempty"`
+	Socket    string    `json:"socket,omitempty"`
+	StartedAt time.Time `json:"startedAt"`
+}
+
+// Registry is the list of runs in a state folder.
+type Registry struct{ Dir string }
+
+func (r Registry) path(name string) string { return filepath.Join(r.Dir, "runs", name+".json") }
+
+func (r Registry) put(e Entry) error {
+	data, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	path := r.path(e.Name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+// Entries returns every run, the one that started or resumed last at the end.
+func (r Registry) Entries() ([]Entry, error) {
+	files, err := os.ReadDir(filepath.Join(r.Dir, "runs"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var entries []Entry
+	for _, f := range files {
+		name, ok := strings.CutSuffix(f.Name(), ".json")
+		if !ok {
+			continue
+		}
+		var e Entry
+		if data, err := os.ReadFile(r.path(name)); err == nil && json.Unmarshal(data, &e) == nil {
+			entries = append(entries, e)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return a.StartedAt.Compare(b.StartedAt) })
+	return entries, nil
+}

@@ -1,0 +1,76 @@
+// Package secrets keeps keys out of prompts and logs.
+package secrets
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Hidden stands in for a secret.
+const Hidden = "[secret]"
+
+// minLength keeps values such as "1" or "ollama" from being masked wherever they occur.
+const minLength = 8
+
+// tokens are shapes that their issuers made recognisable.
+var tokens = regexp.MustCompile(`\b(?:` + strings.Join([]string{
+	`sk-(?:[a-z]+\d*-){0,3}[\w]{20}[\w-]*`, `sk-(?:proj|ant|or|svcacct|admin)-[\w-]{20,}`, `[sr]k_(?:live|test)_\w{16,}`, `AIza[\w-]{30,}`,
+	`gh[pousr]_\w{30,}`, `github_pat_\w{30,}`, `glpat-[\w-]{20,}`, `xox[abeprs]-[\w-]{10,}`, `(?:AKIA|ASIA)[0-9A-Z]{16}\b`,
+	`npm_[A-Za-z0-9]{36}`, `hf_[A-Za-z0-9]{30,}`, `pypi-[\w-]{40,}`, `(?:key|crsr)_[0-9a-f]{40,}`,
+	`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`, `(?:bot)?\d{8,10}:AA[\w-]{30,}`,
+}, "|") + `)|(?s:-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))`)
+
+// labelled finds a secret by what stands before it. The first group stays, and the second is the candidate.
+var labelled = regexp.MustCompile(`(?i)(\bbearer +|\bauthorization: *(?:basic|token) +|` +
+	`(?:api_?key|access_key|secret_key|secret|token|password|passwd)["']? ?[=:] ?["']?|hooks\.slack\.com/services/|discord\.com/api/webhooks/)([\w+/.~-]{16,}=*)`)
+
+var urlPassword = regexp.MustCompile(`(\b[a-z][a-z0-9+]*://[^\s:/@]+:)([^\s/@$]{12,})@`)
+
+// Masker hides known keys and whatever looks like one.
+type Masker struct{ known *strings.Replacer }
+
+// New returns a Masker for the given values, by the name of their variable.
+func New(known map[string]string) *Masker {
+	var values []string
+	for _, v := range known {
+		if len(v) >= minLength {
+			values = append(values, v)
+		}
+	}
+	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one key may begin another
+	var pairs []string
+	for _, v := range values {
+		pairs = append(pairs, v, Hidden)
+	}
+	return &Masker{strings.NewReplacer(pairs...)}
+}
+
+// Mask returns text with every secret replaced by [Hidden].
+func (m *Masker) Mask(text string) string {
+	if len(text) < minLength {
+		return text
+	}
+	text = tokens.ReplaceAllString(m.known.Replace(text), Hidden)
+	text = urlPassword.ReplaceAllString(text, "${1}"+Hidden+"@")
+	return labelled.ReplaceAllStringFunc(text, func(match string) string {
+		parts := labelled.FindStringSubmatch(match)
+		if !looksRandom(parts[2]) {
+			return match
+		}
+		return parts[1] + Hidden
+	})
+}
+
+// looksRandom tells a credential from code, such as `token = request.headers.get`.
+func looksRandom(s string) bool {
+	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
+	changes := 0
+	for i := 1; i < len(s); i++ {
+		if isDigit(s[i]) != isDigit(s[i-1]) {
+			changes++
+		}
+	}
+	return changes >= 4
+}

@@ -1,0 +1,100 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	// MaxFiles is the number of files in the largest workspace.
+	MaxFiles = 500_000
+	// MaxFileBytes is the size of the largest file that checkpoints hold.
+	MaxFileBytes = 50 << 20
+)
+
+// byProducts are left out even where no .gitignore says so, unless the project tracks them.
+var byProducts = strings.Fields(`node_modules/ .venv/ venv/ __pycache__/ *.pyc .pytest_cache/ .mypy_cache/ .ruff_cache/ .tox/ .gradle/
+	.coverage .DS_Store **/target/debug/ **/target/release/`)
+
+// list returns the workspace's files, sorted: tracked and untracked, but not ignored.
+func (w *Workspace) list(ctx context.Context) ([]string, error) {
+	files, err := w.listUnder(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}
+
+// listUnder goes into nested repositories too, which git itself shows as one entry.
+func (w *Workspace) listUnder(ctx context.Context, prefix string) ([]string, error) {
+	names, err := w.namesIn(ctx, filepath.Join(w.dir, prefix))
+	if err != nil {
+		return nil, err
+	}
+	if len(names) > MaxFiles {
+		return nil, fmt.Errorf("%s holds more than %d files: name the project's own folder with --workspace, or ignore more in .gitignore", w.dir, MaxFiles)
+	}
+	files := make([]string, 0, len(names))
+	folders := map[string]bool{".": true}
+	for _, name := range names {
+		name = prefix + strings.TrimSuffix(name, "/")
+		info, err := os.Lstat(filepath.Join(w.dir, name))
+		switch {
+		case err != nil || w.isOurs(info) || !w.isRealFolder(filepath.Dir(name), folders): // tracked, but gone
+		case info.IsDir() && name+"/" != prefix && exists(filepath.Join(w.dir, name, ".git")):
+			nested, err := w.listUnder(ctx, name+"/")
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, nested...)
+		case info.Mode().IsRegular() && info.Size() <= MaxFileBytes, info.Mode()&fs.ModeSymlink != 0:
+			files = append(files, name)
+		}
+	}
+	return files, nil
+}
+
+// isRealFolder is false for a folder that a link has replaced: its files are not the project's.
+func (w *Workspace) isRealFolder(name string, known map[string]bool) bool {
+	isReal, ok := known[name]
+	if !ok {
+		info, err := os.Lstat(filepath.Join(w.dir, name))
+		isReal = err == nil && info.IsDir() && w.isRealFolder(filepath.Dir(name), known)
+		known[name] = isReal
+	}
+	return isReal
+}
+
+// namesIn asks the project's own repository, which knows every rule of ignoring, and only reads it.
+func (w *Workspace) namesIn(ctx context.Context, dir string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}
+	for _, pattern := range slices.Concat(byProducts, w.ownFolders) {
+		args = append(args, "--exclude="+pattern)
+	}
+	// check-ignore exits with 1 within a repository that does not ignore this folder.
+	probe := gitCommand(ctx, dir, nil, "check-ignore", "-q", ".")
+	if exists(filepath.Join(dir, ".git")) || probe.Run() != nil && probe.ProcessState.ExitCode() == 1 {
+		if out, err := outputOf(gitCommand(ctx, dir, nil, args...)); err == nil {
+			return splitNul(out), nil
+		}
+	}
+	noIndex := "GIT_INDEX_FILE=" + filepath.Join(w.store, "no-index")
+	out, err := outputOf(gitCommand(ctx, dir, []string{"GIT_DIR=" + w.store, "GIT_WORK_TREE=" + dir, noIndex}, args...))
+	return splitNul(out), err
+}
+
+// isOurs knows a file that our own output has been redirected to, which is no progress.
+func (w *Workspace) isOurs(info fs.FileInfo) bool {
+	return slices.ContainsFunc(w.ownFiles, func(own fs.FileInfo) bool { return os.SameFile(own, info) })
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

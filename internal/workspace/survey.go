@@ -1,0 +1,138 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/checks"
+	"github.com/autocursor/autocursor/internal/testguard"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+const (
+	maxListedFiles = 200
+	maxDiffBytes   = 512 << 10
+)
+
+// Survey makes a checkpoint and compares it with the earlier ones.
+func (w *Workspace) Survey(ctx context.Context, req orchestrator.SurveyRequest) (orchestrator.Survey, error) {
+	id, files, err := w.checkpoint(ctx)
+	survey := orchestrator.Survey{Checkpoint: id}
+	if err != nil || req.AfterChecks {
+		return survey, err
+	}
+	survey.TestCommand = checks.UsualCommand(w.dir, files)
+	survey.HasTests = slices.ContainsFunc(files, testguard.IsTestFile)
+	if req.Start == "" {
+		return survey, nil
+	}
+
+	latest, err := w.changes(ctx, req.Previous, id)
+	if err != nil {
+		return survey, err
+	}
+	overall, err := w.changes(ctx, req.Start, id)
+	if err != nil {
+		return survey, err
+	}
+	survey.Changes, survey.Overall = listed(latest), listed(overall)
+	if survey.Diff, err = w.diff(ctx, req.Previous, id); err != nil {
+		return survey, err
+	}
+	survey.File = w.saveDiff(req.Round, id, survey.Diff)
+	survey.TestsAdded, err = w.testsAdded(ctx, req.Start, id, overall)
+	survey.HasTests = survey.HasTests || survey.TestsAdded > 0
+	return survey, err
+}
+
+func (w *Workspace) changes(ctx context.Context, from, to string) ([]orchestrator.FileChange, error) {
+	if from == to {
+		return nil, nil
+	}
+	out, err := outputOf(w.git(ctx, "diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", "--end-of-options", from, to))
+	if err != nil {
+		return nil, err
+	}
+	// First come two fields a file, ":modes ids status" and its path; then one a file, "added\tremoved\tpath".
+	fields := splitNul(out)
+	changes := make([]orchestrator.FileChange, len(fields)/3)
+	for i := range changes {
+		c := &changes[i]
+		c.Path, c.Status = fields[2*i+1], "changed"
+		switch {
+		case strings.HasSuffix(fields[2*i], "A"):
+			c.Status = "added"
+		case strings.HasSuffix(fields[2*i], "D"):
+			c.Status = "deleted"
+		}
+		counts := strings.SplitN(fields[2*len(changes)+i], "\t", 3)
+		c.Added, _ = strconv.Atoi(counts[0]) // "-" for a binary file
+		c.Removed, _ = strconv.Atoi(counts[1])
+	}
+	return changes, nil
+}
+
+func listed(changes []orchestrator.FileChange) orchestrator.Changes {
+	return orchestrator.Changes{Count: len(changes), Files: changes[:min(len(changes), maxListedFiles)]}
+}
+
+// diff returns the start of a unified diff, of the given paths or of all.
+func (w *Workspace) diff(ctx context.Context, from, to string, paths ...string) (string, error) {
+	if from == to {
+		return "", nil
+	}
+	args := []string{"diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--end-of-options", from, to, "--"}
+	diff, err := startOf(w.git(ctx, append(args, paths...)...), maxDiffBytes)
+	return withoutSecretFiles(diff), err
+}
+
+// withoutSecretFiles drops the contents of files such as .env, whose keys no mask would know.
+func withoutSecretFiles(diff string) string {
+	var b strings.Builder
+	secret := false
+	for line := range strings.Lines(diff) {
+		if strings.HasPrefix(line, "diff --git ") {
+			base := strings.TrimRight(line[strings.LastIndexByte(line, '/')+1:], "\"\n")
+			secret = base == ".env" || strings.HasPrefix(base, ".env.") && base != ".env.example" ||
+				strings.HasSuffix(base, ".pem") || strings.HasSuffix(base, ".key")
+		} else if secret {
+			continue
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+// saveDiff returns the file's name, or "": the log's excerpt serves without it.
+func (w *Workspace) saveDiff(round int, id, diff string) string {
+	if w.opts.FilesDir == "" || diff == "" {
+		return ""
+	}
+	if w.opts.Mask != nil {
+		diff = w.opts.Mask(diff)
+	}
+	name := fmt.Sprintf("round%d-%.8s.diff", round, id)
+	if os.WriteFile(filepath.Join(w.opts.FilesDir, name), []byte(diff), 0o600) != nil {
+		return ""
+	}
+	return name
+}
+
+func (w *Workspace) testsAdded(ctx context.Context, from, to string, changes []orchestrator.FileChange) (int, error) {
+	var paths []string
+	for _, c := range changes {
+		if testguard.MayHoldTests(c.Path) && len(paths) < maxListedFiles {
+			paths = append(paths, c.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return 0, nil
+	}
+	diff, err := w.diff(ctx, from, to, paths...)
+	return testguard.Added(diff), err
+}

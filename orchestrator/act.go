@@ -1,0 +1,181 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// activityInterval bounds how often a change of activity alone is logged.
+const activityInterval = 2 * time.Second
+
+// act carries out an action and returns what was observed.
+func (l *Loop) act(ctx context.Context, s step) Body {
+	switch s := s.(type) {
+	case look:
+		state, err := l.Channel.Read(ctx)
+		return unless(ctx, err, "Cursor could not be read", seenIn(state))
+	case perform:
+		_, err := l.Channel.Do(ctx, s.Command)
+		if errors.Is(err, cursor.ErrStopped) {
+			return interruption(err)
+		}
+		obstacle, reason := obstacleIn(err)
+		return Performed{s.Kind, obstacle, reason}
+	case send:
+		return l.deliver(ctx, cursor.Send, s.Prompt)
+	case settle:
+		return l.deliver(ctx, cursor.Settle, s.Prompt)
+	case readReply:
+		result, err := l.Channel.Do(ctx, cursor.Command{Kind: cursor.ReadReply, Marker: s.Marker})
+		if errors.Is(err, cursor.ErrStopped) || ctx.Err() != nil {
+			return unless(ctx, cmp.Or(err, ctx.Err()), "", nil)
+		}
+		_, reason := obstacleIn(err)
+		return Replied{s.Marker, result.Reply, reason}
+	case takeStock:
+		began := time.Now()
+		survey, err := l.Workspace.Survey(ctx, s.SurveyRequest)
+		survey.Round, survey.AfterChecks, survey.Took = s.Round, s.AfterChecks, InSeconds(time.Since(began))
+		return unless(ctx, err, "the workspace could not be recorded", survey)
+	case runCheck:
+		began := time.Now()
+		check, err := l.Checker.Check(ctx, s.round, s.command)
+		check.Round, check.Command, check.Took = s.round, s.command, InSeconds(time.Since(began))
+		return unless(ctx, cmp.Or(err, ctx.Err()), "the check could not be run", check)
+	case ruleOnCard:
+		ruling := Ruling{s.ID, s.Command, Ask, "there is no policy"}
+		if l.Policy != nil {
+			ruling.Permission, ruling.Reason = l.Policy.RuleOnApproval(s.Approval)
+		}
+		return ruling
+	case ruleOnCheck:
+		ruling := Ruling{"", s.command, Deny, "there is no policy"}
+		if l.Policy != nil {
+			ruling.Permission, ruling.Reason = l.Policy.RuleOnCheck(s.command)
+		}
+		return ruling
+	case consult:
+		opinion := askModel(ctx, l.Model, s)
+		return unless(ctx, ctx.Err(), "", opinion)
+	}
+	panic(fmt.Sprintf("orchestrator: no action for step %T", s))
+}
+
+// unless returns the observation, unless err says that there is none.
+func unless(ctx context.Context, err error, what string, observation Body) Body {
+	switch {
+	case err == nil:
+		return observation
+	case errors.Is(err, cursor.ErrStopped):
+		return interruption(err)
+	case ctx.Err() != nil:
+		return Waited{} // interrupted or out of time, which the loop finds out for itself
+	}
+	return Halt{Errored, what + ": " + err.Error()}
+}
+
+func (l *Loop) deliver(ctx context.Context, kind cursor.CommandKind, p Prompt) Body {
+	result, err := l.Channel.Do(ctx, cursor.Command{Kind: kind, Text: p.Text, Marker: p.Marker})
+	if errors.Is(err, cursor.ErrStopped) {
+		return interruption(err)
+	}
+	obstacle, reason := obstacleIn(err)
+	d := Delivered{p.Marker, result.Delivery, kind == cursor.Settle, obstacle, cmp.Or(reason, result.Reason)}
+	switch {
+	case err != nil && kind == cursor.Settle:
+		d.Delivery = cursor.Unconfirmed
+	case obstacle != "" && obstacle != Failed:
+		d.Delivery = cursor.NotSent // these errors promise that nothing was submitted
+	case d.Delivery == "":
+		d.Delivery = cursor.Unconfirmed
+	}
+	return d
+}
+
+func obstacleIn(err error) (Obstacle, string) {
+	switch {
+	case err == nil:
+		return "", ""
+	case errors.Is(err, cursor.ErrUnsupported):
+		return Unsupported, err.Error()
+	case errors.Is(err, cursor.ErrDraft):
+		return Draft, err.Error()
+	case errors.Is(err, cursor.ErrNotReady):
+		return NotReady, err.Error()
+	case errors.Is(err, cursor.ErrGone):
+		return Gone, err.Error()
+	}
+	return Failed, err.Error()
+}
+
+// watch reads Cursor until its State differs from the known one, the time has
+// come, or woken is cancelled because somebody has answered.
+func (l *Loop) watch(ctx, woken context.Context, until time.Time, known Seen) Body {
+	began := time.Now()
+	// Events are timed to the millisecond, and the next must not be earlier than until.
+	waiting, cancel := context.WithDeadline(woken, until.Add(time.Millisecond))
+	defer cancel()
+	for {
+		state, err := l.Channel.Read(ctx)
+		if err != nil {
+			return unless(ctx, err, "Cursor could not be read", nil)
+		}
+		seen := seenIn(state)
+		if admitted, err := admit(seen, l.mask); err != nil || differs(admitted.(Seen), known, time.Since(began) >= activityInterval) {
+			return seen
+		}
+		if waiting.Err() != nil {
+			return Waited{seen.ProgressAt}
+		}
+		if err := l.Channel.Wait(waiting); err != nil && (waiting.Err() == nil || ctx.Err() != nil) {
+			return unless(ctx, err, "Cursor could not be watched", nil)
+		}
+	}
+}
+
+func seenIn(s cursor.State) Seen {
+	seen := Seen{
+		Channel: s.Channel, Status: s.AgentStatus, Activity: s.AgentActivityText, EmptyChat: s.EmptyChat, Mode: s.Mode.Current,
+		Approvals: s.PendingApprovals, Questionnaire: s.Questionnaire, Error: s.Error, ProgressAt: s.ProgressAt.UTC().Truncate(time.Millisecond),
+	}
+	switch seen.Status {
+	case cursor.Idle:
+		if len(s.ComposerQueue.Items) > 0 {
+			seen.Status = cursor.Thinking // the next turn is about to begin
+		}
+	case cursor.Thinking, cursor.Generating, cursor.RunningTool, cursor.WaitingApproval, cursor.Errored:
+	default:
+		seen = Seen{Channel: s.Channel, Status: cursor.Unknown, Why: s.LastExtractionError}
+	}
+	return seen
+}
+
+// differs ignores clocks and counters, which change without anything being new.
+func differs(a, b Seen, byActivity bool) bool {
+	gist := func(s Seen) string {
+		s.ProgressAt, s.Why, s.Activity = time.Time{}, lettersOf(s.Why), lettersOf(s.Activity)
+		if !byActivity {
+			s.Activity = ""
+		}
+		data, _ := json.Marshal(s) // it was marshalled when it was admitted
+		return string(data)
+	}
+	return gist(a) != gist(b)
+}
+
+func lettersOf(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) {
+			return r
+		}
+		return -1
+	}, s)
+}

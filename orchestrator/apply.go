@@ -1,0 +1,302 @@
+package orchestrator
+
+import (
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// workThatCounts is how long the agent must work between two errors for them to
+// count as separate troubles, each with its own retries.
+const workThatCounts = time.Minute
+
+// apply adds one event to the run. A log may be damaged or edited, so no order
+// of events may make it panic.
+func (r *run) apply(e Event) {
+	if start, ok := e.Body.(Start); ok {
+		*r = run{
+			Start: start, now: e.Time, startedAt: e.Time, inputAt: e.Time.Add(start.Delay.Duration()),
+			rounds: []*round{{}}, cards: map[string]*card{}, touched: map[string]bool{}, chatSince: 1,
+		}
+		return
+	}
+	if !r.started() {
+		return
+	}
+	if resumed, ok := e.Body.(Resumed); ok {
+		r.resume(resumed, e.Time)
+		return
+	}
+	r.now = later(r.now, e.Time)
+	if isDecision(e.Body) {
+		r.applyDecision(e.Body)
+	} else {
+		r.applyObservation(e.Body)
+	}
+}
+
+func (r *run) applyObservation(body Body) {
+	switch b := body.(type) {
+	case Seen:
+		r.see(b)
+	case Waited:
+		r.sight.progressAt = later(r.sight.progressAt, b.ProgressAt)
+	case Noted:
+		r.usage = r.usage.Add(b.Usage)
+	case Performed:
+		r.performed(b)
+	case Delivered:
+		r.delivered(b)
+	case Replied:
+		r.replied(b)
+	case Survey:
+		r.surveyed(b)
+	case Ruling:
+		if b.ID == "" {
+			r.round().ruling = &b
+		} else {
+			r.card(b.ID).ruling = &b
+		}
+	case Answer:
+		if c := r.card(b.ID); c.answer == nil {
+			c.answer = &b
+		}
+	case Check:
+		r.round().checks = append(r.round().checks, b)
+		r.sight.fresh = false
+	case Opinion:
+		r.consulted(b)
+	case Halt:
+		r.halt, r.order = &b, nil
+	}
+}
+
+func (r *run) applyDecision(body Body) {
+	switch b := body.(type) {
+	case FollowUp:
+		r.followUp(b)
+	case Prompt:
+		r.prompted(b)
+	case Order:
+		r.ordered(b)
+	case Approval:
+		r.card(b.ID).decision = &b
+	case CheckPlan:
+		r.round().plan, r.round().checks = &b, nil
+	case Verdict:
+		r.round().verdict = &b
+	case Alert:
+		r.alerted(b)
+	case End:
+		r.end = &b
+	}
+}
+
+func (r *run) resume(b Resumed, at time.Time) {
+	r.spent = r.elapsed()
+	r.now, r.startedAt, r.inputAt = at, at, at.Add(b.Delay.Duration())
+	r.Budget, r.Means = b.or(r.Budget), b.Means
+	r.AllowTestChanges = r.AllowTestChanges || b.AllowTestChanges
+	if b.Log != "" {
+		r.Log = b.Log
+	}
+	r.sight, r.order, r.cards = sight{}, nil, map[string]*card{}
+	if r.end != nil && r.end.Outcome != Interrupted { // somebody has looked into it, so each trouble gets its full patience again
+		rd := r.round()
+		rd.stalls, rd.handovers, rd.retries, rd.corrected = 0, 0, attempts{}, false
+	}
+	r.halt, r.closing, r.end = nil, nil, nil
+
+	switch t := r.turn; {
+	case r.upcoming != nil:
+		r.upcoming = &upcoming{FollowUp: r.upcoming.FollowUp, chatSettled: r.upcoming.chatSettled}
+	case t == nil || t.over:
+		r.round().trial = trial{} // the files may have changed in the meantime
+	default:
+		t.resumed, t.sends, t.settles, t.reads, t.reply = true, attempts{}, attempts{}, attempts{}, nil
+		if t.last.Delivery != cursor.Sent {
+			t.last = Delivered{Delivery: cursor.Unconfirmed} // the break may have come in mid-send
+		}
+	}
+}
+
+func (r *run) see(b Seen) {
+	s := &r.sight
+	if b.Status != s.Status {
+		if s.Status.Busy() && r.now.Sub(s.statusAt) >= workThatCounts {
+			r.round().retries = attempts{}
+		}
+		if !b.Status.Busy() || !s.Status.Busy() {
+			s.statusAt = r.now
+		}
+		s.progressAt, s.reveals = r.now, attempts{}
+	}
+	s.Seen, s.fresh, s.progressAt = b, true, later(s.progressAt, b.ProgressAt)
+	for _, a := range b.Approvals {
+		if r.card(a.ID).command != a.Command { // a decision holds only for the command it was made on
+			r.cards[a.ID] = &card{command: a.Command}
+		}
+	}
+
+	t := r.turn
+	if t == nil || r.upcoming != nil || !s.atWork() {
+		return
+	}
+	if t.last.Delivery == cursor.Unconfirmed && !t.resumed {
+		t.last.Delivery, t.sentAt, r.everSent = cursor.Sent, r.now, true // the agent has reacted
+	}
+	if t.last.Delivery == cursor.Sent && r.round().verdict == nil {
+		// If the turn seemed over, it was not, and what was checked is out of date.
+		t.sawWork, t.over, t.reply, t.reads = true, false, nil, attempts{}
+		r.round().trial = trial{}
+	}
+}
+
+func (r *run) ordered(b Order) {
+	r.order = &b
+	switch {
+	case b.Kind == cursor.Reveal:
+		r.sight.reveals.add(r.now)
+	case r.closing != nil:
+		r.closing.stopped = true
+	case b.Kind == cursor.AnswerQuestions:
+		r.card(b.ID).presses.add(r.now)
+	case b.Kind == cursor.Press && r.sight.Status == cursor.Errored:
+		r.round().retries.add(r.now)
+	case b.Kind == cursor.Press:
+		if id, ok := r.sight.cardID(); ok {
+			r.card(id).presses.add(r.now)
+		}
+	}
+}
+
+func (r *run) performed(b Performed) {
+	r.order, r.sight.fresh = nil, false
+	switch b.Kind {
+	case cursor.Reveal:
+		r.sight.noReveal = b.Obstacle == Unsupported
+	case cursor.Stop:
+		if r.turn != nil && b.Obstacle == "" && r.sight.atWork() {
+			r.turn.cutShort = true
+		}
+	}
+	u := r.upcoming
+	if u == nil {
+		return
+	}
+	if b.Obstacle == Draft {
+		u.draft = b.Reason
+	}
+	switch b.Kind {
+	case cursor.Stop:
+		u.stops.add(r.now)
+	case cursor.NewChat:
+		u.newChats.add(r.now)
+		u.chatSettled = b.Obstacle == "" || b.Obstacle == Unsupported
+	case cursor.SetMode:
+		u.modeTried = true
+	}
+}
+
+func (r *run) followUp(b FollowUp) {
+	r.upcoming = &upcoming{FollowUp: b}
+	rd := r.round()
+	switch {
+	case b.Purpose == Correct:
+		rd.corrected = true
+	case b.Purpose == Handover:
+		rd.handovers++
+	case b.Stop:
+		rd.stalls++
+	case b.Purpose == Nudge && r.sight.Status == cursor.Errored:
+		rd.retries.add(r.now)
+	}
+}
+
+func (r *run) prompted(b Prompt) {
+	if b.Round > r.round().number {
+		r.rounds = append(r.rounds, &round{number: b.Round})
+	}
+	if r.upcoming != nil && r.upcoming.NewChat {
+		r.chatSince = b.Round
+	}
+	rd := r.round()
+	rd.prompts++
+	rd.trial = trial{}
+	r.upcoming, r.turn, r.cards = nil, &turn{Prompt: b}, map[string]*card{}
+}
+
+func (r *run) delivered(b Delivered) {
+	t := r.turn
+	if t == nil {
+		return
+	}
+	t.last, r.sight.fresh = b, false
+	switch {
+	case b.Delivery == cursor.Sent:
+		t.sentAt, r.everSent = r.now, true
+	case !b.Settled:
+		t.sends.add(r.now)
+		t.settles = attempts{}
+	default:
+		t.settles.add(r.now)
+	}
+}
+
+func (r *run) replied(b Replied) {
+	t := r.turn
+	if t == nil {
+		return
+	}
+	t.reply, r.sight.fresh = &b, false
+	t.reads.add(r.now)
+	if t.over = r.endsTurn(b.Reply); t.over {
+		r.round().reply = b.Reply
+		if b.TestCommand != "" {
+			r.proposed = b.TestCommand
+		}
+	}
+}
+
+func (r *run) surveyed(b Survey) {
+	r.checkpoint = b.Checkpoint
+	rd := r.round()
+	if b.AfterChecks {
+		rd.recorded = true
+		return
+	}
+	rd.survey = &b
+	if rd.number == 0 {
+		return
+	}
+	rd.changed = rd.changed || b.Changes.Count > 0
+	r.touchedAll = r.touchedAll || b.Changes.Count > len(b.Changes.Files)
+	for _, f := range b.Changes.Files {
+		r.touched[f.Path] = true
+	}
+}
+
+func (r *run) consulted(b Opinion) {
+	r.usage, r.sight.fresh = r.usage.Add(b.Usage), false
+	switch b.Topic {
+	case Briefing:
+		r.brief = &b
+	case Judging:
+		r.round().opinion = &b
+	case Questioning:
+		if q := r.sight.Questionnaire; q != nil {
+			r.card(q.ID).opinion = &b
+		}
+	}
+}
+
+func (r *run) alerted(b Alert) {
+	switch b.Kind {
+	case DecisionAlert:
+		r.card(b.ID).askedAt = r.now
+	case HelpAlert:
+		r.round().alerted = true
+	case EndAlert:
+		r.closing = &closing{Alert: b}
+	}
+}

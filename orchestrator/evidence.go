@@ -1,0 +1,143 @@
+package orchestrator
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Check is the result of one check. Round 0 is before the first prompt.
+type Check struct {
+	Round    int     `json:"round"`
+	Command  string  `json:"command"`
+	ExitCode int     `json:"exitCode"`
+	Took     Seconds `json:"seconds"`
+	// TimedOut means that it was ended because it did not end.
+	TimedOut bool `json:"timedOut,omitempty"`
+	// NotRun says why it could not be run at all, such as a missing program.
+	NotRun string `json:"notRun,omitempty"`
+	// Output is the end of what it printed. Highlights are earlier lines that tell of a failure.
+	Output     string   `json:"output"`
+	Highlights []string `json:"highlights,omitempty"`
+	// File holds more of the output, within the run's folder.
+	File string `json:"file,omitempty"`
+	// Tests is nil unless the output is that of a known test runner.
+	Tests *Tests `json:"tests,omitempty"`
+}
+
+// Type returns "check".
+func (Check) Type() string { return "check" }
+
+// Passed reports whether the check ran to its end and exited with 0.
+func (c Check) Passed() bool { return c.finished() && c.ExitCode == 0 }
+
+func (c Check) finished() bool { return !c.TimedOut && c.NotRun == "" }
+
+func (c Check) ranNoTest() bool {
+	return c.Tests != nil && c.Tests.Passed+c.Tests.Failed == 0 && !c.Tests.Broken
+}
+
+// Result says in a few words how the check went.
+func (c Check) Result() string {
+	switch {
+	case c.NotRun != "":
+		return "could not run: " + c.NotRun
+	case c.TimedOut:
+		return "did not end within " + spell(c.Took.Duration())
+	}
+	result := "passed"
+	if c.ExitCode != 0 {
+		result = fmt.Sprintf("failed with exit code %d", c.ExitCode)
+	}
+	if c.Tests != nil {
+		result += " (" + c.Tests.String() + ")"
+	}
+	return result
+}
+
+// Tests is what a test runner counted.
+type Tests struct {
+	Passed  int      `json:"passed"`
+	Failed  int      `json:"failed"`
+	Skipped int      `json:"skipped,omitempty"`
+	Failing []string `json:"failing,omitempty"`
+	// Broken means that some tests could not be built or loaded, so the counts fall short.
+	Broken bool `json:"broken,omitempty"`
+}
+
+func (t Tests) String() string {
+	var parts []string
+	for _, p := range []struct {
+		n    int
+		word string
+	}{{t.Failed, "failed"}, {t.Passed, "passed"}, {t.Skipped, "skipped"}} {
+		if p.n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", p.n, p.word))
+		}
+	}
+	if t.Broken {
+		parts = append(parts, "some could not be loaded")
+	}
+	if parts == nil {
+		return "no test ran"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// SurveyRequest asks a [Workspace] to record its files and compare them with earlier records.
+type SurveyRequest struct {
+	Round int
+	// AfterChecks asks for the Checkpoint alone. What the checks themselves
+	// write is thus never taken for the agent's work.
+	AfterChecks bool
+	// Start and Previous are earlier checkpoints, or "" in the first survey.
+	Start, Previous string
+	// Failures holds the earlier rounds in which tests failed.
+	Failures []RoundSummary
+}
+
+// Survey is the state of the workspace.
+type Survey struct {
+	Round       int     `json:"round"`
+	AfterChecks bool    `json:"afterChecks,omitempty"`
+	Checkpoint  string  `json:"checkpoint"`
+	Took        Seconds `json:"seconds"`
+	// Changes is since the previous survey and Overall since the start.
+	Changes Changes `json:"changes,omitzero"`
+	Overall Changes `json:"overall,omitzero"`
+	// Diff shows the start of Changes. File holds more of it, within the run's folder.
+	Diff string `json:"diff,omitempty"`
+	File string `json:"file,omitempty"`
+	// HasTests means that the project has test files, and TestsAdded counts the tests written since the start.
+	HasTests   bool `json:"hasTests,omitempty"`
+	TestsAdded int  `json:"testsAdded,omitempty"`
+	// TestCommand is the project's usual one, if that is evident.
+	TestCommand string `json:"testCommand,omitempty"`
+	// Bent lists the ways in which tests have been weakened, and BentDiff shows them.
+	Bent     []Bend `json:"bent,omitempty"`
+	BentDiff string `json:"bentDiff,omitempty"`
+}
+
+// Type returns "survey".
+func (Survey) Type() string { return "survey" }
+
+// Changes lists changed files. Files may stop short of Count.
+type Changes struct {
+	Count int          `json:"count"`
+	Files []FileChange `json:"files,omitempty"`
+}
+
+// FileChange is one changed file.
+type FileChange struct {
+	Path    string `json:"path"`
+	Status  string `json:"status"` // added, changed or deleted
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}
+
+// Bend is one weakening of the tests.
+type Bend struct {
+	Path string `json:"path"`
+	What string `json:"what"`
+}
+
+func (b Bend) String() string { return b.Path + ": " + b.What }

@@ -1,0 +1,72 @@
+package orchestrator
+
+import (
+	"fmt"
+	"slices"
+)
+
+// examine takes stock after a turn, or before the first: files, then checks.
+func (r *run) examine() step {
+	rd := r.round()
+	switch {
+	case rd.verdict != nil:
+		return r.conclude()
+	case r.SeesFiles && rd.survey == nil:
+		return takeStock{r.surveyRequest(false)}
+	case rd.plan == nil || r.usualCommandIsMissing():
+		return r.planChecks()
+	case len(rd.checks) < len(rd.plan.Commands):
+		// A check may be typed into Cursor's terminal, so it waits for the countdown too.
+		return r.after(r.inputAt, runCheck{rd.number, rd.plan.Commands[len(rd.checks)]})
+	case r.SeesFiles && len(rd.checks) > 0 && !rd.recorded:
+		return takeStock{r.surveyRequest(true)}
+	case rd.number == 0:
+		return FollowUp{Purpose: First, NewChat: !r.Continue}
+	case !r.sight.fresh:
+		return look{} // the agent may have gone back to work in the meantime
+	}
+	return r.judge()
+}
+
+func (r *run) surveyRequest(afterChecks bool) SurveyRequest {
+	req := SurveyRequest{Round: r.round().number, AfterChecks: afterChecks}
+	if req.Round == 0 || r.baseline().survey == nil {
+		return req
+	}
+	req.Start, req.Previous = r.baseline().survey.Checkpoint, r.checkpoint
+	for _, rd := range r.rounds[1:] {
+		if rd.verdict != nil && rd.verdict.Finding == Failing {
+			req.Failures = append(req.Failures, rd.summary())
+		}
+	}
+	return req
+}
+
+func (r *run) planChecks() step {
+	rd := r.round()
+	plan := CheckPlan{Round: rd.number}
+	switch {
+	case len(r.Checks) > 0:
+		plan.Commands, plan.Source = r.Checks, FromUser
+	case rd.plan == nil && rd.survey != nil && rd.survey.TestCommand != "":
+		plan.Commands, plan.Source = []string{rd.survey.TestCommand}, FromProject
+	case rd.number == 0:
+	case r.proposed == "":
+		plan.Problem = "the project has no evident test command, and the reply names none"
+	case rd.ruling == nil:
+		return ruleOnCheck{r.proposed}
+	case rd.ruling.Permission == Allow:
+		plan.Commands, plan.Source = []string{r.proposed}, FromAgent
+	default:
+		plan.Problem = fmt.Sprintf("the proposed test command `%s` was refused: %s", r.proposed, rd.ruling.Reason)
+	}
+	return plan
+}
+
+// usualCommandIsMissing reports whether the project's own command could not run
+// and the agent has proposed another that is worth a try.
+func (r *run) usualCommandIsMissing() bool {
+	rd := r.round()
+	return rd.plan.Source == FromProject && len(rd.checks) > 0 && rd.checks[0].NotRun != "" &&
+		r.proposed != "" && !slices.Contains(rd.plan.Commands, r.proposed)
+}

@@ -1,0 +1,128 @@
+package orchestrator
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// History adds up the events of a logged run. The zero value is ready for the first.
+type History struct{ run run }
+
+// Add takes the next event.
+func (h *History) Add(e Event) { h.run.apply(e) }
+
+// Differs reports whether today's code would decide otherwise than the next
+// event e shows; call it before Add. The Body is today's decision, or nil if
+// today's code would observe something before it decides.
+func (h *History) Differs(e Event) (Body, bool) {
+	if !h.run.started() {
+		return nil, false
+	}
+	switch b := e.Body.(type) {
+	case Resumed, Noted, Answer, Halt, Unrecognised: // these may come at any moment
+		return nil, false
+	case End:
+		if h.run.closing == nil && b.Outcome == Errored { // the log itself could not be written
+			return nil, false
+		}
+	}
+	today, decides := h.run.next().(Body)
+	if !decides || !isDecision(today) {
+		return nil, isDecision(e.Body)
+	}
+	logged, _ := json.Marshal(Event{Body: e.Body}) // what was read as JSON can be written as JSON
+	now, _ := json.Marshal(Event{Body: today})
+	return today, string(logged) != string(now)
+}
+
+// Start returns the run's first event, with the budgets now in force.
+func (h *History) Start() Start { return h.run.Start }
+
+// End returns the run's last event, unless the run has not ended.
+func (h *History) End() (End, bool) {
+	if h.run.end == nil {
+		return End{}, false
+	}
+	return *h.run.end, true
+}
+
+// Elapsed returns how long the run has run, less its breaks.
+func (h *History) Elapsed() time.Duration { return h.run.elapsed() }
+
+// Usage returns the tokens used so far.
+func (h *History) Usage() cursor.Usage { return h.run.usage }
+
+// RoundSummary is what one round left behind. Round 0 is the start.
+type RoundSummary struct {
+	Round      int     `json:"round"`
+	Checkpoint string  `json:"checkpoint,omitempty"`
+	Checks     []Check `json:"checks,omitempty"`
+	Tests      Tests   `json:"tests"`
+	Verdict    Verdict `json:"verdict,omitzero"`
+}
+
+// Rounds returns every round so far, from round 0.
+func (h *History) Rounds() []RoundSummary {
+	summaries := make([]RoundSummary, len(h.run.rounds))
+	for i, rd := range h.run.rounds {
+		summaries[i] = rd.summary()
+	}
+	return summaries
+}
+
+// Best returns the round with the best test results, unless none was checked.
+func (h *History) Best() (RoundSummary, bool) {
+	best, _, ok := h.run.bestAndLast()
+	if !ok {
+		return RoundSummary{}, false
+	}
+	return best.summary(), true
+}
+
+func (rd *round) summary() RoundSummary {
+	s := RoundSummary{Round: rd.number, Checks: rd.checks, Tests: rd.tests()}
+	if rd.survey != nil {
+		s.Checkpoint = rd.survey.Checkpoint
+	}
+	if rd.verdict != nil {
+		s.Verdict = *rd.verdict
+	}
+	return s
+}
+
+// bestAndLast looks at the rounds whose checks have all run. Of equals, the later is better.
+func (r *run) bestAndLast() (best, last *round, ok bool) {
+	for _, rd := range r.rounds {
+		if rd.plan == nil || len(rd.checks) == 0 || len(rd.checks) < len(rd.plan.Commands) {
+			continue
+		}
+		if last = rd; best == nil || slices.Compare(r.score(rd), r.score(best)) >= 0 {
+			best = rd
+		}
+	}
+	return best, last, best != nil
+}
+
+// score ranks a round. Passes come before failures, because a build that breaks
+// has hardly any failures to count.
+func (r *run) score(rd *round) []int {
+	point := func(earned bool) int {
+		if earned {
+			return 1
+		}
+		return 0
+	}
+	tests, passing := rd.tests(), 0
+	for _, c := range rd.checks {
+		passing += point(c.Passed())
+	}
+	finding := cmp.Or(rd.verdict, &Verdict{}).Finding
+	return []int{
+		point(len(r.bent(rd)) == 0), point(finding == Verified), point(!tests.Broken && rd.problem() == ""),
+		tests.Passed, passing, -tests.Failed,
+	}
+}

@@ -1,0 +1,210 @@
+package orchestrator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	stuckAfter    = 3  // rounds that change neither files nor results
+	roundsPerChat = 10 // a longer chat makes the agent worse
+)
+
+// judge gives the verdict on a round whose checks have run.
+func (r *run) judge() step {
+	rd := r.round()
+	verdict := func(f Finding, reason string) step { return Verdict{rd.number, f, reason} }
+
+	if failed := r.failedChecks(rd); len(failed) > 0 {
+		return verdict(Failing, describe(failed))
+	}
+	if problem := rd.problem(); problem != "" {
+		if !rd.corrected {
+			return FollowUp{Purpose: Correct, Reason: problem}
+		}
+		return verdict(Unchecked, problem)
+	}
+	if bent := r.bent(rd); len(bent) > 0 {
+		return verdict(Weakened, "the tests were weakened: "+listBends(bent))
+	}
+	if doubt := r.doubt(); doubt != "" {
+		return verdict(Unproven, doubt)
+	}
+	switch {
+	case r.wantsOpinion():
+		return consult{Judging, r.roundForModel()}
+	case rd.opinion != nil && rd.opinion.Missing != "":
+		return verdict(Incomplete, "the checks pass, but part of the task is missing: "+rd.opinion.Missing)
+	case slices.ContainsFunc(rd.checks, func(c Check) bool { return !c.Passed() && !c.ranNoTest() }):
+		return verdict(Verified, "only tests that failed before round 1 still fail: "+describe(rd.checks))
+	}
+	return verdict(Verified, describe(rd.checks))
+}
+
+func (r *run) wantsOpinion() bool { return r.HasModel && r.round().opinion == nil && !r.outOfTokens() }
+
+// conclude ends the run or asks for another round.
+func (r *run) conclude() step {
+	rd := r.round()
+	finding, reason := rd.verdict.Finding, rd.verdict.Reason
+	stuck := r.stuck()
+	lastChance := rd.number >= r.MaxRounds || stuck || finding == Unchecked
+	bent := r.bent(rd)
+	staysBent := finding == Weakened && len(r.bent(r.rounds[max(0, len(r.rounds)-2)])) > 0
+	switch {
+	case finding == Verified:
+		return finish(Done, "%s", reason)
+	case len(bent) > 0 && (lastChance || staysBent):
+		return finish(TestsChanged, "the tests were changed and not restored: %s", listBends(bent))
+	case stuck:
+		return finish(Stuck, "%d rounds changed neither files nor results: %s", stuckAfter, reason)
+	case lastChance && (finding == Unchecked || finding == Unproven):
+		return finish(Unverified, "%s", reason)
+	case lastChance:
+		return finish(MaxRounds, "after %s, %s", count(rd.number, "round"), reason)
+	case r.wantsOpinion():
+		return consult{Judging, r.roundForModel()}
+	}
+	return FollowUp{Purpose: Refine, NewChat: rd.number+1-r.chatSince >= roundsPerChat}
+}
+
+// failedChecks returns the checks that ran to their end and found a fault.
+func (r *run) failedChecks(rd *round) []Check {
+	someTestRan := rd.tests().Passed > 0
+	var failed []Check
+	for _, c := range rd.checks {
+		// Some runners fail when they find no test. That is a want of proof, not a fault.
+		foundNothing := c.ranNoTest() && !someTestRan
+		if c.finished() && c.ExitCode != 0 && !foundNothing && !r.onlyKnownFailures(c) {
+			failed = append(failed, c)
+		}
+	}
+	return failed
+}
+
+// onlyKnownFailures holds only if every failure is accounted for by name.
+func (r *run) onlyKnownFailures(c Check) bool {
+	i := slices.IndexFunc(r.baseline().checks, func(b Check) bool { return b.Command == c.Command })
+	if !r.KnownFailures || i < 0 {
+		return false
+	}
+	before, now := r.baseline().checks[i].Tests, c.Tests
+	if before == nil || now == nil || now.Broken || now.Failed == 0 || len(now.Failing) < now.Failed || now.Passed < before.Passed {
+		return false
+	}
+	return !slices.ContainsFunc(now.Failing, func(name string) bool { return !slices.Contains(before.Failing, name) })
+}
+
+// problem says why the round's checks could not be run to their end.
+func (rd *round) problem() string {
+	if rd.plan.Problem != "" {
+		return rd.plan.Problem
+	}
+	return describe(slices.DeleteFunc(slices.Clone(rd.checks), Check.finished))
+}
+
+func (r *run) bent(rd *round) []Bend {
+	if r.AllowTestChanges || rd.survey == nil {
+		return nil
+	}
+	return rd.survey.Bent
+}
+
+// doubt says why checks that found no fault prove nothing, or returns "".
+func (r *run) doubt() string {
+	rd, before := r.round(), r.baseline()
+	tests := rd.tests()
+	if tests.Passed == 0 {
+		if slices.ContainsFunc(rd.checks, Check.ranNoTest) {
+			return "no test ran"
+		}
+		// The user vouches for their own check. Any other must look like a test run.
+		if rd.plan.Source != FromUser && (strings.TrimSpace(rd.checks[0].Output) == "" || rd.survey != nil && !rd.survey.HasTests) {
+			return fmt.Sprintf("`%s` exits with 0, but nothing shows that it ran a test", rd.checks[0].Command)
+		}
+	}
+	if rd.survey == nil || len(r.failedChecks(before)) > 0 || slices.ContainsFunc(before.checks, func(c Check) bool { return c.TimedOut }) {
+		return "" // the files cannot be seen, or a real failure has been mended
+	}
+	already := ""
+	if len(before.checks) > 0 && !slices.ContainsFunc(before.checks, func(c Check) bool { return !c.Passed() }) {
+		already = "the checks passed before round 1, and "
+	}
+	moreTestsRun := before.tests().Passed > 0 && tests.Passed > before.tests().Passed
+	switch {
+	case !r.filesChanged():
+		return already + "no file has changed"
+	case rd.plan.Source != FromUser && rd.survey.TestsAdded == 0 && !moreTestsRun:
+		return already + "no test was added for the task"
+	}
+	return ""
+}
+
+// filesChanged reports whether something that the agent changed still differs from the start.
+func (r *run) filesChanged() bool {
+	overall := r.round().survey.Overall
+	if overall.Count == 0 || len(r.touched) == 0 {
+		return false
+	}
+	return r.touchedAll || overall.Count > len(overall.Files) ||
+		slices.ContainsFunc(overall.Files, func(f FileChange) bool { return r.touched[f.Path] })
+}
+
+func (r *run) stuck() bool {
+	n := len(r.rounds)
+	if !r.SeesFiles || n <= stuckAfter {
+		return false
+	}
+	for i := n - stuckAfter; i < n; i++ {
+		rd, previous := r.rounds[i], r.rounds[i-1]
+		if rd.changed || len(previous.checks) > 0 && !sameResults(rd.checks, previous.checks) {
+			return false
+		}
+	}
+	return true
+}
+
+func sameResults(a, b []Check) bool {
+	return slices.EqualFunc(a, b, func(x, y Check) bool {
+		if x.Tests != nil && y.Tests != nil && !slices.Equal(slices.Sorted(slices.Values(x.Tests.Failing)), slices.Sorted(slices.Values(y.Tests.Failing))) {
+			return false
+		}
+		return x.TimedOut && y.TimedOut || x.Result() == y.Result()
+	})
+}
+
+// tests adds up what the round's checks counted.
+func (rd *round) tests() Tests {
+	var sum Tests
+	for _, c := range rd.checks {
+		if t := c.Tests; t != nil {
+			sum = Tests{sum.Passed + t.Passed, sum.Failed + t.Failed, sum.Skipped + t.Skipped, append(sum.Failing, t.Failing...), sum.Broken || t.Broken}
+		}
+	}
+	return sum
+}
+
+func describe(checks []Check) string {
+	parts := make([]string, len(checks))
+	for i, c := range checks {
+		parts[i] = fmt.Sprintf("`%s` %s", c.Command, c.Result())
+	}
+	return strings.Join(parts, "; ")
+}
+
+func listBends(bent []Bend) string {
+	parts := make([]string, len(bent))
+	for i, b := range bent {
+		parts[i] = b.String()
+	}
+	return listSome(parts, 5, "; ")
+}
+
+// listSome joins the first few items and counts the rest.
+func listSome(items []string, most int, separator string) string {
+	if len(items) <= most {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:most], separator), separator, len(items)-most)
+}

@@ -1,0 +1,214 @@
+package orchestrator
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// Journal keeps a run's events. Append returns once the event is safe.
+type Journal interface {
+	Append(Event) error
+}
+
+// Checker runs one shell line as a check, and leaves no process behind. A check
+// that fails is a result, not an error.
+type Checker interface {
+	Check(ctx context.Context, round int, command string) (Check, error)
+}
+
+// Workspace records and compares the project's files.
+type Workspace interface {
+	Survey(ctx context.Context, req SurveyRequest) (Survey, error)
+}
+
+// Policy guards what is read from Cursor.
+type Policy interface {
+	// RuleOnApproval answers an approval card, and says why.
+	RuleOnApproval(cursor.Approval) (Permission, string)
+	// RuleOnCheck says whether a command that the agent proposes may serve as the check.
+	RuleOnCheck(command string) (Permission, string)
+}
+
+// Model gives a JSON answer that fits a schema.
+type Model interface {
+	Complete(ctx context.Context, system, user string, pngs [][]byte, schema json.RawMessage) (json.RawMessage, cursor.Usage, error)
+}
+
+// closingTime bounds what is still done once a run has decided to end.
+const closingTime = 10 * time.Second
+
+// Loop carries out one run. Set its fields, then call Run or Resume once.
+type Loop struct {
+	Channel cursor.Channel
+	Journal Journal
+	Checker Checker
+	// Workspace may be nil. The run then cannot tell whether files have changed.
+	Workspace Workspace
+	// Policy may be nil. Every approval is then asked, and no proposed command runs.
+	Policy Policy
+	// Model may be nil. Rules then judge each round and write the next prompt.
+	Model Model
+	// Mask, if set, hides secrets in all text before it is logged or used.
+	Mask func(string) string
+
+	mu     sync.Mutex
+	run    run
+	early  []cursor.Note // made before the log began
+	broken error         // the journal's first failure
+	wake   context.CancelFunc
+}
+
+// Run starts a run and returns its End. Version, Run and Means are filled in.
+// Cancelling ctx ends the run as Interrupted, with the context's cause as the
+// reason. The error is for bad settings and for a journal that fails.
+func (l *Loop) Run(ctx context.Context, start Start) (End, error) {
+	if err := start.Validate(); err != nil {
+		return End{}, err
+	}
+	start.Version, start.Settings, start.Means = FormatVersion, start.withDefaults(), l.means()
+	start.Run = 100000 + rand.IntN(900000)
+	return l.drive(ctx, start)
+}
+
+// Resume carries on the run that past adds up to, with the budgets that were left.
+// The Journal must be the one that past was read from.
+func (l *Loop) Resume(ctx context.Context, past *History, resumed Resumed) (End, error) {
+	if !past.run.started() {
+		return End{}, errors.New("the log has no start event")
+	}
+	l.mu.Lock()
+	l.run = past.run
+	l.mu.Unlock()
+	resumed.Means = l.means()
+	return l.drive(ctx, resumed)
+}
+
+func (l *Loop) means() Means { return Means{SeesFiles: l.Workspace != nil, HasModel: l.Model != nil} }
+
+// Note puts a note on the run's record. It may be called at any time, from any goroutine.
+func (l *Loop) Note(n cursor.Note) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.wake == nil:
+		l.early = append(l.early, n)
+	case l.run.end == nil:
+		l.observe(Noted{n})
+	}
+}
+
+// Answer answers an approval that the run has asked about. The first answer
+// wins; a later one gets cursor.ErrGone.
+func (l *Loop) Answer(a Answer) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.wake == nil || !l.run.asking(a.ID) {
+		return fmt.Errorf("that approval is %w", cursor.ErrGone)
+	}
+	l.observe(a)
+	l.wake()
+	return l.broken
+}
+
+func (l *Loop) drive(ctx context.Context, first Body) (End, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.wake = func() {}
+	if l.observe(first); l.broken != nil {
+		return End{}, l.broken
+	}
+	for _, n := range l.early {
+		l.observe(Noted{n})
+	}
+	for l.run.end == nil {
+		if l.broken != nil {
+			return l.abandon(ctx)
+		}
+		if ctx.Err() != nil && l.run.halt == nil && l.run.closing == nil {
+			l.observe(interruption(context.Cause(ctx)))
+			continue
+		}
+		s := l.run.next()
+		if decision, ok := s.(Body); ok && isDecision(decision) {
+			l.record(decision)
+		} else if observation := l.unlocked(ctx, s); observation != nil {
+			l.observe(observation)
+		}
+	}
+	return *l.run.end, nil
+}
+
+// unlocked carries out an action while notes and answers may come in.
+func (l *Loop) unlocked(ctx context.Context, s step) Body {
+	deadline := l.run.deadline()
+	if l.run.closing != nil {
+		ctx, deadline = context.WithoutCancel(ctx), time.Now().Add(closingTime)
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	woken, wake := context.WithCancel(ctx)
+	defer wake()
+	l.wake = wake
+	known := l.run.sight.Seen
+
+	l.mu.Unlock()
+	defer l.mu.Lock()
+	if w, ok := s.(watch); ok {
+		return l.watch(ctx, woken, w.until, known)
+	}
+	return l.act(ctx, s)
+}
+
+// abandon ends a run whose log can no longer be written.
+func (l *Loop) abandon(ctx context.Context) (End, error) {
+	if t := l.run.turn; t != nil && !t.over && t.last.Delivery != cursor.NotSent {
+		l.run.closing = &closing{}
+		l.unlocked(ctx, perform{cursor.Command{Kind: cursor.Stop}})
+	}
+	end := l.run.ending(Errored, "the log could not be written: "+l.broken.Error())
+	l.run.end = &end
+	_ = l.Journal.Append(Event{l.run.now, end}) // the failure is being reported already
+	return end, l.broken
+}
+
+func interruption(cause error) Halt {
+	if errors.Is(cause, context.Canceled) {
+		return Halt{Interrupted, "the run was stopped"}
+	}
+	return Halt{Interrupted, cause.Error()}
+}
+
+func (l *Loop) observe(observation Body) {
+	admitted, err := admit(observation, l.mask)
+	if err != nil {
+		admitted = Halt{Errored, fmt.Sprintf("a %s event could not be logged: %v", observation.Type(), err)}
+	}
+	l.record(admitted)
+}
+
+func (l *Loop) mask(s string) string {
+	if l.Mask == nil {
+		return s
+	}
+	return l.Mask(s)
+}
+
+// record writes an event, and only then lets it take effect.
+func (l *Loop) record(body Body) {
+	if l.broken != nil {
+		return
+	}
+	e := Event{time.Now().UTC().Truncate(time.Millisecond), body}
+	if l.broken = l.Journal.Append(e); l.broken == nil {
+		l.run.apply(e)
+	} else {
+		l.wake()
+	}
+}

@@ -1,0 +1,187 @@
+package orchestrator
+
+import (
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// Start is the first event of every log.
+type Start struct {
+	Version int `json:"version"`
+	// Run is the number in the run's markers.
+	Run int `json:"run"`
+	Settings
+	Means
+	// Log is the path of the log, and Name that of the run's folder under statics/.
+	Log  string `json:"log,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Workspace is the project's folder, if it is known.
+	Workspace string `json:"workspace,omitempty"`
+	// Setup is for the caller's own use: what it chose, and what it needs to resume.
+	Setup map[string]string `json:"setup,omitempty"`
+}
+
+// Means says which of its optional parts a [Loop] has. The loop fills it in.
+type Means struct {
+	SeesFiles bool `json:"seesFiles"`
+	HasModel  bool `json:"hasModel"`
+}
+
+// Resumed says that a run goes on after a break. Budgets that are set replace the earlier ones.
+type Resumed struct {
+	Budget
+	Means
+	Delay            Seconds           `json:"delaySeconds,omitempty"`
+	AllowTestChanges bool              `json:"allowTestChanges,omitempty"`
+	Log              string            `json:"log,omitempty"`
+	Setup            map[string]string `json:"setup,omitempty"`
+}
+
+// Seen is the part of Cursor's State that decisions use.
+type Seen struct {
+	Channel       string                `json:"channel"`
+	Status        cursor.Status         `json:"agentStatus"`
+	Activity      string                `json:"activity,omitempty"`
+	Why           string                `json:"why,omitempty"` // why the status is unknown
+	EmptyChat     bool                  `json:"emptyChat,omitempty"`
+	Mode          string                `json:"mode,omitempty"`
+	Approvals     []cursor.Approval     `json:"pendingApprovals,omitempty"`
+	Questionnaire *cursor.Questionnaire `json:"questionnaire,omitempty"`
+	Error         *cursor.Error         `json:"error,omitempty"`
+	ProgressAt    time.Time             `json:"progressAt,omitzero"`
+}
+
+// Waited says that time has passed and the State is as it was.
+type Waited struct {
+	ProgressAt time.Time `json:"progressAt,omitzero"`
+}
+
+// Noted is a note from a channel or from the caller.
+type Noted struct{ cursor.Note }
+
+// Obstacle is why a channel did not carry out a command.
+type Obstacle string
+
+// The obstacles, after the errors of package cursor.
+const (
+	Unsupported Obstacle = "unsupported"
+	NotReady    Obstacle = "not_ready"
+	Draft       Obstacle = "draft"
+	Gone        Obstacle = "gone"
+	Failed      Obstacle = "failed"
+)
+
+// Performed is the result of an [Order].
+type Performed struct {
+	Kind     cursor.CommandKind `json:"kind"`
+	Obstacle Obstacle           `json:"obstacle,omitempty"`
+	Reason   string             `json:"reason,omitempty"`
+}
+
+// Delivered is the result of sending a [Prompt], or of looking for it.
+type Delivered struct {
+	Marker   cursor.Marker   `json:"marker"`
+	Delivery cursor.Delivery `json:"delivery"`
+	Settled  bool            `json:"settled,omitempty"` // found out by looking
+	Obstacle Obstacle        `json:"obstacle,omitempty"`
+	Reason   string          `json:"reason,omitempty"`
+}
+
+// Replied is one reading of the reply to a prompt. It may be empty or an older
+// turn's; the last one before a round's checks is the one that counted.
+type Replied struct {
+	Marker cursor.Marker `json:"marker"`
+	cursor.Reply
+	Reason string `json:"reason,omitempty"` // why it could not be read
+}
+
+// Permission is a policy's word on a command.
+type Permission string
+
+// The permissions.
+const (
+	Allow Permission = "allow"
+	Ask   Permission = "ask"
+	Deny  Permission = "deny"
+)
+
+// Ruling is the policy's answer on an approval, or, with no ID, on a proposed test command.
+type Ruling struct {
+	ID         string     `json:"id,omitempty"`
+	Command    string     `json:"command,omitempty"`
+	Permission Permission `json:"permission"`
+	Reason     string     `json:"reason"`
+}
+
+// Answer is a person's answer to an approval that the run asked about.
+type Answer struct {
+	ID    string `json:"id"`
+	Allow bool   `json:"allow"`
+	By    string `json:"by"`
+}
+
+// Topic is what the model was asked.
+type Topic string
+
+// The topics.
+const (
+	Briefing    Topic = "brief"     // spell the task out
+	Judging     Topic = "judge"     // judge a round and write the next prompt
+	Questioning Topic = "questions" // answer the agent's questions
+)
+
+// Opinion is the model's answer. When Error is set, rules stand in for it.
+type Opinion struct {
+	Topic Topic `json:"topic"`
+	// Missing names a part of the task that has not been done.
+	Missing string `json:"missing,omitempty"`
+	// Advice goes into the next prompt.
+	Advice  string          `json:"advice,omitempty"`
+	Answers []cursor.Answer `json:"answers,omitempty"`
+	Usage   cursor.Usage    `json:"usage,omitzero"`
+	Took    Seconds         `json:"seconds"`
+	Error   string          `json:"error,omitempty"`
+}
+
+// Halt says that the run must end now: the user stopped it, or something broke.
+type Halt struct {
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason"`
+}
+
+// Type returns "start".
+func (Start) Type() string { return "start" }
+
+// Type returns "resumed".
+func (Resumed) Type() string { return "resumed" }
+
+// Type returns "state".
+func (Seen) Type() string { return "state" }
+
+// Type returns "waited".
+func (Waited) Type() string { return "waited" }
+
+// Type returns "note".
+func (Noted) Type() string { return "note" }
+
+// Type returns "performed".
+func (Performed) Type() string { return "performed" }
+
+// Type returns "delivery".
+func (Delivered) Type() string { return "delivery" }
+
+// Type returns "reply".
+func (Replied) Type() string { return "reply" }
+
+// Type returns "ruling".
+func (Ruling) Type() string { return "ruling" }
+
+// Type returns "answer".
+func (Answer) Type() string { return "answer" }
+
+// Type returns "opinion".
+func (Opinion) Type() string { return "opinion" }
+
+// Type returns "halt".
+func (Halt) Type() string { return "halt" }

@@ -1,0 +1,157 @@
+package orchestrator
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// compose writes a prompt. Each one carries the task verbatim, so that it stands
+// alone in a new chat or after Cursor has lost the old one.
+func (r *run) compose(f FollowUp) Prompt {
+	rd := r.round()
+	marker := cursor.Marker{Run: r.Run, Round: rd.number, Attempt: rd.prompts + 1}
+	if f.Purpose == First || f.Purpose == Refine {
+		marker.Round, marker.Attempt = rd.number+1, 1
+	}
+
+	var parts []string
+	switch f.Purpose {
+	case First:
+		parts = []string{r.Task, r.briefing(), r.failingAlready()}
+	case Refine:
+		parts = []string{"The task is not finished yet. It is:", r.Task, r.handover(f), r.findings(rd)}
+	case Correct:
+		parts = []string{r.correction(f.Reason), "The task is still:", r.Task}
+	case Nudge:
+		parts = []string{"Your last turn was cut short (" + f.Reason + "). Go on from where you were. The task is still:", r.Task}
+	case Handover:
+		parts = []string{"Go on with this task:", r.Task, r.handover(f), r.findings(r.rounds[max(0, len(r.rounds)-2)])}
+	}
+	text := marker.String() + "\n" + paragraphs(append(parts, r.standingRules())...)
+	return Prompt{Round: marker.Round, Marker: marker, Purpose: f.Purpose, Text: text}
+}
+
+func (r *run) standingRules() string {
+	rules := []string{
+		"How to work:",
+		"- Work to the end without asking. Nobody is here to answer, so choose sensibly and go on.",
+		"- Write automated tests for the task and make them pass. Leave no server or watcher running.",
+	}
+	if !r.AllowTestChanges {
+		rules = append(rules, "- Do not delete, skip or weaken existing tests.")
+	}
+	if len(r.Checks) > 0 {
+		rules = append(rules, "- The work is checked with: `"+strings.Join(r.Checks, "` and `")+"`")
+	}
+	return strings.Join(append(rules,
+		`- End with a short part headed "Summary", then one headed "Test command" that holds one shell command which runs the tests and exits.`), "\n")
+}
+
+func (r *run) briefing() string {
+	if r.brief == nil || r.brief.Advice == "" {
+		return ""
+	}
+	return "The same task spelt out (where the two differ, the words above count):\n" + r.brief.Advice
+}
+
+func (r *run) failingAlready() string {
+	failing := r.baseline().tests().Failing
+	switch {
+	case len(failing) == 0:
+		return ""
+	case r.KnownFailures:
+		return "These tests fail already and may be left as they are: " + listSome(failing, 20, ", ")
+	}
+	return "These tests fail now, and must pass in the end: " + listSome(failing, 20, ", ")
+}
+
+// findings tells the agent what was wrong with a round.
+func (r *run) findings(rd *round) string {
+	var parts []string
+	failed := r.failedChecks(rd)
+	for _, c := range failed {
+		parts = append(parts, quoteCheck(c))
+	}
+	if bent := r.bent(rd); len(bent) > 0 {
+		parts = append(parts, "These changes weaken the tests. Restore the tests, and change the code so that they pass:\n"+
+			listBends(bent)+"\n"+fenced("diff", rd.survey.BentDiff))
+	}
+	switch {
+	case rd.verdict == nil:
+	case len(failed) > 0:
+		parts = append(parts, "Find the cause in the code and fix it.")
+	case rd.verdict.Finding == Unproven:
+		parts = append(parts, "Nothing proves that the task is done: "+rd.verdict.Reason+
+			". Make the change that the task asks for, and add automated tests that would fail without it.")
+	case rd.verdict.Finding == Incomplete:
+		parts = append(parts, "The tests pass, but this part of the task is missing: "+rd.opinion.Missing)
+	}
+	if rd.opinion != nil {
+		parts = append(parts, rd.opinion.Advice)
+	}
+	return paragraphs(parts...)
+}
+
+func (r *run) correction(problem string) string {
+	parts := []string{"Your work could not be checked: " + problem + "."}
+	for _, c := range r.round().checks {
+		if !c.finished() && strings.TrimSpace(c.Output) != "" {
+			parts = append(parts, "The end of its output:\n"+fenced("", c.Output))
+		}
+	}
+	remedy := "Give one plain command, such as `pytest` or `npm test`, that runs the tests from the project's root and then exits."
+	if len(r.Checks) > 0 {
+		remedy = "Make the check run to its end."
+	}
+	return paragraphs(append(parts, remedy+" Install what it needs inside the project (for Python, in .venv).")...)
+}
+
+// handover gives a new chat what the old one knew.
+func (r *run) handover(f FollowUp) string {
+	if !f.NewChat {
+		return ""
+	}
+	lines := []string{"This is a new chat. The work so far is in the project's files."}
+	if len(r.touched) > 0 {
+		lines = append(lines, "Changed so far: "+listSome(slices.Sorted(maps.Keys(r.touched)), 30, ", "))
+	}
+	for _, rd := range r.rounds[max(1, len(r.rounds)-3):] {
+		if rd.verdict != nil {
+			lines = append(lines, fmt.Sprintf("In round %d you reported: %s (Result: %s.)",
+				rd.number, cmp.Or(clip(strings.Join(strings.Fields(rd.reply.Summary), " "), 400), "nothing"), rd.verdict.Reason))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func quoteCheck(c Check) string {
+	parts := []string{fmt.Sprintf("`%s` %s.", c.Command, c.Result())}
+	if c.Tests != nil && len(c.Tests.Failing) > 0 {
+		parts = append(parts, "Failing: "+listSome(c.Tests.Failing, 20, ", "))
+	}
+	if len(c.Highlights) > 0 {
+		parts = append(parts, "Earlier lines that matter:\n"+fenced("", strings.Join(c.Highlights, "\n")))
+	}
+	if strings.TrimSpace(c.Output) != "" {
+		parts = append(parts, "The end of its output:\n"+fenced("", c.Output))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// fenced quotes text in a fence that nothing within it can close.
+func fenced(language, text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + language + "\n" + strings.Trim(text, "\n") + "\n" + fence
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), "\n\n")
+}

@@ -1,0 +1,91 @@
+package orchestrator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+const ownJudgement = "Choose what fits the task best, and go on."
+
+func (r *run) answerQuestions(q cursor.Questionnaire, c card) step {
+	if skip, ok := cursor.FindAction(q.Actions, cursor.ActionSkip); ok && (c.presses.count >= 2 || len(q.Questions) == 0) {
+		return Order{cursor.Command{Kind: cursor.Press, ID: skip.ID}, "the questions could not be answered"}
+	}
+	if r.HasModel && c.opinion == nil {
+		return consult{Questioning, r.questionsForModel(q)}
+	}
+	answers := make([]cursor.Answer, len(q.Questions))
+	told := make([]string, len(q.Questions))
+	for i, question := range q.Questions {
+		answers[i] = answerByRule(r.Task, question)
+		if c.opinion != nil && i < len(c.opinion.Answers) && len(labels(question, c.opinion.Answers[i])) > 0 {
+			answers[i] = c.opinion.Answers[i]
+		}
+		told[i] = fmt.Sprintf("%s → %s", question.Text, strings.Join(labels(question, answers[i]), ", "))
+	}
+	return Order{cursor.Command{Kind: cursor.AnswerQuestions, ID: q.ID, Answers: answers}, strings.Join(told, "; ")}
+}
+
+// labels spells an answer out. It returns nil for one that does not fit the question.
+func labels(q cursor.Question, a cursor.Answer) []string {
+	var out []string
+	for _, letter := range a.Letters {
+		i := slices.IndexFunc(q.Options, func(o cursor.Option) bool { return o.Letter == letter })
+		switch {
+		case i < 0 || q.Options[i].IsFreeform && a.Text == "":
+			return nil
+		case q.Options[i].IsFreeform:
+			out = append(out, a.Text)
+		default:
+			out = append(out, q.Options[i].Label)
+		}
+	}
+	return out
+}
+
+// answerByRule picks the option that the task speaks of, else the recommended
+// one, else the first. Only words that tell the options apart count.
+func answerByRule(task string, q cursor.Question) cursor.Answer {
+	inTask := wordSet(task)
+	inOptions := map[string]int{}
+	for _, o := range q.Options {
+		for w := range wordSet(o.Label) {
+			inOptions[w]++
+		}
+	}
+	var best cursor.Answer
+	bestScore := -2
+	for _, o := range q.Options {
+		answer, score := cursor.Answer{Letters: []string{o.Letter}}, 0
+		for w := range wordSet(o.Label) {
+			if w == "recommended" {
+				score++
+			} else if inTask[w] && inOptions[w] == 1 {
+				score += 2
+			}
+		}
+		if o.IsFreeform {
+			answer.Text, score = ownJudgement, -1
+		}
+		if score > bestScore {
+			best, bestScore = answer, score
+		}
+	}
+	return best
+}
+
+var commonWords = strings.Fields("a an and as at be by for from in is it of on or the this that to use with all")
+
+func wordSet(text string) map[string]bool {
+	set := map[string]bool{}
+	for _, w := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if !slices.Contains(commonWords, w) {
+			set[w] = true
+		}
+	}
+	return set
+}

@@ -1,0 +1,182 @@
+package orchestrator
+
+import (
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// run is what the events so far add up to. apply is the only thing that changes
+// it, and next reads nothing else: not the clock, not the disk.
+type run struct {
+	Start
+	now       time.Time     // the time of the last event
+	startedAt time.Time     // when this stretch of the run began
+	spent     time.Duration // by earlier stretches
+	inputAt   time.Time     // the end of the countdown
+	usage     cursor.Usage
+
+	sight sight
+	order *Order // logged, and not yet performed
+
+	brief    *Opinion
+	rounds   []*round // the first is the time before round 1
+	upcoming *upcoming
+	turn     *turn
+	cards    map[string]*card // by approval or questionnaire id
+	everSent bool
+	// chatSince is the first round that the open chat has held.
+	chatSince int
+	proposed  string // the agent's latest test command
+
+	checkpoint string          // the latest
+	touched    map[string]bool // paths that changed in the agent's turns
+	touchedAll bool            // too many to list
+
+	halt    *Halt
+	closing *closing
+	end     *End
+}
+
+// sight is what is known of Cursor.
+type sight struct {
+	Seen
+	// fresh means that nothing has been done to Cursor, and nothing slow has
+	// happened, since it was last read.
+	fresh      bool
+	statusAt   time.Time
+	progressAt time.Time
+	reveals    attempts
+	noReveal   bool
+}
+
+// upcoming is a prompt that has been decided on, while Cursor is made ready for it.
+type upcoming struct {
+	FollowUp
+	stops, newChats attempts
+	chatSettled     bool
+	modeTried       bool
+	draft           string // why a draft is in the way
+}
+
+// turn is one prompt and the agent's work on it.
+type turn struct {
+	Prompt
+	last     Delivered
+	sends    attempts
+	settles  attempts
+	resumed  bool // the run was away, so Cursor may be at somebody else's work
+	sentAt   time.Time
+	sawWork  bool
+	cutShort bool // we stopped it
+	reads    attempts
+	reply    *Replied
+	over     bool
+}
+
+// round is a prompt, its follow-ups within the round, and the trial of the result.
+type round struct {
+	number int
+	trial
+	reply     cursor.Reply
+	changed   bool // the agent changed files
+	prompts   int
+	corrected bool
+	stalls    int
+	handovers int
+	retries   attempts
+	alerted   bool
+}
+
+// trial is the checking and judging of a round. It starts again after each turn.
+type trial struct {
+	survey   *Survey
+	ruling   *Ruling
+	plan     *CheckPlan
+	checks   []Check
+	recorded bool // the files have been recorded after the checks
+	opinion  *Opinion
+	verdict  *Verdict
+}
+
+// card is an approval or a questionnaire on its way to being answered.
+type card struct {
+	command  string
+	ruling   *Ruling
+	askedAt  time.Time
+	answer   *Answer
+	decision *Approval
+	opinion  *Opinion
+	presses  attempts
+}
+
+type closing struct {
+	Alert
+	stopped bool
+}
+
+// attempts counts tries at one thing, for back-off.
+type attempts struct {
+	count       int
+	first, last time.Time
+}
+
+func (a *attempts) add(now time.Time) {
+	if a.count == 0 {
+		a.first = now
+	}
+	a.count++
+	a.last = now
+}
+
+// due returns when the next try may be made: at once, then after base, doubling up to limit.
+func (a attempts) due(base, limit time.Duration) time.Time {
+	if a.count == 0 {
+		return time.Time{}
+	}
+	return a.last.Add(doubled(base, a.count-1, limit))
+}
+
+func doubled(base time.Duration, times int, limit time.Duration) time.Duration {
+	return min(base<<min(times, 16), limit)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}
+
+func (r *run) started() bool    { return len(r.rounds) > 0 }
+func (r *run) baseline() *round { return r.rounds[0] }
+func (r *run) round() *round    { return r.rounds[len(r.rounds)-1] }
+
+func (r *run) elapsed() time.Duration { return r.spent + r.now.Sub(r.startedAt) }
+
+// deadline is when the budget of time runs out.
+func (r *run) deadline() time.Time { return r.startedAt.Add(r.MaxTime.Duration() - r.spent) }
+
+// reached reports whether the run's clock has come to t.
+func (r *run) reached(t time.Time) bool { return !r.now.Before(t) }
+
+func (r *run) card(id string) *card {
+	if r.cards[id] == nil {
+		r.cards[id] = &card{}
+	}
+	return r.cards[id]
+}
+
+// atWork reports whether a turn is under way, whoever began it.
+func (s sight) atWork() bool { return s.Status.Busy() || s.Status == cursor.WaitingApproval }
+
+func (t *turn) mayHaveArrived() bool {
+	return t.last.Delivery == cursor.Sent || t.last.Delivery == cursor.Unconfirmed
+}

@@ -1,0 +1,72 @@
+package orchestrator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// MaxTaskBytes is the size of the largest task.
+const MaxTaskBytes = 256 << 10
+
+// The defaults for the zero values of [Settings].
+const (
+	DefaultMaxRounds = 5
+	DefaultMaxTime   = 8 * time.Hour
+	DefaultStall     = 10 * time.Minute
+	DefaultAskTime   = 2 * time.Minute
+)
+
+// Settings is all that the decisions of a run depend on, besides what it observes.
+type Settings struct {
+	Task string `json:"task"`
+	// Checks are the user's shell lines. With none, the project's usual test
+	// command is run, or else the one that the agent proposes.
+	Checks []string `json:"checks,omitempty"`
+	Budget
+	// Delay passes once, before the first input.
+	Delay Seconds `json:"delaySeconds,omitempty"`
+	// Stall is how long the agent may show nothing new before it is stopped and nudged.
+	Stall Seconds `json:"stallSeconds"`
+	// AskTime is how long an approval waits for the user before it is refused.
+	AskTime Seconds `json:"askSeconds"`
+	// Continue keeps the open chat.
+	Continue bool `json:"continue,omitempty"`
+	// KnownFailures leaves aside the tests that fail before round 1.
+	KnownFailures    bool `json:"knownFailures,omitempty"`
+	AllowTestChanges bool `json:"allowTestChanges,omitempty"`
+}
+
+// Budget bounds a run. Zero tokens means no bound.
+type Budget struct {
+	MaxRounds int     `json:"maxRounds,omitempty"`
+	MaxTime   Seconds `json:"maxSeconds,omitempty"`
+	MaxTokens int     `json:"maxTokens,omitempty"`
+}
+
+// or fills b's zero fields from fallback.
+func (b Budget) or(fallback Budget) Budget {
+	return Budget{cmp.Or(b.MaxRounds, fallback.MaxRounds), cmp.Or(b.MaxTime, fallback.MaxTime), cmp.Or(b.MaxTokens, fallback.MaxTokens)}
+}
+
+// Validate says what is wrong with the settings, if anything.
+func (s Settings) Validate() error {
+	switch {
+	case strings.TrimSpace(s.Task) == "":
+		return errors.New("the task is empty")
+	case len(s.Task) > MaxTaskBytes:
+		return fmt.Errorf("the task has %d bytes, and the limit is %d: put the details in a file in the project and name it in the task", len(s.Task), MaxTaskBytes)
+	case s.MaxRounds < 0 || s.MaxTime < 0 || s.MaxTokens < 0 || s.Delay < 0:
+		return errors.New("budgets and the delay cannot be negative")
+	}
+	return nil
+}
+
+func (s Settings) withDefaults() Settings {
+	s.Budget = s.or(Budget{MaxRounds: DefaultMaxRounds, MaxTime: InSeconds(DefaultMaxTime)})
+	s.Stall = cmp.Or(s.Stall, InSeconds(DefaultStall))
+	s.AskTime = cmp.Or(s.AskTime, InSeconds(DefaultAskTime))
+	return s
+}
