@@ -21,7 +21,7 @@ func TestByScreen(t *testing.T) {
 	r.run("a typed mention takes Enter", Scenario{Project: map[string]string{"cart.py": ""}}, func(r rig) {
 		r.write("see @ca")
 		r.keys("Return", "shift+Return", "x", "Return")
-		r.finished(1)
+		r.finished()
 		equal(r, "prompt", r.Prompts()[0].Text, "see @cart.py \nx")
 	})
 	r.run("queue, stop, mode and new chat", script(Step{Stall: Spinner}), func(r rig) {
@@ -47,7 +47,7 @@ func TestByScreen(t *testing.T) {
 		r.until("the refusal", func() bool { return len(r.Counts().Approvals) == 1 })
 		r.press("Run")
 		r.press("Accept")
-		r.finished(1)
+		r.finished()
 		equal(r, "files", strings.Join(listFiles(r.Workspace()), " "), "accepted run")
 		equal(r, "card", r.Counts().Approvals[1].Card, "touch run")
 	})
@@ -101,7 +101,7 @@ func exactPaste(r rig) {
 	r.keys("ctrl+a", "ctrl+c")
 	r.until("the copy", func() bool { return r.clipboard() == text })
 	r.keys("Return")
-	r.finished(1)
+	r.finished()
 	equal(r, "the prompt is exact", r.Prompts()[0].Text == text, true)
 	equal(r, "composer", r.Composer(), "")
 }
@@ -109,12 +109,12 @@ func exactPaste(r rig) {
 func inputFaults(r rig) {
 	r.run("the first Enter is swallowed", Scenario{Faults: Faults{SwallowEnter: 1}}, func(r rig) {
 		r.keys("a", "Return", "b", "Return")
-		r.finished(1)
+		r.finished()
 		equal(r, "prompt", r.Prompts()[0].Text, "ab")
 	})
 	r.run("only Ctrl+Enter submits", Scenario{Faults: Faults{CtrlEnter: true}}, func(r rig) {
 		r.keys("a", "Return", "b", "ctrl+Return")
-		r.finished(1)
+		r.finished()
 		equal(r, "prompt", r.Prompts()[0].Text, "a\nb")
 	})
 	r.run("the clipboard is read late", Scenario{Faults: Faults{ClipboardDelay: time.Second}}, func(r rig) {

@@ -68,18 +68,24 @@ func families(r rig) {
 		long := script(Step{Run: "true", Ask: true})
 		long.LongHistory = 2000
 		r.run(f.name, long, func(r rig) {
-			r.Submit("a")
+			r.devtools("Input.insertText", map[string]any{"text": "one\n\n  two"})
+			r.until("the text", func() bool { return r.Composer() != "" })
+			r.keys("Return")
 			r.until("the card", func() bool { return r.Box(f.run).Overlap(r.Regions().Chat) > 0 })
 			equal(r, "editors", r.count(f.editor+":focus"), 1)
 			if rows := r.count(f.row); rows == 0 || rows > f.mostRows {
 				r.t.Errorf("%d rows are mounted, want 1 to %d", rows, f.mostRows)
 			}
+			equal(r, "prompt", r.Prompts()[0].Text, "one\n\n  two")
+			r.click(r.Box(".s-bubble"))
+			r.xdotool("click", "--repeat", "8", "--delay", "10", "4")
+			r.until("the wheel to scroll the card away", func() bool { return r.Box(f.run).Overlap(r.Regions().Chat) == 0 })
 		})
 	}
 	r.run("TipTap takes a paste exactly", Scenario{}, exactPaste)
 	r.run("the list fills late", Scenario{Faults: Faults{LateFill: time.Hour}}, func(r rig) {
 		r.Submit("a")
-		r.finished(1)
+		r.finished()
 		equal(r, "rows", r.count("[data-message-id][data-react-transcript-row-kind]"), 0)
 	})
 }

@@ -111,13 +111,22 @@ func (r rig) paste(chord, text string, arrived func() bool) {
 	})
 }
 
-func (r rig) finished(turns int) {
+func (r rig) finished() {
 	r.t.Helper()
-	r.until("the end of the turn", func() bool { return len(r.Turns()) == turns && !r.Busy() })
+	r.until("the end of the turn", func() bool { return len(r.Turns()) == 1 && !r.Busy() })
 }
 
 // evaluate runs JavaScript over the debugging port and returns the result as JSON.
 func (r rig) evaluate(expression string) string {
+	r.t.Helper()
+	var reply struct {
+		Result struct{ Value json.RawMessage }
+	}
+	r.must(json.Unmarshal(r.devtools("Runtime.evaluate", map[string]any{"expression": expression, "returnByValue": true}), &reply))
+	return string(reply.Result.Value)
+}
+
+func (r rig) devtools(method string, params map[string]any) json.RawMessage {
 	r.t.Helper()
 	r.Sync()
 	response, err := http.Get(r.DebugURL() + "/json")
@@ -132,19 +141,13 @@ func (r rig) evaluate(expression string) string {
 		conn, _, err := websocket.Dial(r.t.Context(), target.WebSocketDebuggerURL, nil) //nolint:bodyclose // the library closes it
 		r.must(err)
 		defer func() { _ = conn.CloseNow() }()
-		r.must(wsjson.Write(r.t.Context(), conn, map[string]any{
-			"id": 1, "method": "Runtime.evaluate", "params": map[string]any{"expression": expression, "returnByValue": true},
-		}))
-		var reply struct {
-			Result struct {
-				Result struct{ Value json.RawMessage }
-			}
-		}
+		r.must(wsjson.Write(r.t.Context(), conn, map[string]any{"id": 1, "method": method, "params": params}))
+		var reply struct{ Result json.RawMessage }
 		r.must(wsjson.Read(r.t.Context(), conn, &reply))
-		return string(reply.Result.Result.Value)
+		return reply.Result
 	}
 	r.t.Fatalf("no workbench among %v", targets)
-	return ""
+	return nil
 }
 
 func (r rig) count(selector string) int {

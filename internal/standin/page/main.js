@@ -2,7 +2,7 @@ import { listen } from "./keys.js";
 import { connect, send, view } from "./link.js";
 import { Workbench } from "./workbench.js";
 
-const frameTime = 150;
+const frameTime = 250;
 
 /** @type {Workbench | undefined} */
 let workbench;

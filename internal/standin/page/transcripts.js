@@ -45,7 +45,7 @@ function follower(scroller) {
       if (state.following) scroller.scrollTop = scroller.scrollHeight;
     },
   };
-  scroller.addEventListener("wheel", ({ deltaY }) => (state.following &&= deltaY >= 0), { passive: true });
+  scroller.addEventListener("wheel", ({ deltaY }) => (state.following &&= deltaY >= 0 || scroller.scrollTop === 0), { passive: true });
   let lastTop = 0;
   scroller.addEventListener("scroll", () => {
     if (scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 2) state.following = true;
