@@ -45,21 +45,24 @@ func beside(r, chat image.Rectangle) image.Rectangle {
 }
 
 // hasPanelTabs looks for words such as "Problems Output Terminal" at the top
-// left of pane. A sidebar's section has one title, and a line of code no such gaps.
+// left of pane. A line of code has no such gaps, and a sidebar's section no tools.
 func hasPanelTabs(s pixels.Scene, pane image.Rectangle) bool {
 	u := s.Composer.Unit
 	strip := image.Rect(pane.Min.X+4, pane.Min.Y+u.Times(0.3), pane.Max.X-4, pane.Min.Y+u.Times(1.3))
-	marks := s.Clusters(strip, s.Background(strip), textContrast, u.Times(0.36))
+	ground := s.Background(strip)
+	tabs := s.Clusters(strip, ground, textContrast, u.Times(0.62))
 	words, tools := 0, 0
-	for _, m := range marks {
-		switch {
-		case m.Dx() > u.Times(1.3) && m.Dx() < u.Times(7) && m.Min.X < pane.Min.X+u.Times(16):
+	for _, m := range tabs {
+		if m.Dx() > u.Times(1.3) && m.Dx() < u.Times(7) && m.Min.X < pane.Min.X+u.Times(16) {
 			words++
-		case m.Dx() <= u.Times(1.3) && m.Min.X > pane.Max.X-u.Times(8):
+		}
+	}
+	for _, m := range s.Clusters(strip, ground, textContrast, u.Times(0.3)) {
+		if m.Dx() <= u.Times(0.9) && m.Min.X > pane.Max.X-u.Times(8) {
 			tools++
 		}
 	}
-	return len(marks) > 0 && marks[0].Min.X < pane.Min.X+u.Times(2) && (words >= 3 || words >= 1 && tools >= 2)
+	return words > 0 && tabs[0].Min.X < pane.Min.X+u.Times(2) && (words >= 3 || tools >= 3)
 }
 
 // timestamp finds the age at the right end of the selected row of the agents

@@ -48,7 +48,8 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 	kind := cursor.AssistantMessage
 	for _, r := range p.body() {
 		around, text := p.boxAround(r), r.text()
-		if middle(r.box()).In(skip) || around.Empty() && p.isFurniture(r) {
+		bar := filesBar.MatchString(text) && barControls.MatchString(text) // a card may come between it and the composer
+		if bar || middle(r.box()).In(skip) || around.Empty() && p.isFurniture(r) {
 			continue
 		}
 		gap := 0
@@ -75,7 +76,8 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 // isFurniture reports whether a row is Cursor's own, such as "Thought for 2s" or "1m ago".
 func (p page) isFurniture(r row) bool {
 	text := r.withoutIcon().text()
-	return stepHeading.MatchString(text) || workingExactly.MatchString(text) && p.dim(r) ||
+	clipped := !p.Composer.Box.Empty() && r.box().Min.Y <= p.area.Min.Y+1 && !startsWithMarker(r.text())
+	return clipped || stepHeading.MatchString(text) || workingExactly.MatchString(text) && p.dim(r) ||
 		r.box().Min.X > p.area.Max.X-p.u.Times(7) && p.dim(r) || turnAge.MatchString(text) && p.dim(r) && len(r.words) < 7
 }
 

@@ -146,7 +146,7 @@ func (o *OCR) rereadChinese(ctx context.Context, strips []strip, words [][]word)
 	needed := false
 	for i, s := range strips {
 		unread := unreadWidth(s, words[i])
-		needed = needed || unread > s.unit.Times(4.5) && 2*unread > s.inked
+		needed = needed || unread > s.unit.Times(3.5) && 2*unread > s.inked && s.squareLetters
 		if unread > s.unit.Times(1) {
 			doubtful, places = append(doubtful, s), append(places, i)
 		}

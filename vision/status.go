@@ -65,7 +65,9 @@ func (p page) dim(r row) bool {
 // isBar reports whether a row is the bar on top of the composer, with the
 // edited files and Stop, Undo All or Review.
 func (p page) isBar(r row) bool {
-	if p.Composer.Box.Empty() || p.area.Max.Y-r.box().Max.Y > p.u.Times(1.2) {
+	box := p.boxAround(r)
+	docked := !box.Empty() && box.Max.Y >= p.area.Max.Y-2 && filesBar.MatchString(r.text())
+	if p.Composer.Box.Empty() || !docked && p.area.Max.Y-r.box().Max.Y > p.u.Times(1.2) {
 		return false
 	}
 	parts := r.withoutIcon().phrases(p.u.Times(2))
@@ -79,12 +81,12 @@ func (p page) hasStop(r row) bool {
 	})
 }
 
-// body returns the rows above the bar and above the list of files that it may open into.
+// body returns the rows above the bar, the list of files that it may open into, and the queue.
 func (p page) body() []row {
 	for i, r := range p.rows {
 		box := p.boxAround(r)
 		docked := !box.Empty() && !p.Composer.Box.Empty() && box.Max.Y >= p.area.Max.Y-2 && r.box().Min.Y-box.Min.Y < p.u.Times(1)
-		if p.isBar(r) || docked && filesBar.MatchString(r.text()) {
+		if p.isBar(r) || docked && filesBar.MatchString(r.text()) || !box.Empty() && queueTitle.MatchString(r.text()) {
 			return p.rows[:i]
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 const (
 	faintestText = 17 // in levels of brightness; a placeholder can be as low as 30
-	readingUnit  = 40 // tesseract reads best at about twice Cursor's own size
+	readingUnit  = 32 // smaller text is enlarged to this, and larger text is left alone
 )
 
 // strip is one row of text, redrawn black on white at the size for tesseract.
@@ -22,6 +22,9 @@ type strip struct {
 	// contrast is how strongly the text stood out, and inked is the width that it covers.
 	contrast, inked int
 	unit            pixels.Unit
+	// squareLetters means that the ink is spread from top to bottom, as in Chinese
+	// but not in Latin letters, nor in a line that is half hidden.
+	squareLetters bool
 }
 
 var stripSeed = maphash.MakeSeed()
@@ -85,15 +88,40 @@ func newStrip(ink *pixels.Plane, box image.Rectangle, u pixels.Unit) strip {
 		peak := max(int(peaks.Pix[i]), 2*faintestText, s.contrast/3)
 		text.Pix[i] = uint8(255 - min(255, max(0, (int(v)-max(peak/8, 7))*310/peak)))
 	}
+	s.squareLetters = bodyHeight(text) >= u.Times(0.48)
 	s.digest = maphash.Bytes(stripSeed, text.Pix) + uint64(box.Dx())
-	scale := readingUnit / float64(u)
+	scale := 1.0
+	if u < readingUnit*0.85 {
+		scale = readingUnit / float64(u)
+	}
 	s.picture = image.NewGray(image.Rect(0, 0, max(1, int(float64(box.Dx())*scale)), max(1, int(float64(box.Dy())*scale))))
 	enlarge(s.picture, text.Image())
 	return s
 }
 
+// bodyHeight counts the rows of black-on-white text that hold a good share of its ink.
+func bodyHeight(text *pixels.Plane) (height int) {
+	sums, most := make([]int, text.Rect.Dy()), 0
+	for i := range sums {
+		for _, v := range text.Row(text.Rect.Min.Y + i) {
+			sums[i] += 255 - int(v)
+		}
+		most = max(most, sums[i])
+	}
+	for _, sum := range sums {
+		if 10*sum > 3*most {
+			height++
+		}
+	}
+	return height
+}
+
 // enlarge goes by way of RGBA, for which the scaler has fast paths.
 func enlarge(dst, src *image.Gray) {
+	if dst.Rect.Size() == src.Rect.Size() {
+		copy(dst.Pix, src.Pix)
+		return
+	}
 	wide := image.NewRGBA(dst.Rect)
 	draw.CatmullRom.Scale(wide, wide.Rect, src, src.Rect, draw.Src, nil)
 	for i := range dst.Pix {

@@ -20,6 +20,8 @@ var (
 	stepHeading = regexp.MustCompile(`(?i)^(thought|worked) ?(for ?\w{1,3} ?\w*( \w+)?|briefly)\W*\w?\W*$`)
 	turnAge     = regexp.MustCompile(`(?i)^(just now|now|\w{1,3} ?(m|h|d|min) ago|review changes)\b`)
 	filesBar    = regexp.MustCompile(`(?i)^(\S{1,2} )?(edited )?[\dIl|]+ ?files?\b|\b(undo|keep|accept|reject) ?all\b`)
+	barControls = regexp.MustCompile(`(?i)\b(review|(undo|keep|accept) ?all)\W*$`)
+	queueTitle  = regexp.MustCompile(`(?i)^(\S{1,2} )?[\dIl|]+ ?(queued|in queue)\b`)
 	stopControl = regexp.MustCompile(`^(\S{1,2} )?Stop($|\W|Ctrl)`)
 	sendControl = regexp.MustCompile(`\bSend\W*\S{0,2}$`)
 	working     = regexp.MustCompile(`(?i)^(generating|thinking|planning|running|working|waiting|reading|searching|editing|exploring|` +
@@ -73,12 +75,15 @@ var plainLabel = regexp.MustCompile(`\pL{3,}( \pL{3,})*`)
 
 // buttonLabel drops the shortcut that follows a label, which OCR reads as noise.
 func buttonLabel(text string) string {
+	plain := plainLabel.FindString(text)
 	for _, b := range knownButtons {
-		if m := b.label.FindStringSubmatch(text); m != nil {
-			return m[1]
+		for _, candidate := range []string{text, plain} {
+			if m := b.label.FindStringSubmatch(candidate); m != nil {
+				return m[1]
+			}
 		}
 	}
-	return plainLabel.FindString(text)
+	return plain
 }
 
 func refuses(t cursor.ActionType) bool { return t == cursor.ActionSkip || t == cursor.ActionReject }

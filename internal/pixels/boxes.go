@@ -124,6 +124,10 @@ func nearlySame(a, b image.Rectangle) bool {
 func (p *Plane) closeBox(top, bottom Rule) (image.Rectangle, bool) {
 	left, hasLeft := p.side(top.X0, -1, top.Y, bottom.Y)
 	right, hasRight := p.side(top.X1-1, 1, top.Y, bottom.Y)
+	// A box that stands on a wider one has no corners there, so its sides reach all the way.
+	stands := func(x int) bool { return p.UprightBetween(x, (top.Y+bottom.Y)/2, bottom.Y-3) }
+	hasLeft = hasLeft && (left < bottom.X0+8 || stands(left))
+	hasRight = hasRight && (right > bottom.X1-8 || stands(right))
 	aligned := Abs(top.X0-bottom.X0) <= 6 && Abs(top.X1-bottom.X1) <= 6
 	switch {
 	case hasLeft && hasRight:
@@ -141,9 +145,9 @@ func (p *Plane) closeBox(top, bottom Rule) (image.Rectangle, bool) {
 // to bottom and ends there, as the border of a pane does not.
 func (p *Plane) side(from, direction, top, bottom int) (side int, found bool) {
 	height := bottom - top
-	margin := min(height*2/5, 26)
 	for d := -6; d <= min(height/2, maxCorner); d++ {
 		x := from + d*direction
+		margin := min(height*2/5, max(7, d*3/2+4)) // what a corner of this size takes up
 		if x < p.Rect.Min.X || x >= p.Rect.Max.X || !p.UprightBetween(x, top+margin, bottom-margin) {
 			continue
 		}
