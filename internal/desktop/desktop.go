@@ -63,6 +63,8 @@ type Windows interface {
 // Input acts as the mouse and the keyboard. No key or button stays down between calls.
 type Input interface {
 	Move(to image.Point) error
+	// Nudge moves the pointer by a pixel and back, so a move of the user's is not undone.
+	Nudge() error
 	Click(at image.Point) error
 	// Scroll turns the wheel by a number of notches, downwards if positive.
 	Scroll(at image.Point, notches int) error

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
@@ -22,7 +23,7 @@ func (d *x11) give(events func()) error {
 	if err := d.sync(); err != nil {
 		return fmt.Errorf("giving input: %w", err)
 	}
-	d.ownInputDone()
+	d.activity.own = time.Now()
 	return nil
 }
 
@@ -32,16 +33,41 @@ func (d *x11) fake(event, detail byte, at image.Point) {
 
 func (d *x11) clickButton(at image.Point, button byte, times int) error {
 	return d.give(func() {
-		d.fake(xproto.MotionNotify, 0, at)
+		d.moveTo(at)
 		for range times {
 			d.fake(xproto.ButtonPress, button, at)
 			d.fake(xproto.ButtonRelease, button, at)
 		}
+		d.awaitRelease()
 	})
 }
 
+func (d *x11) moveTo(at image.Point) {
+	d.fake(xproto.MotionNotify, 0, at)
+	d.activity.pointer = at
+}
+
+// awaitRelease returns once a click has gone through. A window manager holds
+// the mouse's events while it decides on a click, and keys would overtake them.
+func (d *x11) awaitRelease() {
+	const anyButton = xproto.KeyButMaskButton1 | xproto.KeyButMaskButton2 | xproto.KeyButMaskButton3 | xproto.KeyButMaskButton4 | xproto.KeyButMaskButton5
+	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if state, err := xproto.QueryPointer(d.x, d.root).Reply(); err != nil || state.Mask&anyButton == 0 {
+			return
+		}
+	}
+}
+
 func (d *x11) Move(to image.Point) error {
-	return d.give(func() { d.fake(xproto.MotionNotify, 0, to) })
+	return d.give(func() { d.moveTo(to) })
+}
+
+func (d *x11) Nudge() error {
+	const relative = 1
+	return d.give(func() {
+		d.fake(xproto.MotionNotify, relative, image.Pt(1, 0))
+		d.fake(xproto.MotionNotify, relative, image.Pt(-1, 0))
+	})
 }
 
 func (d *x11) Click(at image.Point) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/jezek/xgb/screensaver"
 )
@@ -54,7 +55,8 @@ func OpenDisplay(name string) (Desktop, error) {
 		screensaver.Suspend(conn.x, 1)
 	}
 	d.openCamera()
-	d.ownInputDone()
+	d.activity.pointer, _ = d.Pointer()
+	d.activity.own = time.Now()
 	return d, nil
 }
 

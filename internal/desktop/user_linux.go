@@ -20,12 +20,7 @@ const heldDown = xproto.KeyButMaskShift | xproto.KeyButMaskControl | xproto.KeyB
 type activity struct {
 	own     time.Time
 	user    time.Time
-	pointer image.Point
-}
-
-func (d *x11) ownInputDone() {
-	d.activity.own = time.Now()
-	d.activity.pointer, _ = d.Pointer()
+	pointer image.Point // where we last saw it or put it
 }
 
 func (d *x11) Pointer() (image.Point, error) {

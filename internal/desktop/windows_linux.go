@@ -134,11 +134,15 @@ func (d *x11) Above(id WindowID) ([]Window, error) {
 	if err != nil {
 		return nil, err
 	}
+	own, err := d.bounds(frame)
+	if err != nil {
+		return nil, err
+	}
 	layers, err := d.layersAbove(frame)
 	var above []Window
 	for _, l := range layers {
 		// Our own pointer brings tooltips up, and they go when it moves.
-		if d.lists(l.id, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP") {
+		if !l.bounds.Overlaps(own) || d.lists(l.id, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP") {
 			continue
 		}
 		if w, err := d.Window(WindowID(d.client(l.id))); err == nil {

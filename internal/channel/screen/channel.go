@@ -53,7 +53,7 @@ func Open(ctx context.Context, opts Options) (*Channel, error) {
 		opts.Note = func(cursor.Note) {}
 	}
 	c := &Channel{opts: opts, desk: opts.Desktop, keys: keys}
-	if err := c.setUp(); err != nil {
+	if err := c.setUp(ctx); err != nil {
 		return nil, err
 	}
 	c.hands.parked = c.inCorner()

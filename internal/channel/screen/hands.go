@@ -202,17 +202,12 @@ func (c *Channel) click(at image.Point) error {
 	return c.desk.Click(at)
 }
 
-// nudge moves the pointer by a pixel. Chromium can sit on a paste for seconds
-// until another event wakes it.
+// nudge wakes Chromium, which can sit on a paste for seconds until another event comes.
 func (c *Channel) nudge() error {
 	if err := c.mayGive(); err != nil {
 		return err
 	}
-	at, err := c.desk.Pointer()
-	if err != nil {
-		return err
-	}
-	return c.desk.Move(image.Pt(at.X^1, at.Y))
+	return c.desk.Nudge()
 }
 
 // moveAway rests the pointer on the composer, where it lights nothing up.

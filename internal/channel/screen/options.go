@@ -50,7 +50,7 @@ type chords struct {
 	newChat, stop, terminalPaste           desktop.Chord
 	selectAll, copy, paste, undo, deselect desktop.Chord
 	submit, otherSubmit, erase             desktop.Chord
-	enter, interrupt, nextMode             desktop.Chord
+	enter, space, interrupt, nextMode      desktop.Chord
 }
 
 func (k Keys) parse() (chords, error) {
@@ -75,6 +75,7 @@ func (k Keys) parse() (chords, error) {
 		{&c.erase, "backspace"},
 		{&c.otherSubmit, primary + "enter"},
 		{&c.enter, "enter"},
+		{&c.space, "space"},
 		{&c.interrupt, "ctrl+c"},
 		{&c.nextMode, "shift+tab"},
 	} {

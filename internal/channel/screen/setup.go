@@ -2,6 +2,7 @@ package screen
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"image"
 	"os"
@@ -10,17 +11,20 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/autocursor/autocursor/internal/desktop"
 	"github.com/autocursor/autocursor/regions"
 )
+
+const drawPatience = 1500 * time.Millisecond
 
 const (
 	showsNoWindow  = "captures of the screen are black or show only the wallpaper"
 	allowRecording = "check that Cursor is open and that this terminal has the screen recording permission (on Linux, use an X11 session and not Wayland)"
 )
 
-func (c *Channel) setUp() error {
+func (c *Channel) setUp(ctx context.Context) error {
 	monitors, err := c.desk.Monitors()
 	if err != nil {
 		return fmt.Errorf("listing monitors: %w", err)
@@ -46,8 +50,16 @@ func (c *Channel) setUp() error {
 	if c.layout.anchor.Empty() {
 		c.layout.anchor = c.window.Bounds
 	}
+	// A window that has only just come up may not be drawn yet.
+	if _, err := happens(ctx, drawPatience, func() (bool, error) {
+		c.layout.searched = time.Time{}
+		c.look()
+		return c.view.blind != showsNoWindow && c.view.blind != noChat, nil
+	}); err != nil {
+		return err
+	}
 	// A covered or minimised window is raised before the first input, and looked at then.
-	switch c.look(); c.view.blind {
+	switch c.view.blind {
 	case showsNoWindow:
 		return &SetupError{showsNoWindow, allowRecording}
 	case noChat:

@@ -118,6 +118,10 @@ func (c *Channel) dropLine(ctx context.Context) error {
 // confirmEcho waits until the terminal shows the pasted line. Without OCR, it
 // waits for more than a blinking cursor's worth of change to come to rest.
 func (c *Channel) confirmEcho(ctx context.Context, job shellmark.Job) error {
+	// A shell shows a paste in reverse video, which OCR cannot read, until the next key.
+	if err := c.press(c.keys.space); err != nil {
+		return err
+	}
 	var watcher vision.Watcher
 	changedAt := time.Now()
 	err := until(ctx, pastePatience, func() (bool, error) {

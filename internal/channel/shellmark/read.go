@@ -66,8 +66,11 @@ func Body(text string) string {
 
 // Echoed reports whether the text shows the end of the pasted line.
 func (j Job) Echoed(text string) bool {
-	_, ok := j.afterTag(letters(text), len(text))
-	return ok
+	text = letters(text)
+	_, whole := j.afterTag(text, len(text))
+	// The terminal's edge may cut one of the words in two.
+	missing := slices.DeleteFunc(strings.Fields(j.tag), func(word string) bool { return strings.Contains(text, word) })
+	return whole || len(missing) <= 1
 }
 
 // Read finds the job's markers in a terminal's text, be it exact or from OCR.

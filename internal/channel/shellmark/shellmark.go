@@ -30,7 +30,7 @@ const (
 // MaxLine is the longest line that Wrap takes. A terminal's own limit is 4,096 bytes.
 const MaxLine = 3000
 
-// Any two of these differ in at least three letters.
+// words are far enough apart that one misread letter does not make another.
 var words = strings.Fields(`apple beach candy dozen eagle frost grape house jacket koala lemon maple night ocean pepper queen
 	robot sugar tiger under velvet water yacht zebra basket castle dragon engine forest garden hunter market`)
 

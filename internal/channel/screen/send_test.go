@@ -1,0 +1,167 @@
+package screen_test
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/channel/screen"
+	"github.com/autocursor/autocursor/internal/standin"
+)
+
+func TestD1_LargePromptArrivesUnchanged(t *testing.T) {
+	r := newRig(t, says(finished))
+	r.copy("the user's own")
+	r.send("\n/fix @src/app.py\n\n" + strings.Repeat("  修复测试 Привет 🎉 two  spaces\tand a tab\n", 200) + "end")
+	if got := r.clipboard(); got != "the user's own" {
+		t.Errorf("the clipboard holds %.40q", got)
+	}
+}
+
+func TestD2_KeyboardLayouts(t *testing.T) {
+	r := newRig(t, says(finished))
+	defer r.run("setxkbmap", "us", "-variant", "")
+	for _, layout := range [][]string{{"de"}, {"fr"}, {"us", "-variant", "dvorak"}, {"ru", "-variant", ""}} {
+		r.run("setxkbmap", layout...)
+		r.send("typed under " + layout[0])
+		r.await(cursor.Idle)
+	}
+}
+
+func TestD3_EnterDoesNotSubmit(t *testing.T) {
+	for name, faults := range map[string]standin.Faults{"swallowed": {SwallowEnter: 1}, "ctrl+enter": {CtrlEnter: true}} {
+		t.Run(name, func(t *testing.T) {
+			scenario := says(finished)
+			scenario.Faults = faults
+			r := newRig(t, scenario)
+			r.send("first line\nsecond line")
+			r.await(cursor.Idle)
+			if n := len(r.Prompts()); n != 1 || r.Composer() != "" {
+				t.Errorf("%d prompts, and %q in the composer", n, r.Composer())
+			}
+		})
+	}
+}
+
+func TestD5_SlowClipboard(t *testing.T) {
+	scenario := says(finished)
+	scenario.Faults.ClipboardDelay = 2 * time.Second
+	r := newRig(t, scenario)
+	r.copy("old")
+	r.send("read late")
+	if got := r.clipboard(); got != "old" {
+		t.Errorf("the clipboard holds %q", got)
+	}
+}
+
+func TestD5_UserCopiesDuringSend(t *testing.T) {
+	r := newRig(t, says(finished))
+	r.copy("old")
+	r.once(standin.Pasted, func() { r.copy("new") })
+	r.send("hello")
+	if got := r.clipboard(); got != "new" {
+		t.Errorf("the clipboard holds %q", got)
+	}
+}
+
+func (r *rig) once(at standin.Moment, f func()) {
+	var once sync.Once
+	r.Hook(func(m standin.Moment) {
+		if m == at {
+			once.Do(f)
+		}
+	})
+}
+
+func TestD8_AnotherWindowComesUp(t *testing.T) {
+	for _, moment := range []standin.Moment{standin.Clicked, standin.Pasted} {
+		t.Run(string(moment), func(t *testing.T) {
+			r := newRig(t, says(finished))
+			intruder := make(chan func() string, 1)
+			r.once(moment, func() { intruder <- r.otherWindow("40x10+100+100") })
+			r.send("for Cursor only")
+			if typed := (<-intruder)(); typed != "" {
+				t.Errorf("the other window got %q", typed)
+			}
+		})
+	}
+}
+
+func (r *rig) refuses(cmd cursor.Command, want error) {
+	r.t.Helper()
+	before := len(r.Prompts())
+	result, err := r.channel.Do(r.ctx, cmd)
+	r.Sync()
+	if !errors.Is(err, want) || cmd.Kind == cursor.Send && result.Delivery != cursor.NotSent || len(r.Prompts()) != before {
+		r.t.Fatalf("%s gave %+v and %v, want %v; prompts %+v", cmd.Kind, result, err, want, r.Prompts())
+	}
+}
+
+func TestD10_Draft(t *testing.T) {
+	scenario := says(finished)
+	scenario.Draft = "half a thought\nof my own"
+	r := newRig(t, scenario)
+	r.copy("old")
+	r.refuses(r.prompt("hello"), cursor.ErrDraft)
+	if got := r.Composer(); got != scenario.Draft || r.clipboard() != "old" {
+		t.Errorf("the draft is now %q, and the clipboard %q", got, r.clipboard())
+	}
+
+	left := r.prompt("pasted, but never submitted")
+	r.SetDraft(left.Text)
+	r.Sync()
+	if got := r.do(cursor.Command{Kind: cursor.Settle, Marker: left.Marker}); got.Delivery != cursor.NotSent {
+		t.Errorf("a prompt in the composer settles as %+v", got)
+	}
+	r.send("this replaces our own paste")
+	if got := r.do(cursor.Command{Kind: cursor.Settle, Marker: r.marker()}); got.Delivery != cursor.Sent {
+		t.Errorf("a prompt in the chat settles as %+v", got)
+	}
+}
+
+func TestD10_Dialog(t *testing.T) {
+	r := newRig(t, says(finished))
+	r.ShowDialog("Do you want to save your changes?")
+	r.Sync()
+	r.refuses(r.prompt("hello"), cursor.ErrNotReady)
+	if n := r.Counts(); len(n.StrayKeys)+len(n.StrayPastes)+len(n.Presses) > 0 {
+		t.Errorf("the dialog got input: %+v", n)
+	}
+	r.HideDialog()
+	r.Sync()
+	r.send("hello")
+}
+
+func TestInputPausesWhileTheUserIsAtTheDesk(t *testing.T) {
+	const quiet = 1500 * time.Millisecond
+	r := newRig(t, says(finished), func(o *screen.Options) { o.Quiet = quiet })
+	touched := make(chan time.Time, 1)
+	r.once(standin.Pasted, func() {
+		touched <- time.Now()
+		r.run("xdotool", "mousemove", "1500", "300")
+	})
+	r.send("after the pause")
+	if waited := r.Prompts()[0].Time.Sub(<-touched); waited < quiet {
+		t.Errorf("submitted %v after the user moved the mouse", waited)
+	}
+	if paused, unpaused := len(r.noted(cursor.NotePaused)), len(r.noted(cursor.NoteUnpaused)); paused != 1 || unpaused != 1 {
+		t.Errorf("%d pauses and %d ends of one", paused, unpaused)
+	}
+}
+
+func TestPointerInACorner(t *testing.T) {
+	r := newRig(t, says(finished))
+	r.run("xdotool", "mousemove", "0", "0")
+	r.send("a parked mouse ends nothing")
+	r.await(cursor.Idle)
+
+	r.copy("old")
+	r.once(standin.Pasted, func() { r.run("xdotool", "mousemove", "1599", "999") })
+	r.refuses(r.prompt("never submitted"), cursor.ErrStopped)
+	if got := r.clipboard(); got != "old" {
+		t.Errorf("the clipboard holds %q", got)
+	}
+}

@@ -1,0 +1,235 @@
+package desktop
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/autocursor/autocursor/internal/standin/xtest"
+)
+
+type bench struct {
+	*x11
+	t       *testing.T
+	display *xtest.Display
+	other   *connection // another program
+}
+
+func newBench(t *testing.T) *bench {
+	xtest.Need(t, "xclip", "xdotool", "setxkbmap")
+	display := xtest.Start(t, 1400, 900) // more than one band of the shared memory
+	d, err := OpenDisplay(display.Name)
+	check(t, err)
+	t.Cleanup(func() { _ = d.Close() })
+	other, err := connect(display.Name)
+	check(t, err)
+	t.Cleanup(other.x.Close)
+	return &bench{d.(*x11), t, display, other}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (b *bench) eventually(what string, met func() bool) {
+	b.t.Helper()
+	for deadline := time.Now().Add(time.Minute); !met(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+func (b *bench) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.Env = b.display.Env()
+	return cmd
+}
+
+func (b *bench) copy(target string, data []byte) {
+	cmd := b.command("xclip", "-selection", "clipboard", "-t", target)
+	cmd.Stdin = bytes.NewReader(data)
+	check(b.t, cmd.Run())
+	b.eventually("the copy", func() bool { return !b.owned() && b.paste(target) == string(data) })
+}
+
+func (b *bench) paste(target string) string {
+	out, _ := b.command("xclip", "-selection", "clipboard", "-t", target, "-o").Output() // an empty one fails
+	return string(out)
+}
+
+// show opens a window of one colour, as another program would.
+func (b *bench) show(title string, at image.Rectangle, rgb uint32, unmanaged uint32) WindowID {
+	x, w := b.other.x, xproto.Window(b.other.newID())
+	xproto.CreateWindow(x, 0, w, b.root, int16(at.Min.X), int16(at.Min.Y), uint16(at.Dx()), uint16(at.Dy()), 0, xproto.WindowClassInputOutput, 0,
+		xproto.CwBackPixel|xproto.CwOverrideRedirect|xproto.CwEventMask, []uint32{rgb, unmanaged, xproto.EventMaskKeyPress})
+	xproto.ChangeProperty(x, xproto.PropModeReplace, w, b.atom("_NET_WM_NAME"), b.atom("UTF8_STRING"), 8, uint32(len(title)), []byte(title))
+	xproto.MapWindow(x, w)
+	b.eventually("the window", func() bool {
+		window, err := b.Window(WindowID(w))
+		return err == nil && !window.Hidden
+	})
+	return WindowID(w)
+}
+
+func (b *bench) focus(id WindowID) {
+	b.eventually("the focus", func() bool {
+		check(b.t, b.Activate(id))
+		focused, _ := b.Focused(id)
+		return focused
+	})
+}
+
+func TestCapture(t *testing.T) {
+	b := newBench(t)
+	patch := image.Rect(1300, 800, 1400, 900)
+	b.Changed(patch)
+	b.show("", patch, 0x102030, 1)
+	if !b.Changed(patch) || b.Changed(patch) {
+		t.Error("a change is not reported exactly once")
+	}
+	t.Setenv("DISPLAY", b.display.Name)
+	t.Setenv("XDG_SESSION_TYPE", "x11")
+	for _, way := range []string{"shared memory", "the portable way"} {
+		area := image.Rect(-20, 10, 1420, 900)
+		img, err := b.Capture(area, nil)
+		check(t, err)
+		if inside, off := img.RGBAAt(1300, 899), img.RGBAAt(1410, 899); img.Rect != area || inside != (color.RGBA{0x10, 0x20, 0x30, 0xff}) || off != (color.RGBA{A: 0xff}) {
+			t.Errorf("%s: bounds %v, the patch %v, off the screen %v", way, img.Rect, inside, off)
+		}
+		b.freeSegment()
+	}
+}
+
+func TestWindows(t *testing.T) {
+	b := newBench(t)
+	lower := b.show("项目 - Cursor", image.Rect(0, 0, 1300, 800), 0, 0)
+	upper := b.show("notes", image.Rect(0, 0, 300, 200), 0, 0)
+	b.focus(upper)
+	above, err := b.Above(lower)
+	check(t, err)
+	if focused, _ := b.Focused(lower); focused || len(above) != 1 || above[0].Title != "notes" {
+		t.Errorf("the lower window: focused %v, under %+v", focused, above)
+	}
+	b.focus(lower)
+	b.eventually("the raised window to be listed first", func() bool {
+		list, _ := b.Windows()
+		return len(list) == 2 && list[0].Title == "项目 - Cursor" && list[0].Bounds.Size() == image.Pt(1300, 800)
+	})
+}
+
+func TestD2_ChordsFollowTheLayout(t *testing.T) {
+	b := newBench(t)
+	b.focus(b.show("keys", image.Rect(0, 0, 200, 200), 0, 0))
+	check(t, b.command("xdotool", "key", "Caps_Lock").Run())
+	for _, c := range []struct {
+		layout, variant, key string
+		want                 xproto.Keycode
+	}{{"us", "", "v", 55}, {"fr", "", "a", 24}, {"de", "", "z", 29}, {"us", "dvorak", "v", 60}, {"ru", "", "v", 55}, {"ru,us", "", "a", 38}} {
+		check(t, b.command("setxkbmap", c.layout, "-variant", c.variant).Run())
+		check(t, b.Press(Chord{Ctrl: true, Key: c.key}))
+		var got xproto.KeyPressEvent
+		b.eventually("the key", func() bool {
+			event, _ := b.other.x.PollForEvent()
+			got, _ = event.(xproto.KeyPressEvent)
+			return got.State&xproto.ModMaskControl != 0
+		})
+		if got.Detail != c.want || got.State&xproto.ModMaskLock != 0 {
+			t.Errorf("%+v: keycode %d in state %#x", c, got.Detail, got.State)
+		}
+	}
+	down, err := xproto.QueryKeymap(b.x).Reply()
+	check(t, err)
+	if keys, _ := b.keymap(); !keys.capsLocked || len(bytes.Trim(down.Keys, "\x00")) > 0 {
+		t.Errorf("afterwards Caps Lock is %v, and the keys down are %x", keys.capsLocked, down.Keys)
+	}
+}
+
+func TestUserIsToldFromUs(t *testing.T) {
+	b := newBench(t)
+	check(t, b.Click(image.Pt(50, 50)))
+	check(t, b.Nudge())
+	check(t, b.Press(Chord{Key: "a"}))
+	if !b.LastActive().IsZero() {
+		t.Fatal("our own input counts as the user's")
+	}
+	for _, input := range []string{"sleep 0.1 key b", "mousemove 70 70", "keydown ctrl"} {
+		before := b.LastActive()
+		check(t, b.command("xdotool", strings.Fields(input)...).Run())
+		check(t, b.Move(image.Pt(50, 50)))
+		if !b.LastActive().After(before) {
+			t.Errorf("%q went unnoticed", input)
+		}
+	}
+}
+
+func TestLockAndGrab(t *testing.T) {
+	b := newBench(t)
+	state := func() [2]bool {
+		locked, err := b.Locked()
+		check(t, err)
+		grabbed, err := b.Grabbed()
+		check(t, err)
+		return [2]bool{locked, grabbed}
+	}
+	b.show("a notice", image.Rect(0, 0, 300, 100), 0, 1)
+	if got := state(); got != [2]bool{} {
+		t.Errorf("at first, locked and grabbed are %v", got)
+	}
+	locker := b.show("", image.Rect(0, 0, 1400, 900), 0, 1)
+	_, err := xproto.GrabKeyboard(b.other.x, false, xproto.Window(locker), 0, xproto.GrabModeAsync, xproto.GrabModeAsync).Reply()
+	check(t, err)
+	if got := state(); got != [2]bool{true, true} {
+		t.Errorf("under a locker, locked and grabbed are %v", got)
+	}
+}
+
+func TestClipboard(t *testing.T) {
+	b := newBench(t)
+	picture, large := strings.Repeat("\x89PNG\x00", 500_000), strings.Repeat("修复 🎉\n", 100_000)
+	b.copy("image/png", []byte(picture))
+	check(t, b.Offer(t.Context(), large))
+	if before, got, after := b.Offered(), b.paste("UTF8_STRING"), b.Offered(); before != (Offer{}) || got != large || after != (Offer{Fetched: true}) {
+		t.Errorf("%d of %d bytes were pasted; the offer was %+v, then %+v", len(got), len(large), before, after)
+	}
+	b.copy("UTF8_STRING", []byte("read back"))
+	if got, err := b.Take(t.Context()); got != "read back" {
+		t.Errorf("took %q, %v", got, err)
+	}
+	check(t, b.Restore())
+	if b.paste("image/png") != picture {
+		t.Error("the picture did not come back")
+	}
+
+	check(t, b.Offer(t.Context(), "prompt"))
+	b.copy("UTF8_STRING", []byte("copied since"))
+	check(t, b.Restore())
+	if got := b.paste("UTF8_STRING"); got != "copied since" {
+		t.Errorf("the user's new copy became %.20q", got)
+	}
+
+	check(t, b.Offer(t.Context(), "prompt"))
+	check(t, b.Close())
+	if got := b.paste("UTF8_STRING"); got != "copied since" {
+		t.Errorf("after Close the clipboard holds %q", got)
+	}
+}
+
+func TestOpenNamesWhatIsMissing(t *testing.T) {
+	t.Setenv("DISPLAY", "")
+	for session, want := range map[string]string{"wayland": "Wayland", "tty": "DISPLAY"} {
+		t.Setenv("XDG_SESSION_TYPE", session)
+		if _, err := Open(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("in a %s session: %v", session, err)
+		}
+	}
+}
