@@ -4,7 +4,7 @@ import (
 	"errors"
 	"image"
 
-	"github.com/autocursor/autocursor/internal/pixels"
+	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 // ErrNotFound means that the picture shows no composer.

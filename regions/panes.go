@@ -4,7 +4,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/autocursor/autocursor/internal/pixels"
+	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 const textContrast = 28

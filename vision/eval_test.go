@@ -83,9 +83,10 @@ type tally struct{ pictures, right, falseIdle, composers, found int }
 
 func (a *tally) add(status, want string, composer, wantComposer regions.Rect) {
 	a.pictures++
-	if status == want {
+	switch status {
+	case want:
 		a.right++
-	} else if status == "idle" {
+	case "idle":
 		a.falseIdle++
 	}
 	if !wantComposer.Empty() {

@@ -121,7 +121,7 @@ func (p page) hasWarningSign(first row, card image.Rectangle) bool {
 // toolCallNote returns the rows of the note with which Cursor halts a long turn,
 // if nothing follows it.
 func (p page) toolCallNote(body []row) []row {
-	body = slices.DeleteFunc(slices.Clone(body), func(r row) bool { return p.isFurniture(r) })
+	body = slices.DeleteFunc(slices.Clone(body), p.isFurniture)
 	for i := max(0, len(body)-4); i < len(body); i++ {
 		text := body[i].withoutIcon().text() + " " + joinRows(body[i+1:], " ")
 		if at := toolCallLimit.FindStringIndex(text); at != nil && len(text)-at[1] < 70 {

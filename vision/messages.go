@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
-	"github.com/autocursor/autocursor/internal/pixels"
+	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 var markerStart = regexp.MustCompile(`^.{0,3}[rR]u[nm]`)

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/autocursor/autocursor/cursor"
-	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 // buttonContrasts finds a grey button on the ground, and a bright one on a card.
@@ -72,7 +72,8 @@ func newPage(v view) page {
 	p.buttons = v.Buttons(p.area, p.u, buttonContrasts...)
 	for _, b := range v.Boxes {
 		inAnother := slices.ContainsFunc(p.boxes, func(outer image.Rectangle) bool { return b.In(outer.Inset(-3)) })
-		if !inAnother && middle(b).In(p.area) && 3*b.Dx() > p.area.Dx() && b.Dx() < p.area.Dx()+p.u.Times(1) {
+		isPane := !v.Composer.Box.Empty() && middle(v.Composer.Box).In(b)
+		if !inAnother && !isPane && middle(b).In(p.area) && 3*b.Dx() > p.area.Dx() && b.Dx() < p.area.Dx()+p.u.Times(1) {
 			p.boxes = append(p.boxes, b)
 		}
 	}

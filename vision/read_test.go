@@ -36,6 +36,21 @@ func TestOCRFinishedTurn(t *testing.T) {
 	}
 }
 
+func TestOCRPaneThatEndsAtThePicturesEdge(t *testing.T) {
+	s := window(1, false, vision.Microphone)
+	s.fill(512, 68, 376, 52, 0, s.gray(24))
+	s.box(512, 68, 376, 34, 34)
+	s.say(90, "Please fix the tests")
+	s.say(150, "They pass now")
+	s.fill(0, 30, 500, 1, 0, s.gray(24)) // the pane's own borders now make a box
+	s.fill(0, 578, 500, 1, 0, s.gray(24))
+	s.fill(898, 30, 1, 548, 0, s.gray(48))
+	r := read(t, newOCR(t), s.frame(), "idle")
+	if len(r.Messages) != 2 || r.Messages[0].Type != cursor.HumanMessage {
+		t.Errorf("messages = %+v", r.Messages)
+	}
+}
+
 func TestOCRStatuses(t *testing.T) {
 	for name, c := range map[string]struct {
 		icon vision.Icon

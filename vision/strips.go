@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"github.com/autocursor/autocursor/internal/pixels"
+	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 const (

@@ -1,6 +1,8 @@
 // Package pixels finds the shapes that Cursor is drawn with: straight edges,
 // rounded boxes, filled buttons and the composer. It works on differences of
 // brightness only, so the theme does not matter.
+//
+// It is the workings that regions and vision share, and may change with them.
 package pixels
 
 import (

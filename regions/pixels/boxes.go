@@ -112,7 +112,20 @@ func (p *Plane) Boxes(rules []Rule) []image.Rectangle {
 			}
 		}
 	}
-	return boxes
+	all := slices.Clone(boxes)
+	return slices.DeleteFunc(boxes, func(b image.Rectangle) bool { return bridgesGap(b, all) })
+}
+
+// bridgesGap reports whether box is really the bottom of one card joined to the whole of the next.
+func bridgesGap(box image.Rectangle, boxes []image.Rectangle) bool {
+	above, below := false, false
+	for _, b := range boxes {
+		if Abs(b.Min.X-box.Min.X) < 24 && Abs(b.Max.X-box.Max.X) < 24 {
+			above = above || Abs(b.Max.Y-box.Min.Y) <= 4
+			below = below || b.Max.Y == box.Max.Y && b.Min.Y > box.Min.Y && b.Min.Y-box.Min.Y < 28
+		}
+	}
+	return above && below
 }
 
 func nearlySame(a, b image.Rectangle) bool {
