@@ -91,6 +91,9 @@ func (p page) composerStrips() []strip {
 		area.Max.X = p.Composer.Button.Min.X - 2
 	}
 	strips := cutStrips(p.Plane, area, p.u, []image.Rectangle{box}, nil)
+	if n := len(strips); n > 0 {
+		strips[n-1].squareLetters = false // its icons would pass for Chinese, and cost a second reading
+	}
 	if n := len(strips); n > 3 {
 		strips = slices.Delete(strips, 2, n-1)
 	}
