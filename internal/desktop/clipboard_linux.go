@@ -172,7 +172,7 @@ func (c *clipboard) serverTime() (xproto.Timestamp, error) {
 	return event.Time, err
 }
 
-func (c *clipboard) close() error {
+func (c *clipboard) closeClipboard() error {
 	defer c.conn.x.Close()
 	if err := c.Restore(); err != nil || !c.owned() {
 		return err

@@ -61,7 +61,7 @@ func OpenDisplay(name string) (Desktop, error) {
 }
 
 func (d *x11) Close() error {
-	err := d.clipboard.close()
+	err := d.closeClipboard()
 	d.freeSegment()
 	d.x.Close()
 	if errors.Is(err, io.EOF) { // the display has gone, and what we held with it

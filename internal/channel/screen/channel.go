@@ -16,8 +16,6 @@ import (
 	"github.com/autocursor/autocursor/internal/desktop"
 )
 
-const name = "screen"
-
 // Channel is a [cursor.Channel] by screen.
 type Channel struct {
 	opts Options

@@ -12,6 +12,7 @@ import (
 )
 
 // searchEvery spaces out the searches for a chat that is not where it was.
+// The gap grows to ten times this while they find nothing.
 const searchEvery = 3 * time.Second
 
 // layout is where the regions are while the window is at anchor.
@@ -20,10 +21,14 @@ type layout struct {
 	anchor   image.Rectangle
 	stale    bool // the window has been resized, so the regions are an estimate
 	searched time.Time
-	// familiar means that the pixels have shown a composer here. From then on,
-	// none in view means that something is over it.
-	familiar bool
+	misses   int // searches since the composer was last seen
+	// composer is the last one that was seen with its button.
+	composer regions.Rect
 }
+
+// familiar reports whether the pixels have ever shown a composer here. From then
+// on, none in view means that something is over it.
+func (l *layout) familiar() bool { return !l.composer.Empty() }
 
 type namedRect struct {
 	name string
@@ -83,10 +88,11 @@ func (l *layout) chatRegions() regions.Set {
 // search looks for the regions in the whole window, and reports whether it took new ones.
 func (c *Channel) search() bool {
 	l := &c.layout
-	if time.Since(l.searched) < searchEvery {
+	if time.Since(l.searched) < searchEvery*time.Duration(min(l.misses, 10)) {
 		return false
 	}
 	l.searched = time.Now()
+	l.misses++
 	img, err := c.captureOwn(c.window.Bounds, nil)
 	if err != nil {
 		return false

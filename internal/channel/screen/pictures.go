@@ -102,3 +102,10 @@ func (a *album) save(img image.Image) (string, error) {
 	}
 	return filepath.Base(file.Name()), nil
 }
+
+// SavePicturesIn changes Options.PictureDir, for a caller that must read Cursor before it knows the folder.
+func (c *Channel) SavePicturesIn(dir string) {
+	buffer := <-c.album.free
+	c.album.dir = dir
+	c.album.free <- buffer
+}

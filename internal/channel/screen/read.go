@@ -193,7 +193,7 @@ func (c *Channel) readView(ctx context.Context) error {
 // offers nothing to press, and its timestamp has turned to "Now".
 func (c *Channel) endedJustNow(ctx context.Context, r vision.Reading) bool {
 	stamp := c.layout.regions.Timestamp
-	if stamp.Empty() || c.layout.familiar || len(c.view.glance.Filled) > 0 || c.view.at.Sub(c.motion.stirredAt) < calmUnsure ||
+	if stamp.Empty() || c.layout.familiar() || len(c.view.glance.Filled) > 0 || c.view.at.Sub(c.motion.stirredAt) < calmUnsure ||
 		!c.turn.began.IsZero() && !c.turn.stampChanged {
 		return false
 	}

@@ -33,7 +33,19 @@ func (c *Channel) readFrame(ctx context.Context) (vision.Reading, error) {
 			return r, nil
 		}
 	}
-	return c.ask(ctx, c.frame())
+	return c.readChat(ctx)
+}
+
+// readChat has the view read. Of a chat that it does not know, a reader gives no
+// messages, so then the plain text stands for them.
+func (c *Channel) readChat(ctx context.Context) (vision.Reading, error) {
+	r, err := c.ask(ctx, c.frame())
+	if err == nil && r.Status == cursor.Unknown && len(r.Messages) == 0 && !c.layout.familiar() && c.opts.OCR != nil {
+		if text, _ := c.ocrText(ctx, c.view.img, c.transcript()); text != "" { // the reading has said what is wrong
+			r.Messages = []cursor.Message{{Type: cursor.AssistantMessage, Text: text}}
+		}
+	}
+	return r, err
 }
 
 // ask has the user's reader read a frame, or OCR while that one is failing. Its

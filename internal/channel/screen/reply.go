@@ -87,7 +87,7 @@ func (c *Channel) readTurn(ctx context.Context, marker cursor.Marker, whole bool
 func (c *Channel) readMessages(ctx context.Context) (vision.Reading, error) {
 	r, err := c.current(ctx)
 	if _, unread := c.unread(); err == nil && unread && c.view.blind == "" {
-		r, err = c.ask(ctx, c.frame())
+		r, err = c.readChat(ctx)
 	}
 	if err == nil && (c.view.blind != "" || strings.HasPrefix(r.Why, unreadable)) {
 		err = notReady(r.Why)
@@ -106,7 +106,7 @@ func (c *Channel) readUpwards(ctx context.Context, chat *pane, found page, marke
 		if c.look(); c.view.blind != "" {
 			return found, notReady(c.view.blind)
 		}
-		r, err := c.ask(ctx, c.frame())
+		r, err := c.readChat(ctx)
 		if err != nil {
 			return found, err
 		}

@@ -123,7 +123,7 @@ func (c *Channel) submit(ctx context.Context, marker cursor.Marker, prompt strin
 // confirmSubmit watches for the agent to react. NotSent means that the prompt is still in the composer.
 func (c *Channel) confirmSubmit(ctx context.Context, marker cursor.Marker, prompt string) (result cursor.Result, err error) {
 	before := c.view
-	emptied := func() bool { return before.glance.Icon == vision.Arrow && c.view.glance.Icon == vision.Microphone }
+	emptied := func() bool { return before.glance.Icon != vision.Microphone && c.view.glance.Icon == vision.Microphone }
 	if _, err := happens(ctx, reactPatience, func() (bool, error) {
 		c.look()
 		return c.turn.sawBusy || emptied() && c.stillFor() >= calmBeforeTurn, nil

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"strings"
@@ -38,7 +39,8 @@ func (c *Channel) runInTerminal(ctx context.Context, line string) (*cursor.Termi
 	c.photograph(fmt.Sprintf("Terminal: %s ended with exit code %d", line, seen.ExitCode))
 	if !seen.Began && c.opts.OCR != nil {
 		// The verdict stands whatever becomes of this.
-		_ = c.attempt(ctx, func() error { return c.readOutputUpwards(ctx, job, &text) })
+		err := c.attempt(ctx, func() error { return c.readOutputUpwards(ctx, job, &text) })
+		c.hands.stopped = errors.Is(err, cursor.ErrStopped)
 		if more := job.Read(text); more.Ended {
 			seen.Output = more.Output
 		}

@@ -22,6 +22,7 @@ const (
 // view is the latest look at the chat.
 type view struct {
 	at     time.Time
+	took   time.Duration
 	blind  string // why Cursor cannot be seen; if set, the rest is old
 	behind bool   // raising the window would help
 	img    *image.RGBA
@@ -42,7 +43,7 @@ type motion struct {
 
 // look takes a new view. It reads no text and gives no input.
 func (c *Channel) look() {
-	before := c.view
+	before, began := c.view, time.Now()
 	c.view.blind, c.view.behind = c.obstacle()
 	if c.view.blind == "" {
 		c.view.blind = c.glance()
@@ -51,6 +52,7 @@ func (c *Channel) look() {
 	if c.view.blind == "" {
 		c.track(before)
 	}
+	c.view.took = time.Since(began)
 }
 
 // obstacle says what keeps the chat from being seen, and whether raising the window would help.
@@ -127,7 +129,10 @@ func (c *Channel) glance() (blind string) {
 	}
 	switch {
 	case v.glance.Icon != vision.NoIcon:
-		l.familiar = true
+		l.composer = v.glance.Composer
+		if !l.stale {
+			l.misses = 0
+		}
 	case c.search():
 		return c.glance()
 	case !showsProgram(img):
@@ -147,6 +152,9 @@ func (c *Channel) transcript() image.Rectangle {
 	area := c.view.glance.Transcript.Bounds()
 	if area.Empty() {
 		area = c.layout.regions.Chat.Bounds()
+		if input := c.layout.regions.Input; input.Y > middle(area).Y && !input.Empty() {
+			area.Max.Y = min(area.Max.Y, input.Y)
+		}
 	}
 	area.Max.X -= min(scrollbarWidth, area.Dx()/2)
 	return area.Intersect(c.window.Bounds)
@@ -187,8 +195,11 @@ func (c *Channel) stillFor() time.Duration { return c.view.at.Sub(c.motion.chang
 // textBox returns where the composer takes text. Where the pixels have never
 // shown a composer, the user's input_region is believed.
 func (c *Channel) textBox() (image.Rectangle, bool) {
-	box := c.view.glance.Text.Bounds()
-	if c.view.blind != "" || c.layout.familiar && c.view.glance.Icon == vision.NoIcon {
+	g, known := c.view.glance, c.layout.composer
+	box := g.Text.Bounds()
+	// Without its button, only its place tells the composer from a dialog.
+	inPlace := g.Composer.X == known.X && g.Composer.Width == known.Width
+	if c.view.blind != "" || c.layout.familiar() && g.Icon == vision.NoIcon && !inPlace {
 		return box, false
 	}
 	if box.Empty() {

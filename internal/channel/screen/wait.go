@@ -9,9 +9,11 @@ import (
 
 const (
 	// tick is how often Wait asks whether anything was drawn, and peeks at the round button.
-	tick = 100 * time.Millisecond
-	// lookEvery spaces out whole looks at a chat that keeps changing.
+	tick = 125 * time.Millisecond
+	// lookEvery spaces out whole looks at a chat that keeps changing. Where one
+	// is costly, as on a large screen, they get one part in lookShare of the time.
 	lookEvery = time.Second
+	lookShare = 120
 	// lookAtLeastEvery covers drawing that the desktop does not report.
 	lookAtLeastEvery = 3 * time.Second
 )
@@ -41,7 +43,7 @@ func (c *Channel) Wait(ctx context.Context) error {
 		}
 		drawn = c.desk.Changed(c.layout.area()) || drawn
 		age := time.Since(c.view.at)
-		if age >= lookAtLeastEvery || drawn && (age >= lookEvery || c.buttonChanged()) || c.aboutToSettle() {
+		if age >= lookAtLeastEvery || drawn && (age >= max(lookEvery, lookShare*c.view.took) || c.buttonChanged()) || c.aboutToSettle() {
 			c.look()
 			drawn = false
 		}

@@ -21,7 +21,7 @@ type Seen struct {
 
 var (
 	tabStrip = regexp.MustCompile(`(?i)^\W*problems\b.*\b(terminal|output)\b|^\W*terminal\b\W*(\w+\W*)?$`)
-	hint     = regexp.MustCompile(`(?i)K to generate( a)? command`)
+	hint     = regexp.MustCompile(`(?i)(\S*K to generate( a)? command|show suggestions|open chat\W+ctrl|press \S+ to ask).*`)
 
 	powerShellPrompt = regexp.MustCompile(`(?m)^\W{0,3}PS \S.*>`)
 	unixPrompt       = regexp.MustCompile(`\w@\S+:.*[$#]`)
@@ -47,7 +47,7 @@ func Detect(text string) Shell {
 func Ready(text string) error {
 	lines := strings.Split(Body(text), "\n")
 	switch {
-	case !anyPrompt.MatchString(text):
+	case !anyPrompt.MatchString(text) && !hint.MatchString(text):
 		return errors.New("no terminal is in view: open Cursor's terminal")
 	case typedAtPrompt.MatchString(lines[len(lines)-1]):
 		return errors.New("a command is typed or running in Cursor's terminal: finish or clear it")
@@ -57,8 +57,8 @@ func Ready(text string) error {
 
 // Body returns a terminal pane's text without its tab strip and its hint.
 func Body(text string) string {
-	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(text), "\n"), hint.MatchString)
-	if len(lines) > 0 && tabStrip.MatchString(lines[0]) {
+	lines := strings.Split(strings.TrimSpace(hint.ReplaceAllString(text, "")), "\n")
+	if tabStrip.MatchString(lines[0]) {
 		lines = lines[1:]
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))

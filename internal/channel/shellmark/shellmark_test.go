@@ -87,9 +87,10 @@ func TestWrapRefuses(t *testing.T) {
 func TestReadyAndDetect(t *testing.T) {
 	for text, ready := range map[string]bool{
 		"Problems Output Terminal\nme@box:~/app$ []\nCtrl+K to generate command": true,
-		`PS C:\Users\me\app>`:        true,
-		"me@box:~/app$ rm -rf build": false,
-		"def main():\n    return 1":  false,
+		`PS C:\Users\me\app>`: true,
+		"ready $ Show suggestions Ctrl + Space. Start typing to dismiss": true,
+		"me@box:~/app$ rm -rf build":                                     false,
+		"def main():\n    return 1":                                      false,
 	} {
 		if err := Ready(text); (err == nil) != ready {
 			t.Errorf("Ready(%q) = %v", text, err)
