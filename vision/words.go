@@ -12,7 +12,7 @@ import (
 var (
 	placeholder = regexp.MustCompile(`(?i)plan\W+(search|build|.{0,3}for)|build ?anything|for ?(context|commands|skills)|follow.?up|` +
 		`ask\W+learn|optional ?details|steer the plan|reject\W+suggest`)
-	modePill     = regexp.MustCompile(`(?i)(?:^|[^a-z]|co|oo)(agent|plan|ask|debug|manual)\b`)
+	modePill     = regexp.MustCompile(`(?i)(?:^|[^a-z]|co|oo|\b[cdoq])(agent|plan|ask|debug|manual)[vy]?\b`) // its icon and its chevron can read as letters
 	modelPicker  = regexp.MustCompile(`(?i)\b(auto|sonnet|opus|claude|gpt|gemini|grok|composer)`)
 	otherProgram = regexp.MustCompile(`(?i)^\W*(ask copilot|edit files in your workspace|describe what to build|add context \(#\)|` +
 		`(message|ask) (chatgpt|claude|gemini|codex)|reply to claude|type (a|your) (message|task))`)
