@@ -112,8 +112,12 @@ func (c *Channel) search() bool {
 		}
 	}
 	found.Input = regions.Rect{} // the composer moves, so it is found in each frame
-	if first := l.regions.Chat.Empty(); !l.regions.Terminal.Empty() && (first || found.Terminal.Empty()) {
-		found.Terminal = l.regions.Terminal
+	// The user's own boxes are kept for as long as the panes seem to be where they were.
+	moved := l.stale || !l.regions.Chat.Empty() && found.Chat.Overlap(l.regions.Chat) < 0.5
+	for _, box := range [][2]*regions.Rect{{&found.Terminal, &l.regions.Terminal}, {&found.Timestamp, &l.regions.Timestamp}} {
+		if now, was := box[0], box[1]; !was.Empty() && (!moved || now.Empty()) {
+			*now = *was
+		}
 	}
 	changed := found != l.regions
 	l.regions, l.stale = found, false

@@ -237,7 +237,7 @@ func (r *rig) otherWindow(geometry string) (typed func() string) {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
-	r.run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^intruder$", "windowactivate", "--sync")
+	r.run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^intruder$", "windowraise", "windowfocus")
 	return func() string {
 		text, _ := os.ReadFile(path) // absent if nothing has been typed yet
 		return string(text)

@@ -34,6 +34,22 @@ func TestWrappedLinesInRealShells(t *testing.T) {
 	}
 }
 
+func TestWrappedLinesInPowerShell(t *testing.T) {
+	if _, err := exec.LookPath("pwsh"); err != nil {
+		t.Skip("pwsh is not installed")
+	}
+	for line, want := range map[string]int{`echo 'it''s' # a comment`: 0, `pwsh -c 'exit 42'`: 42, `Get-Item missing`: 1, `no-such-program`: 1, `if (`: 1} {
+		job, err := Wrap(PowerShell, line)
+		if err != nil {
+			t.Fatal(err)
+		}
+		out, _ := exec.Command("pwsh", "-NoProfile", "-Command", job.Line).Output() // the marker is what counts
+		if seen := job.Read(string(out)); !seen.Ended || seen.ExitCode != want {
+			t.Errorf("%s: read %+v, want the exit code %d", line, seen, want)
+		}
+	}
+}
+
 func TestEchoIsNeverTheResult(t *testing.T) {
 	for _, shell := range []Shell{POSIX, PowerShell} {
 		job, err := Wrap(shell, "echo exit zero passed")
