@@ -24,6 +24,7 @@ var (
 	runnerLine = regexp.MustCompile(`^(?:(?:cd|source|\.) \S+ *(?:&&|;) *)*(?:(?:uv|poetry|pipenv|pdm) run |npx |bundle exec )?(?:\S*/)?` +
 		`(?:pytest|tox|jest|vitest|mocha|rspec|phpunit|ctest|python[\d.]* (?:-m (?:pytest|unittest)|\S*test\S*)|node --test|` +
 		`(?:go|cargo|dotnet|deno|bun|mix|swift|make|mvnw?|gradlew?|npm|yarn|pnpm)(?: run)? test\S*|(?:(?:ba)?sh )?\S*test\S*\.sh)(?: |$)`)
+	prose      = regexp.MustCompile(`[a-z][.!:]$|, | (?:is|are|was|now|has|pass(?:es|ed)|fail(?:s|ed)) `)
 	inlineCode = regexp.MustCompile("`([^`\n]+)`")
 	fenceLine  = regexp.MustCompile("(?i)^(?:```.*|~~~.*|bash|sh|shell|zsh|console|powershell|copy)$")
 	noCommand  = regexp.MustCompile(`(?i)^\W*(?:none|n/a|not applicable|no tests?)\b`)
@@ -101,7 +102,7 @@ func testCommandOf(text string) string {
 			candidates = append(candidates, code[1])
 		}
 		for _, c := range candidates {
-			if c = tidyCommand(c); runnerLine.MatchString(c) {
+			if c = tidyCommand(c); runnerLine.MatchString(c) && !prose.MatchString(c) {
 				last = c
 			}
 		}

@@ -1,0 +1,88 @@
+package cursor
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestMarkersSurviveOCR(t *testing.T) {
+	want := Marker{Run: 480915, Round: 12, Attempt: 1}
+	for _, text := range []string{
+		want.String(), "run 480915 round 12 try 1", "(run 48O9l5 round 12 try l]", "[run480915round12try1]", "[run 480 915 round I2 try 1] Build", "[Run 480915\nround 12 try 1]",
+	} {
+		if !want.Starts(text) {
+			t.Errorf("%q reads as %v", text, FindMarkers(text))
+		}
+	}
+	for _, text := range []string{"[run 480915 round 1 try 1]", "[run 480915 round 12 try 11]", "[run 480916 round 12 try 1]", "[run 111111 round 1 try 1] " + want.String(), ""} {
+		if want.Starts(text) {
+			t.Errorf("%q passes for %v", text, want)
+		}
+	}
+	if !want.Owns("[run 480915 round 3 try 2]\nhalf a pas") || want.Owns("see [run 480915 round 3 try 2]") {
+		t.Error("Owns must hold for the run's own prompts alone")
+	}
+}
+
+func TestParseReplyFindsTheTestCommand(t *testing.T) {
+	for text, want := range map[string]string{
+		"Done.\n\n**Test command:** `pytest -q`":                          "pytest -q",
+		"## Test command\n\n```bash\ncd app && npm test\n```\nEnjoy!":     "cd app && npm test",
+		"Test command\nbash\n$ python -m pytest —verbose":                 "python -m pytest --verbose",
+		"I ran `go test ./...` and it passes.":                            "go test ./...",
+		"To verify, run:\npython3 -m unittest":                            "python3 -m unittest",
+		"Test command: pytest a\n\nOn second thoughts\nTest command: ./t": "./t",
+		"测试命令：cargo test":                                                 "cargo test",
+		"Test command: none":                                              "",
+		"I added tests.":                                                  "",
+		"pytest is now configured, and the tests pass.":                   "",
+	} {
+		if got := ParseReply(text).TestCommand; got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestParseReplyFindsTheSummary(t *testing.T) {
+	if got := ParseReply("Looking.\n\n### Summary\n\nAdded a route.\n\n### Test command\npytest").Summary; got != "Added a route." {
+		t.Errorf("got %q", got)
+	}
+	if got := ParseReply(strings.Repeat("长", 5000) + "the end").Summary; len([]rune(got)) > 1001 || !strings.HasSuffix(got, "the end") {
+		t.Errorf("a long reply gives %d characters", len([]rune(got)))
+	}
+}
+
+func TestReplyToTakesOnlyItsOwnTurn(t *testing.T) {
+	first, second := Marker{123456, 1, 1}, Marker{123456, 2, 1}
+	chat := []Message{
+		{Type: HumanMessage, Text: first.String()}, {Type: AssistantMessage, Text: "one"},
+		{Type: HumanMessage, Text: "A background task has finished"}, {Type: AssistantMessage, Text: "two"},
+	}
+	if got := ReplyTo(second, chat); got.Matched || got.Text != "" {
+		t.Errorf("a prompt that is not there has the reply %+v", got)
+	}
+	chat = append(chat, Message{Type: HumanMessage, Text: second.String()}, Message{Type: AssistantMessage, Text: "three"})
+	if got := ReplyTo(first, chat); !got.Matched || got.Text != "one\n\ntwo" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestClassifyError(t *testing.T) {
+	for text, want := range map[string]ErrorKind{
+		"We're having trouble connecting to the model provider. This might be temporary - please try again in a moment.": TransientError,
+		"Connection failed. If the problem persists, please check your internet connection or VPN":                       TransientError,
+		"Note: By default, we stop the agent after 25 tool calls. You can resume the conversation.":                      TransientError,
+		"We're experiencing high demand for this model":                                                                  TransientError,
+		"You've hit your usage limit\nGet Cursor Pro for more Agent usage, unlimited Tab, and more.":                     CreditError,
+		"You've hit your free requests limit.":                                                                           CreditError,
+		"You've hit your usage limit. It resets in 2 hours.":                                                             LimitError,
+		"Our servers are overloaded, and you've used your free quota. Please try again in a few minutes":                 LimitError,
+		"Your conversation is too long":                                                                                  ContextError,
+		"Please sign in to continue":                                                                                     AuthError,
+		"The model does not work with your current plan or api key":                                                      OtherError,
+	} {
+		if got := ClassifyError(text); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
