@@ -1,0 +1,66 @@
+package main
+
+import (
+	"time"
+
+	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+const frameTime = 200 * time.Millisecond
+
+// output is a run's journal. It passes each event on to the user once the log has it.
+type output struct {
+	*app
+	log    orchestrator.Journal
+	screen view.Screen
+	view   *view.Run
+	json   bool
+}
+
+func (s *session) newOutput() *output {
+	screen := view.On(s.out)
+	if s.flags.json {
+		screen = view.On(s.err) // stdout is the events' alone
+	}
+	out := &output{app: s.app, screen: screen, view: view.NewRun(screen), json: s.flags.json}
+	out.view.Hint = s.link.howToStop()
+	return out
+}
+
+// Append shows the end even if the log cannot take it, since that is how the user learns why.
+func (o *output) Append(e orchestrator.Event) error {
+	err := o.log.Append(e)
+	if _, isEnd := e.Body.(orchestrator.End); err != nil && !isEnd {
+		return err
+	}
+	o.view.Show(e)
+	if o.json {
+		_ = o.printJSON(e) // a reader that has gone ends no run
+	}
+	return err
+}
+
+// animate keeps the status line going until the returned function is called.
+func (o *output) animate() (stop func()) {
+	if !o.screen.Interactive() {
+		return func() {}
+	}
+	done := make(chan struct{})
+	go func() {
+		ticker := time.NewTicker(frameTime)
+		defer ticker.Stop()
+		for {
+			select {
+			case now := <-ticker.C:
+				o.view.Tick(now)
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() {
+		close(done)
+		o.view.Close()
+	}
+}

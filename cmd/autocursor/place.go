@@ -1,0 +1,121 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/checks"
+	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/internal/workspace"
+)
+
+// place is where a run's files are and where its checks run.
+type place struct {
+	dir        string // "" if it is not known
+	inTerminal bool
+}
+
+func (s *session) findPlace(ctx context.Context) (place, error) {
+	state, err := s.link.channel.Read(ctx)
+	if err != nil {
+		return place{}, err
+	}
+	here, err := workspace.Resolve(".")
+	if err != nil {
+		return place{}, badInput(err)
+	}
+	p, title := place{dir: s.flags.workspace, inTerminal: s.cfg.Check.In == "terminal"}, state.WindowTitle()
+	switch {
+	case p.dir != "":
+		if title != "" && state.Workspace == "" && !workspace.TitleNames(title, p.dir) {
+			s.warning(fmt.Sprintf("Cursor's window is titled %q, which does not name the workspace: make sure that it has %s open", title, p.dir))
+		}
+	case state.Workspace != "":
+		p.dir, _ = workspace.Resolve(state.Workspace) // one that is not here stays unknown
+	case workspace.TitleNames(title, here):
+		p.dir = here
+	}
+	hasTerminal := s.link.hasTerminal()
+	switch {
+	case p.inTerminal && !hasTerminal:
+		return p, badInput(s.cfg.Problem("check.in", "checks are to run in Cursor's terminal, and none was found", "open it (Ctrl+`), or set terminal_region"))
+	case p.dir != "" || p.inTerminal:
+	case hasTerminal && s.cfg.Check.In != "process":
+		p.inTerminal = true
+	case s.canAsk() && s.confirm(ctx, "It cannot be told which folder Cursor has open. Is it "+here+"?"):
+		p.dir = here
+	default:
+		return p, badInputf("it cannot be told which folder Cursor has open, and its terminal is not in view: name the folder with --workspace DIR")
+	}
+	if p.dir == "" {
+		s.warning("The workspace is not known, so these protections are off: checkpoints, the guard on tests, " +
+			"and noticing that no file has changed. --workspace DIR turns them on.")
+	}
+	if p.inTerminal {
+		s.warning("Checks run in Cursor's terminal, so they get its environment, only the output in view is read, and processes that they leave are not ended.")
+	}
+	return p, nil
+}
+
+// confirm asks a question whose answer is no unless the user says yes.
+func (a *app) confirm(ctx context.Context, question string) bool {
+	fmt.Fprint(a.err, view.Harmless(question), " [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.in).ReadString('\n') // no line is no
+		answer <- line
+	}()
+	select {
+	case line := <-answer:
+		return isYes(line)
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func isYes(line string) bool {
+	line = strings.ToLower(strings.TrimSpace(line))
+	return line == "y" || line == "yes"
+}
+
+// vetChecks refuses checks that could not be logged and run as they were written.
+func (s *session) vetChecks(lines []string) error {
+	for _, line := range lines {
+		switch masked := s.masker.Mask(line); {
+		case strings.TrimSpace(line) == "":
+			return errors.New("a --check is empty: give a shell line, such as --check pytest")
+		case masked != line:
+			return fmt.Errorf("--check %q holds a secret, and checks are logged and shown to the agent: put it in a variable and write $VAR, in single quotes", masked)
+		}
+	}
+	return nil
+}
+
+// preflight reports before round 1 what would keep the checks from running.
+func (s *session) preflight(ctx context.Context, lines []string) error {
+	if home, _ := os.UserHomeDir(); s.place.dir == home && home != "" {
+		s.warning("The workspace is your whole home folder, which makes checkpoints slow and large.")
+	}
+	if s.place.inTerminal {
+		return nil // its programs may be on another machine
+	}
+	var problems []error
+	for _, line := range lines {
+		absent, err := s.processChecker(checks.Recorder{}).Preflight(ctx, line)
+		if err != nil {
+			problems = append(problems, fmt.Errorf("--check %q: %w", line, err))
+		}
+		for _, a := range absent {
+			if a.MayAppear {
+				s.warning(fmt.Sprintf("--check needs %s, which was not found. Unless the agent adds it to the project, the run will end as unverified.", a.Program))
+			} else {
+				problems = append(problems, fmt.Errorf("--check %q needs the program %s, which was not found: install it, or correct the name", line, a.Program))
+			}
+		}
+	}
+	return badInput(errors.Join(problems...))
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/view"
+)
+
+// app is what every command shares.
+type app struct {
+	in         *os.File
+	out, err   io.Writer
+	configPath string
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "autocursor",
+		Short: "Give Cursor a task and walk away",
+		Long: "autocursor prompts Cursor as a person would, waits, reads the answer, runs the tests,\n" +
+			"writes a better prompt, and repeats until the tests really pass.",
+		Example:       `  autocursor run --input "Build a Flask todo app"`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Args:          cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			if like := cmd.SuggestionsFor(args[0]); len(like) > 0 {
+				return badInputf("there is no command %q: did you mean %s?", args[0], strings.Join(like, " or "))
+			}
+			return badInputf("there is no command %q: see `autocursor --help`", args[0])
+		},
+		SuggestionsMinimumDistance: 2,
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.err)
+	root.SetFlagErrorFunc(usageError)
+	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the configuration `FILE` to use")
+	root.AddCommand(newRun(a), newStop(a), newStatus(a), newRead(a), newConfig(a))
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return badInputf("%w\nSee `%s --help`.", err, cmd.CommandPath())
+}
+
+// between accepts from least to most arguments.
+func between(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageError(cmd, fmt.Errorf("an argument is missing: %s", cmd.UseLine()))
+		case len(args) > most:
+			return usageError(cmd, fmt.Errorf("unexpected argument %q", args[most]))
+		}
+		return nil
+	}
+}
+
+func (a *app) loadConfig() (*config.Config, error) {
+	cfg, err := config.Load(config.Options{Path: a.configPath})
+	return cfg, badInput(err)
+}
+
+func (a *app) registry() (registry.Registry, error) {
+	dir, err := config.StateDir()
+	return registry.Registry{Dir: dir}, badInput(err)
+}
+
+// canAsk reports whether somebody is there to answer a question.
+func (a *app) canAsk() bool { return term.IsTerminal(int(a.in.Fd())) && view.On(a.err).Interactive() }
+
+func (a *app) warn(text string) { fmt.Fprintln(a.err, "warning:", view.Harmless(text)) }
+
+// printJSON writes one value on one line.
+func (a *app) printJSON(value any) error { return json.NewEncoder(a.out).Encode(value) }

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/autocursor/autocursor/internal/textfile"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+type runFlags struct {
+	sessionFlags
+	input, inputFile string
+	checks           []string
+	continueChat     bool
+}
+
+func newRun(a *app) *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run (-i TEXT | -f FILE) [flags]",
+		Short: "Give Cursor a task, and go round until the tests pass",
+		Example: `  autocursor run -i "Build a Flask todo app"
+  autocursor run -f task.md --check "pytest -q" --check "ruff check ." -r 10`,
+		Args: between(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := f.settings(a.in)
+			if err != nil {
+				return badInput(err)
+			}
+			s, err := a.openSession(cmd.Context(), f.sessionFlags, settings.Checks)
+			if err != nil {
+				return err
+			}
+			defer s.close()
+			return exitWith(s.start(cmd.Context(), settings))
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.input, "input", "i", "", "the task, as `TEXT`")
+	flags.StringVarP(&f.inputFile, "input-file", "f", "", "a `FILE` that holds the task, or - for standard input")
+	flags.StringArrayVar(&f.checks, "check", nil, "a shell line (`CMD`) that must pass; repeatable (default: the project's tests)")
+	flags.StringVarP(&f.workspace, "workspace", "w", "", "the project's `DIR` (default: the one open in Cursor, if it can be told)")
+	flags.IntVarP(&f.maxRounds, "max-rounds", "r", orchestrator.DefaultMaxRounds, "stop after `N` rounds")
+	flags.DurationVar(&f.maxTime, "max-time", orchestrator.DefaultMaxTime, "stop after this `TIME`, such as 90m")
+	flags.BoolVar(&f.continueChat, "continue", false, "carry on in the open chat")
+	f.addShared(cmd)
+	return cmd
+}
+
+func (f runFlags) settings(stdin io.Reader) (orchestrator.Settings, error) {
+	task, err := f.task(stdin)
+	if err != nil {
+		return orchestrator.Settings{}, err
+	}
+	s := orchestrator.Settings{Task: task, Checks: f.checks, Continue: f.continueChat, Budget: f.budget(), Delay: orchestrator.Seconds(f.delay)}
+	switch {
+	case f.maxRounds < 1:
+		return s, fmt.Errorf("--max-rounds is %d: give 1 or more", f.maxRounds)
+	case f.maxTime < time.Second:
+		return s, fmt.Errorf("--max-time is %s: give a time such as 90m or 8h", f.maxTime)
+	case f.delay < 0 || f.delay > 24*60*60 || math.IsNaN(f.delay):
+		return s, fmt.Errorf("--delay is %g: give a number of seconds from 0 to 86400", f.delay)
+	}
+	return s, s.Validate()
+}
+
+func (f runFlags) task(stdin io.Reader) (string, error) {
+	const roomForUTF16 = 2*orchestrator.MaxTaskBytes + 2
+	text, err := f.input, error(nil)
+	switch {
+	case f.input != "" && f.inputFile != "":
+		return "", errors.New("--input and --input-file both give the task: use one")
+	case f.inputFile == "-":
+		var data []byte
+		if data, err = io.ReadAll(io.LimitReader(stdin, roomForUTF16+2)); err == nil {
+			text, err = textfile.Decode(data)
+		}
+	case f.inputFile != "":
+		text, err = textfile.Read(f.inputFile, roomForUTF16)
+	}
+	switch text = strings.TrimSpace(text); {
+	case err != nil:
+		return "", fmt.Errorf("--input-file: %w", err)
+	case text == "" && f.inputFile != "":
+		return "", fmt.Errorf("the task is empty: write it in %s", f.inputFile)
+	case text == "":
+		return "", errors.New(`the task is empty: give it with --input "Build a Flask todo app", or --input-file FILE`)
+	}
+	return text, nil
+}
+
+// exitWith turns the end of a run into the program's.
+func exitWith(end orchestrator.End, err error) error {
+	if end.Outcome == "" {
+		return err
+	}
+	return exitStatus(exitCodes[end.Outcome])
+}

@@ -1,0 +1,28 @@
+package screen
+
+import (
+	"context"
+
+	"github.com/autocursor/autocursor/internal/desktop"
+)
+
+// AwaitCorner reports whether the user moves the pointer into a corner of the
+// screen before ctx ends. It opens a desktop of its own, so it can run beside a Channel.
+func AwaitCorner(ctx context.Context, open func() (desktop.Desktop, error)) bool {
+	desk, err := open()
+	if err != nil {
+		return false
+	}
+	defer desk.Close()
+	c := &Channel{desk: desk}
+	c.hands.parked = c.inCorner()
+	for pause(ctx, pollEvery) == nil {
+		if c.PointerInCorner() {
+			return true
+		}
+	}
+	return false
+}
+
+// HasTerminal reports whether Cursor's terminal has a region, given or found.
+func (c *Channel) HasTerminal() bool { return !c.terminalArea().Empty() }

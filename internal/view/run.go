@@ -1,0 +1,122 @@
+// Package view shows runs and states in a terminal.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// Run shows a run's events as they come: a line for each that matters and, in a
+// terminal, a last line that says what is going on now.
+type Run struct {
+	// Hint is shown below the heading, such as how to stop.
+	Hint string
+	// Next gives the commands to show below the summary, by label.
+	Next func(orchestrator.End) [][2]string
+
+	mu      sync.Mutex
+	screen  Screen
+	history orchestrator.History
+	last    time.Time // of the last event
+	inputAt time.Time
+	round   int
+	step    string
+	seen    orchestrator.Seen
+	reply   *orchestrator.Replied // the latest reading, until it has proved to be the last
+	paused  bool
+	ticks   int
+	drawn   bool // the status line is up
+	asking  bool // the user is typing an answer where it would be
+}
+
+// NewRun returns a view that writes to a screen.
+func NewRun(screen Screen) *Run { return &Run{screen: screen} }
+
+// Recall takes an event of an earlier part of the run, and shows nothing.
+func (v *Run) Recall(e orchestrator.Event) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.history.Add(e)
+	if p, ok := e.Body.(orchestrator.Prompt); ok {
+		v.round = p.Round
+	}
+}
+
+// Show takes the next event.
+func (v *Run) Show(e orchestrator.Event) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.history.Add(e)
+	v.last = e.Time
+	v.erase()
+	v.tell(e.Body)
+	v.draw(e.Time)
+}
+
+// Tick brings the status line up to the given time.
+func (v *Run) Tick(now time.Time) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.ticks++
+	v.draw(now)
+}
+
+// Close takes the status line away.
+func (v *Run) Close() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.erase()
+	v.step = ""
+}
+
+func (v *Run) erase() {
+	if v.drawn {
+		fmt.Fprint(v.screen.out, "\r"+ansi.EraseEntireLine)
+		v.drawn = false
+	}
+}
+
+var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+
+func (v *Run) draw(now time.Time) {
+	s := v.screen
+	if !s.Interactive() || v.step == "" || v.asking {
+		return
+	}
+	parts := []string{v.step}
+	switch {
+	case now.Before(v.inputAt):
+		parts = []string{fmt.Sprintf("starting in %d s", int(v.inputAt.Sub(now).Seconds())+1)}
+	case v.paused:
+		parts = []string{"paused while you use the computer"}
+	case v.step == stepWaiting:
+		parts = append(parts, doing(v.seen.Status, cmp.Or(v.seen.Activity, v.seen.Why)))
+	}
+	if v.round > 0 {
+		parts = append([]string{fmt.Sprintf("round %d of %d", v.round, v.history.Start().MaxRounds)}, parts...)
+	}
+	line := s.paint(accent, string(spinner[v.ticks%len(spinner)])) + " " +
+		s.paint(plain, Clock(v.history.Elapsed()+now.Sub(v.last))+" · "+oneLine(strings.Join(parts, " · "), 200))
+	fmt.Fprint(s.out, "\r"+ansi.Truncate(line, s.width()-1, "…")+ansi.EraseLineRight)
+	v.drawn = true
+}
+
+func doing(status cursor.Status, detail string) string {
+	text := map[cursor.Status]string{
+		cursor.Idle: "Cursor is idle", cursor.Thinking: "Cursor is thinking", cursor.Generating: "Cursor is working",
+		cursor.RunningTool: "Cursor is running a tool", cursor.WaitingApproval: "Cursor waits for an answer", cursor.Errored: "Cursor shows an error",
+	}[status]
+	text = cmp.Or(text, "Cursor cannot be read")
+	if detail != "" {
+		text += ": " + detail
+	}
+	return text
+}

@@ -1,0 +1,65 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+const maxQuotedLines = 40
+
+func (v *Run) summary(end orchestrator.End) {
+	s := v.screen
+	style, mark := warn, "!"
+	switch end.Outcome {
+	case orchestrator.Done:
+		style, mark = good, "✓"
+	case orchestrator.Errored:
+		style, mark = bad, "✗"
+	}
+	fmt.Fprintln(s.out)
+	s.hang(s.paint(style.Bold(true), mark+" "+string(end.Outcome))+"  ", plain, end.Reason)
+	s.Field("rounds", fmt.Sprintf("%d of %d, in %s", end.Rounds, v.history.Start().MaxRounds, Clock(end.Took.Duration())))
+	s.Field("checks", v.lastChecks())
+	tokens := "none"
+	if u := end.Usage; u.Total() > 0 {
+		tokens = fmt.Sprintf("%d (%d in, %d out)", u.Total(), u.InputTokens, u.OutputTokens)
+	}
+	s.Field("tokens", tokens)
+	if better := end.BetterRound; better != nil && *better == 0 {
+		s.Field("note", "the tests did better before round 1 than after the last round")
+	} else if better != nil {
+		s.Field("note", fmt.Sprintf("round %d did better than the last round", *better))
+	}
+	s.Field("last reply", firstLines(end.LastReply))
+	s.Field("diff", firstLines(end.Diff))
+	s.path("log", end.Log)
+	if v.Next != nil {
+		for _, next := range v.Next(end) {
+			s.path(next[0], next[1])
+		}
+	}
+}
+
+func (v *Run) lastChecks() string {
+	rounds := v.history.Rounds()
+	for i := len(rounds) - 1; i > 0; i-- {
+		var lines []string
+		for _, c := range rounds[i].Checks {
+			lines = append(lines, fmt.Sprintf("`%s` %s", c.Command, c.Result()))
+		}
+		if lines != nil {
+			return strings.Join(lines, "\n")
+		}
+	}
+	return "none has run on the agent's work"
+}
+
+func firstLines(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	if len(lines) > maxQuotedLines {
+		lines = append(lines[:maxQuotedLines], fmt.Sprintf("… and %s in the log", Count(len(lines)-maxQuotedLines, "more line")))
+	}
+	return strings.Join(lines, "\n")
+}
