@@ -1,0 +1,69 @@
+export CGO_ENABLED := 0
+
+TAGS := eval,vscode
+LINTER := .tools/golangci-lint
+CODE_SERVER := .tools/code-server/bin/code-server
+MODULES := node_modules/.package-lock.json
+PAGE_DIR := internal/standin/page
+PAGE := $(PAGE_DIR)/dist/workbench.js
+
+# The tests and benchmarks share the processor badly, and two apt-get calls cannot overlap.
+.NOTPARALLEL:
+.DELETE_ON_ERROR:
+.PHONY: help build install demo test lint bench eval test-vscode clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/autocursor
+	go build -o bin/ ./cmd/autocursor
+
+install: ## Install autocursor into Go's bin folder
+	go install ./cmd/autocursor
+
+demo: need-demo $(PAGE) build ## Watch a run on a stand-in for Cursor, with no key
+	go build -o bin/ ./internal/standin/cmd/demo
+	@bin/demo $(ARGS)
+
+test: need-test lint ## Lint, then run all tests
+	go test -timeout 14m ./...
+
+lint: $(PAGE) $(LINTER) ## Check the Go and JavaScript code
+	$(LINTER) run --allow-parallel-runners --build-tags $(TAGS) ./...
+	GOOS=linux go vet -tags $(TAGS) ./...
+	GOOS=windows go vet -tags $(TAGS) ./...
+	GOOS=darwin go vet -tags $(TAGS) ./...
+	npm run --silent lint
+
+bench: need-test $(PAGE) ## Measure speed, processor use and memory
+	go test -p 1 -run '^$$' -bench . $$(go list ./... | grep -v /internal/e2e)
+	go test -run '^$$' -bench . -benchtime 1x -timeout 1h ./internal/e2e
+
+eval: need-eval ## Score the screen reader on real screenshots
+	go test -tags eval -run TestEval -v -timeout 1h ./vision
+
+# code-server's folder comes last in PATH because it has its own node and openssl.
+test-vscode: need-vscode $(PAGE) $(CODE_SERVER) ## Run a check in the terminal of real VS Code
+	PATH="$$PATH:$(CURDIR)/$(dir $(CODE_SERVER))" go test -tags vscode -run VSCode ./internal/channel/screen
+
+clean: ## Remove what was built or fetched, and keep the logs of runs
+	rm -rf bin .tools node_modules $(PAGE_DIR)/dist/*
+
+need-%:
+	@scripts/need $*
+
+$(MODULES): package.json package-lock.json | need-page
+	npm ci --no-audit --no-fund
+
+# The stand-in embeds its page, so this comes before any Go code that imports it.
+$(PAGE): $(MODULES) $(wildcard $(PAGE_DIR)/*.js $(PAGE_DIR)/*.html $(PAGE_DIR)/style/*)
+	npm run --silent build
+	@touch $@
+
+$(LINTER):
+	@scripts/install-linter
+
+$(CODE_SERVER):
+	@command -v micromamba >/dev/null || { echo "This test gets code-server with micromamba. Install that, then try again." >&2; exit 1; }
+	@echo "Installing code-server, which is VS Code in a browser, from conda-forge into .tools/."
+	micromamba create -q -y -p "$(CURDIR)/.tools/code-server" --override-channels -c conda-forge code-server=4.114.0
