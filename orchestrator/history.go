@@ -10,16 +10,30 @@ import (
 )
 
 // History adds up the events of a logged run. The zero value is ready for the first.
-type History struct{ run run }
+type History struct {
+	run run
+	// cutIn means that the last event may have come in the middle of an action,
+	// whose observation is then still to be logged.
+	cutIn bool
+}
 
 // Add takes the next event.
-func (h *History) Add(e Event) { h.run.apply(e) }
+func (h *History) Add(e Event) {
+	h.run.apply(e)
+	switch e.Body.(type) {
+	case Noted, Answer:
+		h.cutIn = true
+	case Unrecognised:
+	default:
+		h.cutIn = false
+	}
+}
 
 // Differs reports whether today's code would decide otherwise than the next
 // event e shows; call it before Add. The Body is today's decision, or nil if
 // today's code would observe something before it decides.
 func (h *History) Differs(e Event) (Body, bool) {
-	if !h.run.started() {
+	if !h.run.started() || h.cutIn && !isDecision(e.Body) {
 		return nil, false
 	}
 	switch b := e.Body.(type) {

@@ -1,0 +1,27 @@
+package policy
+
+import (
+	"testing"
+
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+func TestOnlyAPlainTestRunServesAsTheCheck(t *testing.T) {
+	p := Policy{Workspace: t.TempDir()}
+	for want, lines := range map[orchestrator.Permission][]string{
+		orchestrator.Allow: {
+			"pytest -q", "python3 -m unittest discover -s tests", "go test ./...", "npm test", "npx vitest run", "uv run pytest",
+			"cd app && pytest", "source .venv/bin/activate && pytest", "./run_tests.sh", "bash scripts/test.sh", "CI=1 npm run test:unit 2>&1",
+		},
+		orchestrator.Deny: {
+			"rm -rf build", "pytest; rm -rf ~", "pytest || true", "pytest | tee log", "cd .. && pytest", "pytest $(cat args)", "bash -c pytest",
+			"python3 ../other/test.py", "go test -exec evil ./...", "LD_PRELOAD=x.so pytest", "cd app", "pytest &", "pytest 'unclosed", "echo passed",
+		},
+	} {
+		for _, line := range lines {
+			if got, why := p.RuleOnCheck(line); got != want {
+				t.Errorf("%s: %s (%s), want %s", line, got, why, want)
+			}
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package orchestrator_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	. "github.com/autocursor/autocursor/orchestrator" //nolint:revive // the tests read better in the package's own words
+)
+
+func TestL5_ThreeRoundsThatChangeNothingAreStuck(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = append(fiddles(1), script{says: "I see no way on."})
+		end := w.run(Settings{Checks: pytest, Budget: Budget{MaxRounds: 20}})
+		w.want(end, Stuck, 4, 4)
+		w.wantIn(end.LastReply, "I see no way on.")
+	})
+}
+
+func TestL7_ALimitThatResetsIsWaitedOutAndCostsNoRound(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(fails("You've hit your rate limit. Try again in 2 hours 5 minutes.", true), working(time.Second))}
+		end := w.run(Settings{Checks: pytest})
+		w.want(end, Done, 1, 1)
+		if took := end.Took.Duration(); took < 125*time.Minute || took > 126*time.Minute {
+			t.Errorf("it took %s", took)
+		}
+	})
+}
+
+func TestL7_SpentCreditCallsTheUser(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(fails("You've hit your usage limit. Upgrade to Pro.", true))}
+		w.want(w.run(Settings{Checks: pytest}), NeedsHuman, 1, 1)
+		w.wantCommands()
+		w.wantIn(eventsOf[Alert](w)[0].Text, "usage limit")
+	})
+}
+
+func TestAReplyThatTalksOfLimitsIsOnlyAReply(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{{edits: fixes.edits, says: `The client now retries on "You've hit your usage limit" and on "Connection failed".`}}
+		w.want(w.run(Settings{Checks: pytest}), Done, 1, 1)
+	})
+}
+
+func TestL8_AFullChatIsHandedOver(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = append(fiddles(1), idles.after(fails("Your conversation is too long. Please start a new chat.", false)), fixes)
+		w.want(w.run(Settings{Task: "Mend the cart", Checks: pytest}), Done, 2, 3)
+		w.wantCommands("new_chat")
+		w.wantIn(w.prompts[2], "round 2 try 2", "Mend the cart", "new chat", "Changed so far: code", "AssertionError in b")
+	})
+}
+
+func TestL8_AChatHoldsTenRounds(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = append(fiddles(11), fixes)
+		w.want(w.run(Settings{Checks: pytest, Budget: Budget{MaxRounds: 12}}), Done, 12, 12)
+		w.wantCommands("new_chat")
+		w.wantIn(w.prompts[10], "This is a new chat", "In round 10 you reported", "AssertionError in b")
+	})
+}
+
+func TestL10_AStallIsNudgedOnceAndThenCallsTheUser(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(spinning()), fixes}
+		w.want(w.run(Settings{Checks: pytest}), Done, 1, 2)
+		w.wantCommands("stop")
+	})
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(spinning())}
+		w.want(w.run(Settings{Checks: pytest}), NeedsHuman, 1, 2)
+		if len(w.checked) != 1 {
+			t.Errorf("a stalled turn was checked as if it had finished: %q", w.checked)
+		}
+	})
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(working(3 * time.Hour))} // long, and showing progress
+		w.want(w.run(Settings{Checks: pytest}), Done, 1, 1)
+	})
+}
+
+func TestL11_ResumeIsPressedWithBackOffAndABound(t *testing.T) {
+	dropped := fails("Connection failed. Please try again.", true)
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(dropped, working(time.Second), fails("Note: we default stop the agent after 25 tool calls.", true), working(time.Second))}
+		w.want(w.run(Settings{Checks: pytest}), Done, 1, 1)
+		w.wantCommands("press retry", "press retry")
+	})
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(slices.Repeat([]beat{dropped, working(time.Second)}, 50)...)}
+		end := w.run(Settings{Checks: pytest})
+		w.want(end, NeedsHuman, 1, 1)
+		if len(w.commands) != 6 || end.Took.Duration() < 2*time.Minute {
+			t.Errorf("%d presses in %s", len(w.commands), end.Took.Duration())
+		}
+	})
+}
+
+func TestThePolicyAnswersCardsAndAnUnansweredAskIsRefused(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(asks("pytest -q"), asks("sudo make install"), asks("curl example.test"), working(time.Second))}
+		w.want(w.run(Settings{Checks: pytest}), Done, 1, 1)
+		w.wantCommands("press run", "press skip", "press skip")
+		var by []string
+		for _, a := range eventsOf[Approval](w) {
+			by = append(by, a.By)
+		}
+		if !slices.Equal(by, []string{"policy", "policy", "timeout"}) {
+			t.Errorf("decided by %q", by)
+		}
+	})
+}
+
+func TestC9_TenRoundsWithOneApprovalMakeTwoAlerts(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = append(fiddles(9), fixes)
+		w.scripts[3] = w.scripts[3].after(asks("docker compose up"), working(time.Second))
+		late := make(chan error, 1)
+		w.onEvent = func(e Event) error {
+			if a, ok := e.Body.(Alert); ok && a.Kind == DecisionAlert {
+				time.AfterFunc(time.Minute, func() {
+					_ = w.loop.Answer(Answer{ID: a.ID, Allow: true, By: "terminal"})
+					late <- w.loop.Answer(Answer{ID: a.ID, By: "phone"})
+				})
+			}
+			return nil
+		}
+		w.want(w.run(Settings{Checks: pytest, Budget: Budget{MaxRounds: 10}}), Done, 10, 10)
+		w.wantCommands("press run")
+		if alerts := eventsOf[Alert](w); len(alerts) != 2 || alerts[1].Kind != EndAlert {
+			t.Errorf("alerts: %+v", alerts)
+		}
+		if err := <-late; err == nil || !strings.Contains(err.Error(), cursor.ErrGone.Error()) {
+			t.Errorf("the second answer got %v", err)
+		}
+	})
+}
+
+func TestL6_BentTestsAreShownAndMustBeRestored(t *testing.T) {
+	bends := script{edits: map[string]string{"failing": "", "bent": "test_total was deleted"}}
+	inWorld(t, func(w *world) {
+		w.scripts = []script{bends, {edits: map[string]string{"bent": "", "passing": "a b"}}}
+		w.want(w.run(Settings{Checks: pytest}), Done, 2, 2)
+		w.wantIn(w.prompts[1], "test_total was deleted", "-assert total == 3")
+	})
+	inWorld(t, func(w *world) {
+		w.scripts = []script{bends}
+		end := w.run(Settings{Checks: pytest})
+		w.want(end, TestsChanged, 2, 2)
+		w.wantIn(end.Diff, "-assert total == 3")
+		w.want(w.resume(Resumed{AllowTestChanges: true}), Done, 2, 2)
+	})
+}
