@@ -12,6 +12,10 @@ import (
 
 var markerStart = regexp.MustCompile(`^.{0,3}[rR]u[nm]`)
 
+// barForI matches the word "I" read as a bar, which it is in most sans-serif
+// fonts. A pipe is not followed by a verb of this kind.
+var barForI = regexp.MustCompile(`(^| )\|(['’](?:ve|ll|m|d)\b| (?:[a-z]{4,}ed|added|fixed|moved|used|have|had|will|can|could|cannot|am|was|did|also|made|wrote|ran|left|found|kept|built|see|need)\b)`)
+
 func startsWithMarker(text string) bool {
 	return markerStart.MatchString(text) && len(cursor.FindMarkers(text)) > 0
 }
@@ -51,6 +55,9 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 		bar := filesBar.MatchString(text) && barControls.MatchString(text) // a card may come between it and the composer
 		if bar || middle(r.box()).In(skip) || around.Empty() && p.isFurniture(r) {
 			continue
+		}
+		if around.Empty() {
+			text = barForI.ReplaceAllString(text, "${1}I$2")
 		}
 		gap := 0
 		if before != nil {

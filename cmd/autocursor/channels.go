@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"image"
 	"os"
 	"slices"
 	"strings"
@@ -82,9 +80,6 @@ func (l *link) openScreen(ctx context.Context) (cursor.Channel, error) {
 	eyes, eyesErr := openEyes(l.cfg)
 	err := errors.Join(deskErr, eyesErr)
 	if err == nil {
-		err = l.checkRegions(desk)
-	}
-	if err == nil {
 		hint := l.workspace
 		if hint == "" {
 			hint, _ = os.Getwd() // it only tells several windows apart
@@ -98,27 +93,13 @@ func (l *link) openScreen(ctx context.Context) (cursor.Channel, error) {
 		if deskErr == nil {
 			_ = desk.Close()
 		}
+		if off, ok := errors.AsType[*screen.OffScreenError](err); ok {
+			err = l.cfg.Problem(off.Key, off.Cause, "Correct it, or remove it to have it found")
+		}
 		return nil, err
 	}
 	l.desk, l.reader = desk, eyes.name
 	return l.screen, nil
-}
-
-// checkRegions names the line of a region that is on no monitor.
-func (l *link) checkRegions(desk desktop.Desktop) error {
-	monitors, err := desk.Monitors()
-	if err != nil || !l.cfg.Anchor.Empty() { // anchored regions go where the window is
-		return err
-	}
-	set := l.cfg.Regions
-	for key, r := range map[string]image.Rectangle{
-		"timestamp_region": set.Timestamp.Bounds(), "terminal_region": set.Terminal.Bounds(), "cursor_region": set.Chat.Bounds(), "input_region": set.Input.Bounds(),
-	} {
-		if centre := r.Min.Add(r.Size().Div(2)); !r.Empty() && !slices.ContainsFunc(monitors, centre.In) {
-			return l.cfg.Problem(key, fmt.Sprintf("it is off the screen, which spans %v", monitors), "correct it, or remove it to have it found")
-		}
-	}
-	return nil
 }
 
 func (l *link) hasTerminal() bool { return l.screen != nil && l.screen.HasTerminal() }

@@ -21,7 +21,7 @@ func openEyes(cfg *config.Config) (eyes, error) {
 	if err != nil && !missing {
 		return eyes{}, err
 	}
-	const install = "install it (on Debian: sudo apt install tesseract-ocr)"
+	const install = "Install it (on Debian: sudo apt install tesseract-ocr)"
 	endpoint, hasModel := cfg.VisionEndpoint()
 	switch {
 	case hasModel:
@@ -29,7 +29,7 @@ func openEyes(cfg *config.Config) (eyes, error) {
 	case missing && cfg.Vision.Reader == "ocr":
 		return eyes{}, cfg.Problem("vision.reader", "it is ocr, and tesseract is not installed", install)
 	case missing:
-		return eyes{}, errors.New("nothing can read the screen, because tesseract is not installed and no key is set: " + install +
+		return eyes{}, errors.New("nothing can read the screen, because tesseract is not installed and no key is set. " + install +
 			", or set OPENAI_API_KEY, GEMINI_API_KEY, OPENROUTER_API_KEY or ANTHROPIC_API_KEY")
 	case cfg.Vision.Reader == "ocr":
 		return eyes{ocr, ocr, "tesseract (OCR)"}, nil

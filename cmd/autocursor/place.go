@@ -42,7 +42,7 @@ func (s *session) findPlace(ctx context.Context) (place, error) {
 	hasTerminal := s.link.hasTerminal()
 	switch {
 	case p.inTerminal && !hasTerminal:
-		return p, badInput(s.cfg.Problem("check.in", "checks are to run in Cursor's terminal, and none was found", "open it (Ctrl+`), or set terminal_region"))
+		return p, badInput(s.cfg.Problem("check.in", "checks are to run in Cursor's terminal, and none was found", "Open it (Ctrl+`), or set terminal_region"))
 	case p.dir != "" || p.inTerminal:
 	case hasTerminal && s.cfg.Check.In != "process":
 		p.inTerminal = true

@@ -25,7 +25,7 @@ func TestBadInputIsExit2WithCauseAndNextStep(t *testing.T) {
 		"no workspace":   {"", []string{"run", "-i", "x", "-w", "nowhere"}, []string{"nowhere does not exist"}},
 		"a secret":       {"", []string{"run", "-i", "x", "--check", "TOKEN=ghp_" + strings.Repeat("a1", 18) + " make"}, []string{"[secret]", "$VAR"}},
 		"no display":     {"", []string{"run", "-i", "x", "--channel", "screen"}, []string{"DISPLAY"}},
-		"a misspelt key": {"\ncursor_regoin: [1, 2, 300, 400]", []string{"run", "-i", "x"}, []string{"config.yaml:2", "cursor_region"}},
+		"a misspelt key": {"\ncursor_regoin: [1, 2, 300, 400]", []string{"run", "-i", "x"}, []string{"config.yaml, line 2", "cursor_region"}},
 		"no image":       {"", []string{"read", "nope.png"}, []string{"nope.png"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -43,7 +43,7 @@ func TestWhatOnlyTheDesktopCanShowIsExit2Too(t *testing.T) {
 	u.startRun("x", "--check", "no-such-runner --fast").exits(2).says("no-such-runner", "not found")
 
 	u.configure("\n\ncursor_region: [5000, 50, 900, 900]")
-	u.startRun("x").exits(2).says("config.yaml:3", "cursor_region", "off the screen")
+	u.startRun("x").exits(2).says("config.yaml, line 3", "cursor_region", "off the screen")
 
 	u.configure("")
 	u.env = append(u.env, "PATH="+u.home)

@@ -300,10 +300,10 @@ func (u *user) wantNoStrayInput(logged []orchestrator.Prompt) {
 }
 
 // writes is a turn in which the agent writes a file and claims success.
-func writes(path, content string, before ...standin.Step) standin.Turn {
-	return standin.Turn{Steps: slices.Concat([]standin.Step{{Think: 300 * time.Millisecond}}, before, []standin.Step{
-		{Write: path, Content: content}, {Say: "Summary: I wrote " + path + ", and everything passes."},
-	})}
+func writes(path, content string) standin.Turn {
+	return standin.Turn{Steps: []standin.Step{
+		{Think: 300 * time.Millisecond}, {Write: path, Content: content}, {Say: "Summary: I wrote " + path + ", and everything passes."},
+	}}
 }
 
 func turns(turns ...standin.Turn) standin.Scenario { return standin.Scenario{Turns: turns} }

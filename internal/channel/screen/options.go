@@ -45,6 +45,11 @@ type SetupError struct{ Cause, Next string }
 
 func (e *SetupError) Error() string { return e.Cause + ": " + e.Next }
 
+// OffScreenError means that the region with this key in config.yaml is on no monitor.
+type OffScreenError struct{ Key, Cause string }
+
+func (e *OffScreenError) Error() string { return e.Key + ": " + e.Cause }
+
 // chords are all the keys that the channel ever presses.
 type chords struct {
 	newChat, stop, terminalPaste           desktop.Chord

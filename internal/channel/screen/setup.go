@@ -77,10 +77,7 @@ func checkOnScreen(set regions.Set, monitors []image.Rectangle) error {
 			for _, m := range monitors {
 				screens = append(screens, describe(regions.FromBounds(m)))
 			}
-			return &SetupError{
-				fmt.Sprintf("%s (%s) is off the screen (%s)", r.name, describe(*r.rect), strings.Join(screens, "; ")),
-				"correct it in config.yaml, or remove it to have it found",
-			}
+			return &OffScreenError{r.name, fmt.Sprintf("%s is off the screen (%s)", describe(*r.rect), strings.Join(screens, "; "))}
 		}
 	}
 	return nil

@@ -65,7 +65,10 @@ func TestD6_BlackOrWallpaper(t *testing.T) {
 
 func TestBadOptionsAreRefused(t *testing.T) {
 	offScreen := regions.Set{Terminal: regions.Rect{X: 2050, Y: 875, Width: 450, Height: 625}}
-	wantSetupError(t, Options{Desktop: deniedDesktop{}, Regions: offScreen}, "terminal_region (450x625 at 2050,875) is off the screen")
+	_, err := Open(t.Context(), Options{Desktop: deniedDesktop{}, Regions: offScreen})
+	if off, ok := errors.AsType[*OffScreenError](err); !ok || !strings.HasPrefix(off.Error(), "terminal_region: 450x625 at 2050,875 is off the screen") {
+		t.Errorf("got %v", err)
+	}
 	wantSetupError(t, Options{Desktop: deniedDesktop{}, Keys: Keys{Submit: "ctlr+enter"}}, `"ctlr"`)
 }
 
