@@ -3,6 +3,7 @@ package vision
 import (
 	"hash/maphash"
 	"image"
+	"slices"
 
 	"golang.org/x/image/draw"
 
@@ -48,7 +49,10 @@ func cutStrips(p *pixels.Plane, area image.Rectangle, u pixels.Unit, boxes, butt
 // textRows groups the marks that are big enough to be letters into rows.
 func textRows(ink *pixels.Plane, u pixels.Unit) []image.Rectangle {
 	var rows []image.Rectangle
-	for _, b := range ink.Blobs(ink.Rect, 0, faintestText, max(3, u.Times(0.2))) { // from top to bottom
+	marks := ink.Blobs(ink.Rect, 0, faintestText, max(3, u.Times(0.2)))
+	// By their tops, or a comma would start a second row that the letters with tails then join.
+	slices.SortStableFunc(marks, func(a, b pixels.Blob) int { return a.Min.Y - b.Min.Y })
+	for _, b := range marks {
 		if b.Dy() > u.Times(2.4) && b.Solidity() < 0.2 {
 			continue
 		}
