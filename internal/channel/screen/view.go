@@ -14,6 +14,7 @@ import (
 
 const (
 	screenLocked = "the screen is locked"
+	windowClosed = "Cursor's window has closed"
 	noChat       = "no chat is in view in Cursor's window"
 	// scrollbarWidth is left out of comparisons, since a scrollbar fades in and out.
 	scrollbarWidth = 20
@@ -64,7 +65,10 @@ func (c *Channel) obstacle() (why string, behind bool) {
 	}
 	window, err := c.desk.Window(c.window.ID)
 	if err != nil {
-		return "Cursor's window has closed", false
+		var found bool
+		if window, found = c.successor(); !found {
+			return windowClosed, false
+		}
 	}
 	c.window = window
 	if window.Hidden || window.Bounds.Empty() {

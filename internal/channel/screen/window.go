@@ -1,0 +1,168 @@
+package screen
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/desktop"
+)
+
+// FindWindow returns the Cursor window that a channel with these options would drive.
+func FindWindow(desk desktop.Desktop, opts Options) (desktop.Window, error) {
+	windows, err := desk.Windows()
+	if err != nil {
+		return desktop.Window{}, err
+	}
+	if monitors, err := desk.Monitors(); err == nil && len(windows) == 0 && len(monitors) > 0 {
+		if img, err := desk.Capture(monitors[0], nil); err == nil && !showsProgram(img) {
+			return desktop.Window{}, &SetupError{"no Cursor window was found, and " + showsNoWindow, allowRecording}
+		}
+	}
+	return pickWindow(notOurs(windows, ancestors()), opts)
+}
+
+// Photograph captures a window where it is now, with other windows painted out.
+// One that is covered or minimised is raised first.
+func Photograph(ctx context.Context, desk desktop.Desktop, window desktop.Window) (*image.RGBA, error) {
+	c := &Channel{desk: desk}
+	inView := func() (_ bool, err error) {
+		if c.window, err = desk.Window(window.ID); err != nil {
+			return false, &SetupError{windowClosed, "open the project in Cursor again"}
+		}
+		above, _ := desk.Above(window.ID) // the window was there a moment ago
+		return !c.window.Hidden && !slices.ContainsFunc(above, func(w desktop.Window) bool { return w.Bounds.Overlaps(c.window.Bounds) }), nil
+	}
+	seen, err := inView()
+	if err == nil && !seen {
+		if err = desk.Activate(window.ID); err == nil {
+			_, err = happens(ctx, drawPatience, inView) // what stays on top is painted out
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A window that has just been raised takes a moment to draw itself.
+	var img *image.RGBA
+	var last uint64
+	if _, err := happens(ctx, drawPatience, func() (_ bool, err error) {
+		if img, err = c.captureOwn(c.window.Bounds, img); err != nil {
+			return false, err
+		}
+		before := last
+		last = fingerprint(img, img.Rect)
+		return (seen || last == before) && showsProgram(img), nil
+	}); err != nil {
+		return nil, err
+	}
+	if !showsProgram(img) {
+		return nil, &SetupError{showsNoWindow, allowRecording}
+	}
+	return img, nil
+}
+
+// successor finds the window again after Cursor was restarted. It must be the only one of the same project.
+func (c *Channel) successor() (desktop.Window, bool) {
+	windows, _ := c.desk.Windows() // with none, there is no successor
+	windows = keep(notOurs(windows, ancestors()), func(w desktop.Window) bool {
+		return w.Class == c.window.Class && projectOf(w.Title) != "" && projectOf(w.Title) == projectOf(c.window.Title)
+	})
+	if len(windows) != 1 {
+		return desktop.Window{}, false
+	}
+	c.layout.stale = true
+	c.note(cursor.NoteInfo, "Cursor's window is back: %q", windows[0].Title)
+	return windows[0], true
+}
+
+var titleParts = regexp.MustCompile(` [-—–] `)
+
+// projectOf returns the folder in a title such as "main.go - folder - Cursor".
+func projectOf(title string) string {
+	parts := titleParts.Split(cursorTitle.ReplaceAllString(title, ""), -1)
+	return parts[len(parts)-1]
+}
+
+var cursorTitle = regexp.MustCompile(`(^| [-—–] )Cursor( Nightly)?( \[[^]]*\])?$|^Cursor Agents( - |$)`)
+
+func hasCursorClass(w desktop.Window) bool {
+	return strings.EqualFold(w.Class, "cursor") || strings.EqualFold(w.Class, "cursor-nightly")
+}
+
+// notOurs leaves out the terminal that we run in, whose title may say anything.
+func notOurs(windows []desktop.Window, family []int) []desktop.Window {
+	return slices.DeleteFunc(slices.Clone(windows), func(w desktop.Window) bool {
+		return !hasCursorClass(w) && (slices.Contains(family, w.PID) || os.Getenv("WINDOWID") == strconv.FormatUint(uint64(w.ID), 10))
+	})
+}
+
+// pickWindow narrows the windows down, by each sign in turn that any of them has.
+func pickWindow(windows []desktop.Window, opts Options) (desktop.Window, error) {
+	windows = keep(windows, func(w desktop.Window) bool {
+		if opts.Window != "" {
+			return strings.Contains(w.Title, opts.Window)
+		}
+		return hasCursorClass(w) || cursorTitle.MatchString(w.Title)
+	})
+	for _, sign := range []func(desktop.Window) bool{
+		hasCursorClass,
+		func(w desktop.Window) bool { return opts.Workspace != "" && namesFolder(w.Title, opts.Workspace) },
+		func(w desktop.Window) bool { return !w.Hidden },
+	} {
+		if some := keep(windows, sign); len(some) > 0 {
+			windows = some
+		}
+	}
+	if chat := opts.Regions.Chat; !chat.Empty() {
+		if i := slices.IndexFunc(windows, func(w desktop.Window) bool { return chat.Center().In(w.Bounds) }); i >= 0 {
+			return windows[i], nil // the topmost
+		}
+	}
+	switch {
+	case len(windows) == 1:
+		return windows[0], nil
+	case len(windows) > 1:
+		var titles []string
+		for _, w := range windows {
+			titles = append(titles, strconv.Quote(w.Title))
+		}
+		return desktop.Window{}, &SetupError{"several Cursor windows are open (" + strings.Join(titles, ", ") + ")",
+			"name the project with --workspace, or set screen.window in config.yaml to part of its window's title"}
+	case opts.Window != "":
+		return desktop.Window{}, &SetupError{fmt.Sprintf("no window has %q in its title", opts.Window), "open it, or correct screen.window in config.yaml"}
+	}
+	return desktop.Window{}, &SetupError{"no Cursor window was found",
+		"open the project in Cursor, or set screen.window in config.yaml to part of its window's title"}
+}
+
+func keep(windows []desktop.Window, wanted func(desktop.Window) bool) []desktop.Window {
+	return slices.DeleteFunc(slices.Clone(windows), func(w desktop.Window) bool { return !wanted(w) })
+}
+
+// namesFolder recognises titles such as "main.go - folder [SSH: host] - Cursor".
+func namesFolder(title, folder string) bool {
+	return regexp.MustCompile(`(^| [-—–] )` + regexp.QuoteMeta(filepath.Base(folder)) + `($| [-—–\[(])`).MatchString(title)
+}
+
+// ancestors returns the processes that started this one, as far as the system tells.
+func ancestors() []int {
+	var family []int
+	for pid := os.Getppid(); pid > 1 && !slices.Contains(family, pid); {
+		family = append(family, pid)
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]) // state, parent, …
+		if len(fields) < 2 {
+			break
+		}
+		pid, _ = strconv.Atoi(string(fields[1]))
+	}
+	return family
+}
