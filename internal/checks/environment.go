@@ -11,17 +11,14 @@ import (
 	"time"
 )
 
-var leadingCd = regexp.MustCompile(`^\s*cd\s+["']?([^\s"';&]+)`)
+var leadingCd = regexp.MustCompile(`^[\s(]*cd\s+("[^"]+"|'[^']+'|[^\s;&]+)`)
 
 // environment is looked for afresh each time, because the agent may just have made it.
 func (p Process) environment(ctx context.Context, command string) []string {
 	// CI keeps runners out of watch mode. Python's cached bytecode is dated to the
 	// second, so it can outlive a quick edit.
 	env := []string{"CI=true", "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1"}
-	env = append(env, slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(p.Withheld, name)
-	})...)
+	env = append(env, p.inherited()...)
 	path, venv := p.searchPath(ctx, command)
 	if venv != "" {
 		env = append(env, "VIRTUAL_ENV="+venv)
@@ -29,15 +26,27 @@ func (p Process) environment(ctx context.Context, command string) []string {
 	return append(env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
 }
 
+// inherited is our own environment less the keys. Windows ignores the case of names.
+func (p Process) inherited() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(p.Withheld, func(key string) bool { return strings.EqualFold(key, name) })
+	})
+}
+
 // searchPath puts the project's own programs first.
 func (p Process) searchPath(ctx context.Context, command string) (path []string, venv string) {
 	dirs := []string{p.Dir}
-	if cd := leadingCd.FindStringSubmatch(command); cd != nil && filepath.IsLocal(cd[1]) {
-		dirs = []string{filepath.Join(p.Dir, cd[1]), p.Dir}
+	if cd := leadingCd.FindStringSubmatch(command); cd != nil {
+		sub := strings.Trim(cd[1], `"'`)
+		if !filepath.IsAbs(sub) {
+			sub = filepath.Join(p.Dir, sub)
+		}
+		dirs = []string{sub, p.Dir}
 	}
 	for _, dir := range dirs {
 		if venv == "" {
-			if venv = virtualEnvironment(ctx, dir); venv != "" {
+			if venv = p.virtualEnvironment(ctx, dir); venv != "" {
 				path = append(path, filepath.Join(venv, binDir))
 			}
 		}
@@ -48,16 +57,16 @@ func (p Process) searchPath(ctx context.Context, command string) (path []string,
 	return append(path, filepath.SplitList(os.Getenv("PATH"))...), venv
 }
 
-func virtualEnvironment(ctx context.Context, dir string) string {
+func (p Process) virtualEnvironment(ctx context.Context, dir string) string {
 	if venv := localEnvironment(dir); venv != "" || !exists(filepath.Join(dir, "poetry.lock")) {
 		return venv
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "poetry", "env", "info", "--path") // poetry keeps it outside the project
-	cmd.Dir = dir
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, p.inherited(), drainTime
 	out, err := cmd.Output()
-	if venv := strings.TrimSpace(string(out)); err == nil && exists(filepath.Join(venv, binDir)) {
+	if venv := strings.TrimSpace(string(out)); err == nil && venv != "" && exists(filepath.Join(venv, binDir)) {
 		return venv
 	}
 	return ""

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,14 +40,14 @@ func (o *output) Write(p []byte) (int, error) {
 
 // text returns what a terminal would have left in view, and whether the middle was dropped.
 func (o *output) text() (string, bool) {
-	tail := o.tail[max(0, len(o.tail)-tailBytes):]
-	dropped := o.total - int64(len(o.head)+len(tail))
-	gap := ""
-	if dropped > 0 {
-		gap = fmt.Sprintf("\n[… %d bytes left out …]\n", dropped)
+	head, tail, gap := o.head, o.tail[max(0, len(o.tail)-tailBytes):], ""
+	cut := o.total > int64(len(head)+len(tail))
+	if cut {
+		head, tail = wholeWords(head, tail)
+		gap = fmt.Sprintf("\n[… %d bytes left out …]\n", o.total-int64(len(head)+len(tail)))
 	}
 	var b strings.Builder
-	for line := range strings.Lines(strings.ToValidUTF8(string(o.head)+gap+string(tail), "\uFFFD")) {
+	for line := range strings.Lines(strings.ToValidUTF8(string(head)+gap+string(tail), "\uFFFD")) {
 		line = strings.TrimRight(line, "\r\n")
 		line = line[strings.LastIndexByte(line, '\r')+1:] // a progress bar draws over itself
 		if strings.Contains(line, "\x1b") {
@@ -55,7 +56,17 @@ func (o *output) text() (string, bool) {
 		b.WriteString(line)
 		b.WriteByte('\n')
 	}
-	return b.String(), dropped > 0
+	return b.String(), cut
+}
+
+// wholeWords drops the words that the gap has halved: half a key would not be masked.
+func wholeWords(head, tail []byte) (before, after []byte) {
+	const spaces, longestKey = " \t\r\n", 4 << 10
+	start := bytes.IndexAny(tail[:longestKey], spaces)
+	if start < 0 {
+		start = longestKey
+	}
+	return head[:max(bytes.LastIndexAny(head, spaces), len(head)-longestKey)], tail[start:]
 }
 
 // Recorder turns a check's output into its result.

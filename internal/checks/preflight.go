@@ -21,9 +21,11 @@ type Absent struct {
 
 var (
 	builtins = strings.Fields(`. : [ alias break builtin command continue echo eval exec exit false kill printf pwd read return set shift
-		shopt test time trap true type ulimit umask unset wait`)
+		shopt test time trap true type ulimit umask unset wait bg fg jobs disown hash getopts mapfile readarray dirs popd unalias times`)
 	// movers change where later programs are found.
-	movers       = strings.Fields(`. source cd pushd eval`)
+	movers = strings.Fields(`. source cd pushd eval`)
+	// installs are words by which one part of a line may bring the program of the next.
+	installs     = strings.Fields(`install ci add sync`)
 	projectTools = strings.Fields(`python pip pytest tox nox coverage ruff mypy flake8 black pylint pyright flask django-admin behave
 		jest vitest mocha eslint prettier tsc tsx playwright cypress`)
 )
@@ -39,7 +41,7 @@ func (p Process) Preflight(ctx context.Context, command string) ([]Absent, error
 	}
 	path, _ := p.searchPath(ctx, command)
 	var absent []Absent
-	certain := true
+	certain, installed := true, false
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.FuncDecl, *syntax.DeclClause, *syntax.IfClause:
@@ -55,8 +57,9 @@ func (p Process) Preflight(ctx context.Context, command string) ([]Absent, error
 			certain = certain && !setsPath && !slices.Contains(movers, program)
 			if certain && program != "" && !strings.HasPrefix(program, "~") && !slices.Contains(builtins, program) && !p.finds(program, path) {
 				inProject := strings.Contains(program, "/") && !filepath.IsAbs(program)
-				absent = append(absent, Absent{program, inProject || slices.Contains(projectTools, program)})
+				absent = append(absent, Absent{program, inProject || installed || slices.Contains(projectTools, program)})
 			}
+			installed = installed || slices.ContainsFunc(n.Args, func(w *syntax.Word) bool { return slices.Contains(installs, w.Lit()) })
 		}
 		return certain
 	})

@@ -70,7 +70,7 @@ func run(ctx context.Context, dir string, env []string, line string, out io.Writ
 		}
 	case <-ctx.Done():
 		endTree()
-		<-exited
+		<-exited //nolint:errcheck // it tells of our own signal
 		err = ctx.Err()
 	}
 	select {

@@ -21,7 +21,11 @@ type tally struct {
 	// Go prints no totals: tests are counted where -v names them, and packages otherwise.
 	goNamed, goFailed []string
 	sawGo             bool
-	ran               int // unittest gives the total first, and the failures on a later line
+	ran               int    // unittest gives the total first, and the failures on a later line
+	previous          string // the line before this one
+	emptyFiles        int    // node counts a file with no test in it as a test that passed
+	// Gradle counts nothing when all is well, so only its tasks tell whether tests ran.
+	gradleIdle, gradleRan bool
 }
 
 // A sign is a line that some runner prints. hint is a cheap test before the pattern.
@@ -38,6 +42,7 @@ func on(hint, pattern string, count func(*tally, []string)) sign {
 var signs = []sign{
 	// pytest
 	on(" in ", `^=* ?((?:\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun|subtests \w+),? )+|no tests ran )in [\d.]+ ?s`, words),
+	on("collected", `^=* ?(?:no|[\d/]+) tests? collected.* in [\d.]+s`, nothing),
 	on("during collection", `errors? during collection`, broken),
 	on("ImportError while", `^ImportError while (?:loading conftest|importing test)`, broken),
 	on("::", `^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$`, name),
@@ -49,19 +54,22 @@ var signs = []sign{
 	// Go
 	on("--- ", `^--- (PASS|FAIL|SKIP): (\S+)`, goTest),
 	on("--- FAIL", `^\s+--- FAIL: (\S+)`, goSubtest),
-	on("\t", `^(ok|FAIL|\?) *\t(\S+)[\t ](.*)$`, goPackage),
+	on("", `^(ok|FAIL|\?)\s+(\S+)\s+([\d.]+s\b.*|\(cached\).*|\[.*)$`, goPackage), // read from a screen, tabs are spaces
+	on("coverage: 0.0%", `^\s+\S+\s+coverage: 0\.0% of statements$`, nothing),
 	on("panic: ", `^panic: `, func(t *tally, _ []string) { t.Broken = t.Broken || len(t.goNamed) > 0 }), // the rest never ran
 	on("no packages to test", `^no packages to test`, nothing),
 	// Jest, Vitest, Mocha, Bun
 	on("Tests", `^\s*Tests:? +(\d+ (?:passed|failed|skipped|todo|total).*|no tests)$`, words),
 	on("No test", `^(?:Error: )?No test(?:s| files) found`, nothing),
 	on("uite", `Test suite failed to run|Failed Suites \d`, broken),
+	on("Errors", `^ +Errors +\d+ errors?$`, broken),
 	on("●", `^\s*● (.+)$`, jestName),
 	on("FAIL", `^\s*FAIL +(\S+ > .+)$`, name),
 	on("ing", `^\s*(\d+ (?:passing|failing|pending))(?: \(\w+\))?$`, words),
 	on(" ", `^ (\d+ (?:pass|fail|skip))$`, words),
 	// node --test
 	on(" ", `^(?:#|ℹ) (pass|fail|skipped|todo|cancelled) (\d+)$`, func(t *tally, m []string) { t.add(m[1], number(m[2])) }),
+	on("test", `^(ok \d+ -|not ok \d+ -|✔|✖) (?:/.*|[A-Z]:.*|\S*)test\S*\.[cm]?[jt]s(?: \([\d.]+ms\))?$`, nodeFile),
 	on("not ok", `^\s*not ok \d+ - ([^#]+)$`, name),
 	on("✖", `^\s*✖ (.+) \([\d.]+ms\)$`, name),
 	// Cargo
@@ -72,11 +80,11 @@ var signs = []sign{
 	on("Tests run:", `Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?$`,
 		func(t *tally, m []string) { t.outOf(number(m[1]), number(m[2])+number(m[3]), number(m[4])) }),
 	on("<<<", `^(?:\[ERROR\] )?([\w.$]+(?:\(.*?\))?(?:\[\d+\])?) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)!`, name),
-	on("No tests to run", `^\[INFO\] No tests to run`, nothing),
+	on("[INFO] ", `^\[INFO\] (?:No tests to run|Tests are skipped)`, nothing),
 	on("COMPILATION ERROR", `COMPILATION ERROR`, broken),
 	on("completed", `^(\d+) tests? completed, (\d+) failed(?:, (\d+) skipped)?$`, totals),
 	on("FAILED", `^(\S+ > .+) FAILED$`, name),
-	on("NO-SOURCE", `^> Task :test NO-SOURCE`, nothing),
+	on("> Task", `^> Task \S*:(?:test|\w+Test)(?: (\S+))?$`, gradleTask),
 	// RSpec, ExUnit, .NET, PHPUnit, CTest, and home-made runners
 	on("failure", `^(\d+) (?:examples?|tests?), (\d+) failures?(?:, (\d+) (?:pending|skipped))?`, totals),
 	on("Total:", `Failed: +(\d+), Passed: +(\d+), Skipped: +(\d+), Total:`, func(t *tally, m []string) {
@@ -106,8 +114,10 @@ func countTests(text string, cut bool) *orchestrator.Tests {
 				break
 			}
 		}
+		t.previous = line
 	}
-	if !t.known {
+	t.Passed = max(0, t.Passed-t.emptyFiles)
+	if !t.known && (!t.gradleIdle || t.gradleRan) {
 		return nil
 	}
 	t.Broken = t.Broken || cut && t.sawGo && t.Failed > 0
@@ -164,6 +174,22 @@ func jestName(t *tally, m []string) {
 	if m[1] != "Console" {
 		t.fails(m[1])
 	}
+}
+
+// nodeFile takes a result that bears a file's name. After an indented line, it closes a suite of that name.
+func nodeFile(t *tally, m []string) {
+	switch {
+	case strings.HasPrefix(t.previous, "  "):
+	case m[1] == "✖" || strings.HasPrefix(m[1], "not"):
+		t.Broken = true
+	default:
+		t.emptyFiles++
+	}
+}
+
+func gradleTask(t *tally, m []string) {
+	idle := m[1] == "NO-SOURCE" || m[1] == "SKIPPED"
+	t.gradleIdle, t.gradleRan = t.gradleIdle || idle, t.gradleRan || !idle
 }
 
 func unittestEnd(t *tally, m []string) {

@@ -27,9 +27,7 @@ type Terminal struct {
 
 // Check runs one shell line there, and reads its exit code and output back.
 func (t Terminal) Check(ctx context.Context, round int, command string) (orchestrator.Check, error) {
-	limited, cancel := context.WithTimeout(ctx, t.Timeout)
-	defer cancel()
-	result, err := t.runWhenReady(limited, command)
+	result, err := t.runWhenReady(ctx, command)
 
 	var out output
 	if result.Terminal != nil {
@@ -48,17 +46,31 @@ func (t Terminal) Check(ctx context.Context, round int, command string) (orchest
 	return t.Recorder.result(round, *result.Terminal.ExitCode, false, &out), nil
 }
 
+// runWhenReady waits as long for the terminal as the check may then take, so
+// that the wait does not come out of the check's own time.
 func (t Terminal) runWhenReady(ctx context.Context, command string) (cursor.Result, error) {
+	patience := time.After(t.Timeout)
 	for {
-		result, err := t.Cursor.Do(ctx, cursor.Command{Kind: cursor.RunInTerminal, Text: command})
+		result, err := t.do(ctx, cursor.Command{Kind: cursor.RunInTerminal, Text: command})
 		if !errors.Is(err, cursor.ErrNotReady) {
 			return result, err
 		}
-		_, _ = t.Cursor.Do(ctx, cursor.Command{Kind: cursor.Reveal}) // the next try tells whether it helped
+		// The next try tells whether this helped.
+		if _, err := t.do(ctx, cursor.Command{Kind: cursor.Reveal}); errors.Is(err, cursor.ErrStopped) {
+			return result, err
+		}
 		select {
 		case <-ctx.Done():
+			return result, err
+		case <-patience:
 			return result, err
 		case <-time.After(terminalRetry):
 		}
 	}
+}
+
+func (t Terminal) do(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
+	defer cancel()
+	return t.Cursor.Do(ctx, cmd)
 }

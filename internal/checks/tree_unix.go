@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -42,7 +43,7 @@ func startTree(cmd *exec.Cmd) (end func(), err error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	t := tree{cmd.Process.Pid, []byte(tag)}
+	t := tree{cmd.Process.Pid, []byte(tag), map[int]bool{cmd.Process.Pid: true}}
 	dismiss := t.guard()
 	return func() {
 		defer dismiss()
@@ -58,42 +59,72 @@ func startTree(cmd *exec.Cmd) (end func(), err error) {
 	}, nil
 }
 
-// tree is a check's processes: its session, and those that left it but still carry its tag.
+// tree is a check's processes. One that leaves the check's session is known by
+// its parent or, once it is an orphan, by the tag in its environment.
 type tree struct {
-	leader int
-	tag    []byte
+	leader   int
+	tag      []byte
+	sessions map[int]bool // all found so far, because parents die first
 }
 
 // signal reports whether any process was there to get it.
 func (t tree) signal(sig syscall.Signal) bool {
-	procs, err := os.ReadDir("/proc")
-	if err != nil || len(procs) == 0 { // not Linux: the process group is all that can be found
+	all := liveProcesses()
+	if len(all) == 0 { // not Linux: the process group is all that can be found
 		return syscall.Kill(-t.leader, sig) == nil
 	}
+	t.findSessions(all)
 	found := false
-	for _, p := range procs {
-		if pid, err := strconv.Atoi(p.Name()); err == nil && t.holds(p.Name()) {
+	for pid, p := range all {
+		if t.sessions[p.session] {
 			found = syscall.Kill(pid, sig) == nil || found
 		}
 	}
 	return found
 }
 
-func (t tree) holds(pid string) bool {
-	stat, err := os.ReadFile("/proc/" + pid + "/stat")
-	if err != nil {
-		return false
+func (t tree) findSessions(all map[int]kin) {
+	for pid, p := range all {
+		if !t.sessions[p.session] && bytes.Contains(procFile(pid, "environ"), t.tag) {
+			t.sessions[p.session] = true
+		}
 	}
-	// After the name in brackets: state, parent, group, session.
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) < 4 || string(fields[0]) == "Z" {
-		return false
+	for grown := true; grown; {
+		grown = false
+		for _, p := range all {
+			if parent, ok := all[p.parent]; ok && t.sessions[parent.session] && !t.sessions[p.session] {
+				t.sessions[p.session], grown = true, true
+			}
+		}
 	}
-	if string(fields[3]) == strconv.Itoa(t.leader) {
-		return true
+}
+
+// kin is where a process belongs.
+type kin struct{ parent, session int }
+
+// liveProcesses returns every process by its id, or none where there is no /proc.
+func liveProcesses() map[int]kin {
+	entries, _ := os.ReadDir("/proc")
+	all := map[int]kin{}
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		// After the name in brackets: state, parent, group, session. Session 0 is
+		// outside this container, and so no check's.
+		stat := procFile(pid, "stat")
+		if f := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(f) >= 4 && f[0] != "Z" && f[3] != "0" {
+			all[pid] = kin{number(f[1]), number(f[3])}
+		}
 	}
-	env, _ := os.ReadFile("/proc/" + pid + "/environ") // another user's cannot be read, and is not ours
-	return bytes.Contains(env, t.tag)
+	return all
+}
+
+// procFile is empty for a process that has ended or is another user's.
+func procFile(pid int, name string) []byte {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
+	return data
 }
 
 // guard starts a shell that kills the tree if this program dies without doing so, as on kill -9.

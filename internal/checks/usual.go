@@ -72,7 +72,7 @@ func (p project) node() string {
 	var manifest struct{ Scripts struct{ Test string } }
 	_ = json.Unmarshal([]byte(p.read("package.json")), &manifest) // a broken one has no evident command
 	if script := manifest.Scripts.Test; script == "" || strings.Contains(script, "no test specified") {
-		if tests := p.matching(nodeTest, "js"); len(tests) > 0 && strings.Contains(p.read(tests[0]), "node:test") {
+		if slices.ContainsFunc(p.matching(nodeTest, "js"), func(f string) bool { return strings.Contains(p.read(f), "node:test") }) {
 			return "node --test"
 		}
 		return ""
@@ -88,13 +88,14 @@ func (p project) node() string {
 }
 
 func (p project) java() string {
+	const here = "." + string(filepath.Separator) // cmd.exe does not take ./
 	switch gradle := p.has("build.gradle") || p.has("build.gradle.kts"); {
 	case p.has("pom.xml") && p.has("mvnw"):
-		return "./mvnw -B test"
+		return here + "mvnw -B test"
 	case p.has("pom.xml"):
 		return "mvn -B test"
 	case gradle && p.has("gradlew"):
-		return "./gradlew test"
+		return here + "gradlew test"
 	case gradle:
 		return "gradle test"
 	}

@@ -1,0 +1,127 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// family starts processes that all hold the output open, and waits until each has written its id.
+const family = `stay='echo $$ >>pids; exec sleep 300'; : >pids
+sh -c "$stay" &
+(setsid sh -c "$stay" &)
+(env -i /bin/sh -c "$stay" &)
+while [ $(wc -l <pids) -lt 3 ]; do sleep 0.02; done
+`
+
+// stubborn adds one with neither our session nor our tag, which ignores SIGTERM.
+const stubborn = `setsid env -i /bin/sh -c "trap '' TERM; $stay" & wait`
+
+func await(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain until %s", what)
+		}
+	}
+}
+
+func awaitFamily(t *testing.T, dir string, size int) (left func() []int) {
+	t.Helper()
+	var pids []string
+	await(t, "the processes start", func() bool {
+		data, _ := os.ReadFile(filepath.Join(dir, "pids"))
+		pids = strings.Fields(string(data))
+		return len(pids) == size
+	})
+	left = func() (alive []int) {
+		for _, pid := range pids {
+			if len(procFile(number(pid), "cmdline")) > 0 { // a zombie has none
+				alive = append(alive, number(pid))
+			}
+		}
+		return alive
+	}
+	t.Cleanup(func() {
+		for _, pid := range left() {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	})
+	return left
+}
+
+func TestL9_CancelEndsTheTree(t *testing.T) {
+	t.Parallel()
+	p := inNewFolder(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ended := make(chan error, 1)
+	go func() {
+		_, err := p.Check(ctx, 1, family+stubborn)
+		ended <- err
+	}()
+	left := awaitFamily(t, p.Dir, 4)
+	cancel()
+	if err := <-ended; !errors.Is(err, context.Canceled) || left() != nil {
+		t.Errorf("got %v, with %v left", err, left())
+	}
+}
+
+func TestL9_TimeoutEndsTheTree(t *testing.T) {
+	t.Parallel()
+	p := inNewFolder(t)
+	for p.Timeout = 300 * time.Millisecond; p.Timeout < time.Minute; p.Timeout *= 4 { // until a busy machine gets that far
+		check := mustCheck(t, p, family+"echo started; wait")
+		if !check.TimedOut || check.Passed() {
+			t.Fatalf("got %+v", check)
+		}
+		if strings.Contains(check.Output, "started") {
+			break
+		}
+	}
+	if left := awaitFamily(t, p.Dir, 3)(); left != nil {
+		t.Errorf("%v are left", left)
+	}
+}
+
+func TestL9_APassLeavesNoProcess(t *testing.T) {
+	t.Parallel()
+	p := inNewFolder(t)
+	check := mustCheck(t, p, family)
+	if left := awaitFamily(t, p.Dir, 3)(); !check.Passed() || left != nil {
+		t.Errorf("%s, with %v left", check.Result(), left)
+	}
+}
+
+func TestL9_OurOwnDeathEndsTheTree(t *testing.T) {
+	t.Parallel()
+	const variable = "CHECKS_TEST_VICTIM"
+	if dir := os.Getenv(variable); dir != "" {
+		mustCheck(t, Process{Dir: dir, Timeout: time.Minute}, family+"wait")
+		return
+	}
+	dir := t.TempDir()
+	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	victim.Env = append(os.Environ(), variable+"="+dir)
+	if err := victim.Start(); err != nil {
+		t.Fatal(err)
+	}
+	left := awaitFamily(t, dir, 3)
+	await(t, "the guard starts", func() bool {
+		for pid, p := range liveProcesses() {
+			if p.parent == victim.Process.Pid && strings.Contains(string(procFile(pid, "cmdline")), "autocursor-guard") {
+				return true
+			}
+		}
+		return false
+	})
+	_ = victim.Process.Kill()
+	_ = victim.Wait()
+	await(t, "the processes end", func() bool { return left() == nil })
+}
