@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
+	"sync"
 	"time"
 )
 
@@ -16,6 +19,7 @@ const (
 	maxSocketPath   = 100 // the systems' limits are 104 and 108 bytes
 	maxRequestBytes = 1 << 20
 	requestTime     = 5 * time.Second
+	acceptRetry     = 100 * time.Millisecond
 )
 
 // ErrNotLive means that the run has ended or was killed.
@@ -40,6 +44,7 @@ type response struct {
 }
 
 // Register records a run and passes requests to handle until the returned function is called.
+// That function waits for handle to return.
 func (r Registry) Register(e Entry, handle func(Request) error) (release func(), err error) {
 	dir, err := r.socketDir()
 	if err != nil {
@@ -50,45 +55,69 @@ func (r Registry) Register(e Entry, handle func(Request) error) (release func(),
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
+	s := &server{handle: handle}
 	release = func() {
 		listener.Close()
+		s.answering.Lock() // a run that was told to stop must not exit before it has said yes
+		defer s.answering.Unlock()
 		os.RemoveAll(dir)
 	}
 	if err := errors.Join(os.Chmod(e.Socket, 0o600), r.put(e)); err != nil {
 		release()
 		return nil, err
 	}
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go serve(conn, handle)
-		}
-	}()
+	go s.accept(listener)
 	return release, nil
 }
 
 // socketDir makes a new owner-only folder, in the state folder unless its path is too long for a socket.
 func (r Registry) socketDir() (string, error) {
-	parent := filepath.Join(r.Dir, "live")
-	if len(parent)+len("/4294967295/s") > maxSocketPath {
-		return os.MkdirTemp("", "autocursor-")
+	parent, err := filepath.Abs(filepath.Join(r.Dir, "live"))
+	if err != nil {
+		return "", err
+	}
+	if !roomForSocket(parent) {
+		if parent = os.TempDir(); !roomForSocket(parent) && runtime.GOOS != "windows" {
+			parent = "/tmp"
+		}
 	}
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return "", err
 	}
-	return os.MkdirTemp(parent, "")
+	return os.MkdirTemp(parent, "autocursor-")
 }
 
-func serve(conn net.Conn, handle func(Request) error) {
+func roomForSocket(parent string) bool {
+	return len(parent+"/autocursor-4294967295/s") <= maxSocketPath
+}
+
+type server struct {
+	handle    func(Request) error
+	answering sync.RWMutex
+}
+
+func (s *server) accept(listener net.Listener) {
+	for {
+		switch conn, err := listener.Accept(); {
+		case err == nil:
+			go s.serve(conn)
+		case errors.Is(err, net.ErrClosed):
+			return
+		default: // out of file descriptors, say: the run must stay stoppable
+			time.Sleep(acceptRetry)
+		}
+	}
+}
+
+func (s *server) serve(conn net.Conn) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(requestTime))
 	var req Request
 	err := json.NewDecoder(io.LimitReader(conn, maxRequestBytes)).Decode(&req)
+	s.answering.RLock()
+	defer s.answering.RUnlock()
 	if err == nil && req.Action != Ping {
-		err = handle(req)
+		err = s.handle(req)
 	}
 	var resp response
 	if err != nil {
@@ -101,7 +130,7 @@ func serve(conn net.Conn, handle func(Request) error) {
 func (e Entry) Send(ctx context.Context, req Request) error {
 	conn, err := (&net.Dialer{Timeout: requestTime}).DialContext(ctx, "unix", e.Socket)
 	if err != nil {
-		return ErrNotLive
+		return cmp.Or(ctx.Err(), ErrNotLive)
 	}
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(requestTime))
@@ -118,7 +147,7 @@ func (e Entry) Send(ctx context.Context, req Request) error {
 	return nil
 }
 
-// Live reports whether the run is still going.
+// Live reports whether the run is still going. A cancelled ctx ends any wait for it.
 func (e Entry) Live(ctx context.Context) bool {
-	return !errors.Is(e.Send(ctx, Request{Action: Ping}), ErrNotLive)
+	return ctx.Err() == nil && !errors.Is(e.Send(ctx, Request{Action: Ping}), ErrNotLive)
 }
