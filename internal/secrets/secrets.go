@@ -14,17 +14,25 @@ const Hidden = "[secret]"
 // minLength keeps values such as "1" or "ollama" from being masked wherever they occur.
 const minLength = 8
 
-// tokens are shapes that their issuers made recognisable.
-var tokens = regexp.MustCompile(`\b(?:` + strings.Join([]string{
+// tokens are shapes that their issuers made recognisable. In a quoted string, one may follow a \n.
+var tokens = regexp.MustCompile(`(\b|\\[nrt])(?:` + strings.Join([]string{
 	`sk-(?:[a-z]+\d*-){0,3}[\w]{20}[\w-]*`, `sk-(?:proj|ant|or|svcacct|admin)-[\w-]{20,}`, `[sr]k_(?:live|test)_\w{16,}`, `AIza[\w-]{30,}`,
 	`gh[pousr]_\w{30,}`, `github_pat_\w{30,}`, `glpat-[\w-]{20,}`, `xox[abeprs]-[\w-]{10,}`, `(?:AKIA|ASIA)[0-9A-Z]{16}\b`,
-	`npm_[A-Za-z0-9]{36}`, `hf_[A-Za-z0-9]{30,}`, `pypi-[\w-]{40,}`, `(?:key|crsr)_[0-9a-f]{40,}`,
+	`npm_[A-Za-z0-9]{36}`, `hf_[A-Za-z0-9]{30,}`, `pypi-Ag[\w-]{40,}`, `gsk_[A-Za-z0-9]{40,}`, `xai-[A-Za-z0-9]{40,}`, `(?:key|crsr)_[0-9a-f]{40,}`,
 	`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`, `(?:bot)?\d{8,10}:AA[\w-]{30,}`,
-}, "|") + `)|(?s:-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))`)
+}, "|") + `)`)
+
+var (
+	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`)
+	keyLine    = regexp.MustCompile(`[A-Za-z0-9+/]{60,}=*`)
+)
+
+// maxKeyBytes is more than any private key takes.
+const maxKeyBytes = 16 << 10
 
 // labelled finds a secret by what stands before it. The first group stays, and the second is the candidate.
 var labelled = regexp.MustCompile(`(?i)(\bbearer +|\bauthorization: *(?:basic|token) +|` +
-	`(?:api_?key|access_key|secret_key|secret|token|password|passwd)["']? ?[=:] ?["']?|hooks\.slack\.com/services/|discord\.com/api/webhooks/)([\w+/.~-]{16,}=*)`)
+	`(?:api_?key|access_key|secret_key|secret|token|password|passwd)["']? *[=:] *["']?|hooks\.slack\.com/services/|discord\.com/api/webhooks/)([\w+/.~-]{16,}=*)`)
 
 var urlPassword = regexp.MustCompile(`(\b[a-z][a-z0-9+]*://[^\s:/@]+:)([^\s/@$]{12,})@`)
 
@@ -52,7 +60,8 @@ func (m *Masker) Mask(text string) string {
 	if len(text) < minLength {
 		return text
 	}
-	text = tokens.ReplaceAllString(m.known.Replace(text), Hidden)
+	text = privateKey.ReplaceAllStringFunc(m.known.Replace(text), hidePrivateKey)
+	text = tokens.ReplaceAllString(text, "${1}"+Hidden)
 	text = urlPassword.ReplaceAllString(text, "${1}"+Hidden+"@")
 	return labelled.ReplaceAllStringFunc(text, func(match string) string {
 		parts := labelled.FindStringSubmatch(match)
@@ -61,6 +70,14 @@ func (m *Masker) Mask(text string) string {
 		}
 		return parts[1] + Hidden
 	})
+}
+
+// hidePrivateKey keeps what follows a header that is only quoted, or a key that was cut short.
+func hidePrivateKey(block string) string {
+	if len(block) <= maxKeyBytes && strings.Contains(block, "-----END ") && strings.HasSuffix(block, "-----") && keyLine.MatchString(block) {
+		return Hidden
+	}
+	return keyLine.ReplaceAllString(block, Hidden)
 }
 
 // looksRandom tells a credential from code, such as `token = request.headers.get`.
