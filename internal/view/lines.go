@@ -19,13 +19,23 @@ var setupLabels = []string{"channel", "reader", "judge", "checks in"}
 // line writes one timed line.
 func (v *Run) line(style lipgloss.Style, mark, format string, args ...any) {
 	s := v.screen
+	v.spaced = false
 	s.hang(s.paint(faint, fmt.Sprintf("%7s ", Clock(v.history.Elapsed())))+s.paint(style, mark)+" ", plain, fmt.Sprintf(format, args...))
 }
 
 func (v *Run) detail(text string) { v.screen.hang(strings.Repeat(" ", 10), faint, text) }
 
+// space leaves one blank line, never two.
+func (v *Run) space() {
+	if !v.spaced {
+		fmt.Fprintln(v.screen.out)
+	}
+	v.spaced = true
+}
+
 func (v *Run) heading(format string, args ...any) {
-	fmt.Fprintln(v.screen.out)
+	v.space()
+	v.spaced = false
 	v.screen.hang("", strong, fmt.Sprintf(format, args...))
 }
 
@@ -63,7 +73,7 @@ func (v *Run) tell(body orchestrator.Body) {
 	case orchestrator.Alert:
 		v.tellAlert(b)
 	case orchestrator.End:
-		v.step, v.asking = "", false
+		v.step = ""
 		v.summary(b)
 	default:
 		v.tellTrial(body)
@@ -83,13 +93,12 @@ func (v *Run) open(title string, setup map[string]string, delay orchestrator.Sec
 	if delay > 0 && !s.Interactive() {
 		s.Field("starts in", fmt.Sprintf("%g s", delay))
 	}
-	fmt.Fprintln(s.out)
+	v.space()
 }
 
 func (v *Run) tellSeen(b orchestrator.Seen) {
 	before := v.seen
 	v.seen = b
-	v.asking = v.asking && b.Status == cursor.WaitingApproval
 	switch {
 	case b.Status == before.Status:
 	case b.Status == cursor.Unknown:
@@ -151,7 +160,6 @@ func (v *Run) tellOrder(b orchestrator.Order) {
 }
 
 func (v *Run) tellApproval(b orchestrator.Approval) {
-	v.asking = false
 	if b.Allow {
 		v.line(good, "+", "approved `%s`", oneLine(b.Subject, 200))
 	} else {

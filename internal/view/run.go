@@ -32,9 +32,9 @@ type Run struct {
 	seen    orchestrator.Seen
 	reply   *orchestrator.Replied // the latest reading, until it has proved to be the last
 	paused  bool
+	spaced  bool // the last line is blank
 	ticks   int
 	drawn   bool // the status line is up
-	asking  bool // the user is typing an answer where it would be
 }
 
 // NewRun returns a view that writes to a screen.
@@ -88,7 +88,7 @@ var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
 func (v *Run) draw(now time.Time) {
 	s := v.screen
-	if !s.Interactive() || v.step == "" || v.asking {
+	if !s.Interactive() || v.step == "" {
 		return
 	}
 	parts := []string{v.step}

@@ -29,7 +29,7 @@ func (s Screen) State(state cursor.State) {
 		s.Field("chat", "empty")
 	}
 	for _, m := range state.Messages[max(0, len(state.Messages)-shownMessages):] {
-		s.Field(string(m.Type), oneLine(cmp.Or(m.Text, m.Command, m.Title, m.Action+" "+cmp.Or(m.Details, m.Filename, m.Detail)), 300))
+		s.Field(strings.TrimPrefix(string(m.Type), "run_"), oneLine(cmp.Or(m.Text, m.Command, m.Title, m.Action+" "+cmp.Or(m.Details, m.Filename, m.Detail)), 300))
 	}
 	for _, a := range state.PendingApprovals {
 		s.Field("approval", strings.TrimSpace(a.Description+"\n"+a.Command)+buttons(a.Actions))
@@ -51,8 +51,17 @@ func (s Screen) State(state cursor.State) {
 	}
 	s.Field("tests", state.TestCommand)
 	if t := state.Terminal; t != nil {
-		s.Field("terminal", firstLines(t.Output))
+		s.Field("terminal", lastLines(t.Output))
 	}
+}
+
+// lastLines keeps the end of a terminal's text, where the result is.
+func lastLines(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	if len(lines) > maxQuotedLines {
+		lines = append([]string{"…"}, lines[len(lines)-maxQuotedLines:]...)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func buttons(actions []cursor.Action) string {

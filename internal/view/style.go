@@ -33,6 +33,7 @@ type Screen struct {
 // On returns the Screen of a stream. Anything but a terminal gets plain lines.
 func On(out io.Writer) Screen {
 	if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+		lipgloss.EnableLegacyWindowsANSI(f)
 		return Screen{out, int(f.Fd()), os.Getenv("NO_COLOR") == ""}
 	}
 	return Screen{out: out, fd: -1}
@@ -71,21 +72,27 @@ func (s Screen) hang(prefix string, style lipgloss.Style, text string) {
 	if room := s.width() - indent - 1; room >= 20 {
 		text = lipgloss.Wrap(text, room, "")
 	}
-	text = strings.ReplaceAll(s.paint(style, text), "\n", "\n"+strings.Repeat(" ", indent))
-	fmt.Fprintln(s.out, prefix+text)
+	for line := range strings.SplitSeq(text, "\n") {
+		fmt.Fprintln(s.out, strings.TrimRight(prefix+s.paint(style, strings.TrimRight(line, " ")), " "))
+		prefix = strings.Repeat(" ", indent)
+	}
 }
 
 // Field writes one labelled line. An empty value writes nothing.
 func (s Screen) Field(label, value string) {
 	if value != "" {
-		s.hang("  "+s.paint(faint, fmt.Sprintf("%-11s", label)), plain, value)
+		s.hang(s.label(label), plain, value)
 	}
+}
+
+func (s Screen) label(text string) string {
+	return "  " + s.paint(faint, fmt.Sprintf("%-10s", text)) + " "
 }
 
 // path is Field for what must stay in one piece to be copied.
 func (s Screen) path(label, value string) {
 	if value != "" {
-		fmt.Fprintln(s.out, "  "+s.paint(faint, fmt.Sprintf("%-11s", label))+s.paint(plain, value))
+		fmt.Fprintln(s.out, s.label(label)+s.paint(plain, value))
 	}
 }
 
@@ -96,11 +103,11 @@ func Harmless(text string) string {
 		case r == '\n':
 		case r == '\t':
 			return ' '
-		case unicode.IsControl(r), r >= '\u202a' && r <= '\u202e', r >= '\u2066' && r <= '\u2069':
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // oneLine flattens text to at most limit characters.

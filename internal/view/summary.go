@@ -18,7 +18,7 @@ func (v *Run) summary(end orchestrator.End) {
 	case orchestrator.Errored:
 		style, mark = bad, "✗"
 	}
-	fmt.Fprintln(s.out)
+	v.space()
 	s.hang(s.paint(style.Bold(true), mark+" "+string(end.Outcome))+"  ", plain, end.Reason)
 	s.Field("rounds", fmt.Sprintf("%d of %d, in %s", end.Rounds, v.history.Start().MaxRounds, Clock(end.Took.Duration())))
 	s.Field("checks", v.lastChecks())
