@@ -67,7 +67,7 @@ func demo(ctx context.Context, program string, private bool) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, ide.Close()) }()
-	if err := box.configure(ide.DebugURL()); err != nil {
+	if err := errors.Join(box.configure(ide.DebugURL()), stage.awaitTitle(ctx, filepath.Base(box.project()))); err != nil {
 		return err
 	}
 
@@ -77,9 +77,8 @@ func demo(ctx context.Context, program string, private bool) (err error) {
 		cmd.Args = append(cmd.Args, "--delay", "0")
 	}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = box.project(), box.env(os.Environ(), stage.display), os.Stdout, os.Stderr
-	earlier := logs()
+	defer sayWhatIsKept(logs())
 	err = run(ctx, cmd, ide.Done())
-	sayWhatIsKept(earlier)
 	if err == nil && stage.watched {
 		select {
 		case <-time.After(linger):
@@ -98,9 +97,11 @@ func run(ctx context.Context, cmd *exec.Cmd, windowClosed <-chan struct{}) error
 	select {
 	case <-p.Done():
 	case <-ctx.Done():
+		_ = cmd.Process.Signal(os.Interrupt) // it has its own process group, which Ctrl+C does not reach
+		<-p.Done()
 	case <-windowClosed:
+		p.Stop()
 	}
-	p.Stop()
 	if code := p.ExitCode(); code != 0 {
 		return fmt.Errorf("the run did not end as done (exit code %d)", code)
 	}
