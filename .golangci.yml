@@ -40,5 +40,8 @@ linters:
         text: ST1005
       - linters: [revive]
         text: error-strings
+      # conda-forge's build is older, and its errcheck does not look at channels.
+      - linters: [nolintlint]
+        text: is unused for linter "errcheck"
 formatters:
   enable: [gofmt, goimports]
