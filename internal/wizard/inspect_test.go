@@ -1,0 +1,153 @@
+package wizard
+
+import (
+	"encoding/json"
+	"errors"
+	"image"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/autocursor/autocursor/internal/standin/xtest"
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+const capturesDir = "../../../shared/captures/screens"
+
+// capture is a real screenshot with its labels.
+type capture struct {
+	File, Status          string
+	Chat, Input, Terminal [4]int
+}
+
+func box(x, y, width, height int) regions.Rect {
+	return regions.Rect{X: x, Y: y, Width: width, Height: height}
+}
+
+func (c capture) labels() regions.Set {
+	rect := func(b [4]int) regions.Rect { return box(b[0], b[1], b[2], b[3]) }
+	return regions.Set{Chat: rect(c.Chat), Input: rect(c.Input), Terminal: rect(c.Terminal)}
+}
+
+// captured returns the screenshot whose name starts with a number.
+func captured(t testing.TB, number string) (*image.RGBA, regions.Set) {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(capturesDir, "labels.json"))
+	if errors.Is(err, os.ErrNotExist) {
+		t.Skip("the real screenshots are not in ../shared/captures")
+	}
+	var all []capture
+	must(t, err, json.Unmarshal(data, &all))
+	for _, c := range all {
+		if strings.HasPrefix(c.File, number) {
+			img, err := vision.DecodeFile(filepath.Join(capturesDir, c.File))
+			must(t, err)
+			return img, c.labels()
+		}
+	}
+	t.Fatalf("there is no screenshot %s", number)
+	return nil, regions.Set{}
+}
+
+func must(t testing.TB, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func tesseract(t testing.TB) *vision.OCR {
+	t.Helper()
+	xtest.Need(t, "tesseract")
+	ocr, err := vision.NewOCR(vision.OCROptions{Languages: "eng"})
+	must(t, err)
+	return ocr
+}
+
+func TestLabelledRegionsHold(t *testing.T) {
+	ocr := tesseract(t)
+	for _, number := range []string{"02", "04", "06", "13", "21"} {
+		img, set := captured(t, number)
+		for _, f := range Inspect(t.Context(), img, set, ocr) {
+			if f.Wrong() || f.Set == f.Rect.Empty() {
+				t.Errorf("%s: %+v", number, f)
+			}
+		}
+	}
+}
+
+func TestAutoCursorsOwnRegionsHold(t *testing.T) {
+	img, _ := captured(t, "01")
+	set := regions.Set{Chat: box(450, 50, 970, 1180), Terminal: box(2050, 875, 450, 625), Timestamp: box(400, 160, 60, 26)}
+	if found, err := regions.Find(img); err == nil {
+		set.Timestamp = found.Timestamp
+	}
+	for _, ocr := range []*vision.OCR{nil, tesseract(t)} {
+		for _, f := range Inspect(t.Context(), img, set, ocr) {
+			if f.Wrong() {
+				t.Errorf("%+v", f)
+			}
+		}
+	}
+}
+
+func TestMisplacedRegionsAreWrong(t *testing.T) {
+	img, _ := captured(t, "01")
+	editor, messages := box(1520, 120, 1000, 700), box(480, 400, 1000, 300)
+	for name, set := range map[string]regions.Set{
+		"chat on the editor":           {Chat: editor},
+		"chat on the sidebar":          {Chat: box(0, 60, 450, 1400)},
+		"chat on the composer alone":   {Chat: box(479, 1377, 1008, 104)},
+		"half the chat":                {Chat: box(1000, 53, 1000, 1443)},
+		"chat off the picture":         {Chat: box(3000, 50, 900, 1200)},
+		"input on the messages":        {Input: messages},
+		"input on the terminal":        {Input: box(1520, 1377, 1008, 104)},
+		"terminal on the editor":       {Terminal: editor},
+		"terminal on the chat":         {Terminal: messages},
+		"terminal with all the editor": {Terminal: box(1502, 60, 1058, 1430)},
+		"a speck of the terminal":      {Terminal: box(1600, 1000, 30, 30)},
+		"timestamp on nothing":         {Timestamp: box(100, 900, 80, 20)},
+		"timestamp on the messages":    {Timestamp: messages},
+	} {
+		for _, ocr := range []*vision.OCR{nil, tesseract(t)} {
+			for _, f := range Inspect(t.Context(), img, set, ocr) {
+				if f.Holds || f.Set && f.Fix == "" {
+					t.Errorf("%s: %+v", name, f)
+				}
+			}
+		}
+	}
+}
+
+func TestAnotherProgramsChatDoesNotHold(t *testing.T) {
+	img, _ := captured(t, "23")
+	if f := Inspect(t.Context(), img, regions.Set{Chat: regions.FromBounds(img.Rect)}, tesseract(t))[0]; f.Holds {
+		t.Errorf("%+v", f)
+	}
+}
+
+func TestInputHoldsWhileTheChatIsEmpty(t *testing.T) {
+	img, set := captured(t, "04")
+	set.Input.Y = set.Chat.Y + set.Chat.Height - set.Input.Height - 12
+	if f := Inspect(t.Context(), img, set, nil)[1]; !f.Holds || !strings.Contains(f.Says, "other end") {
+		t.Errorf("%+v", f)
+	}
+}
+
+func TestTerminalIsKnownByItsText(t *testing.T) {
+	for text, want := range map[string]bool{
+		"3 passed\nme@laptop:~/shop$":                  true,
+		"me@laptop shop % ls":                          true,
+		`(venv) PS C:\Users\me\shop>`:                  true,
+		"Problems Output Debug Console Terminal\nline": true,
+		"Install it:\n$ npm install":                   false,
+		"def total(items):\nreturn sum(items)":         false,
+		"":                                             false,
+	} {
+		if got := readsAsTerminal(strings.Split(text, "\n")); got != want {
+			t.Errorf("%q: %v", text, got)
+		}
+	}
+}
