@@ -27,8 +27,13 @@ type Check struct {
 // Type returns "check".
 func (Check) Type() string { return "check" }
 
-// Passed reports whether the check ran to its end and exited with 0.
-func (c Check) Passed() bool { return c.finished() && c.ExitCode == 0 }
+// Passed reports whether the check ran to its end and found no fault.
+func (c Check) Passed() bool { return c.finished() && !c.foundFault() }
+
+// foundFault believes the runner's own count over an exit code that a pipe or `|| true` has hidden.
+func (c Check) foundFault() bool {
+	return c.ExitCode != 0 || c.Tests != nil && (c.Tests.Failed > 0 || c.Tests.Broken)
+}
 
 func (c Check) finished() bool { return !c.TimedOut && c.NotRun == "" }
 
@@ -47,6 +52,8 @@ func (c Check) Result() string {
 	result := "passed"
 	if c.ExitCode != 0 {
 		result = fmt.Sprintf("failed with exit code %d", c.ExitCode)
+	} else if c.foundFault() {
+		result = "failed, though its exit code is 0"
 	}
 	if c.Tests != nil {
 		result += " (" + c.Tests.String() + ")"

@@ -76,7 +76,7 @@ func (r *run) failedChecks(rd *round) []Check {
 	for _, c := range rd.checks {
 		// Some runners fail when they find no test. That is a want of proof, not a fault.
 		foundNothing := c.ranNoTest() && !someTestRan
-		if c.finished() && c.ExitCode != 0 && !foundNothing && !r.onlyKnownFailures(c) {
+		if c.finished() && c.foundFault() && !foundNothing && !r.onlyKnownFailures(c) {
 			failed = append(failed, c)
 		}
 	}

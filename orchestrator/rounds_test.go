@@ -232,3 +232,13 @@ func TestAPromptIsNotMistakenForAReply(t *testing.T) {
 		}
 	})
 }
+
+func TestAPipeDoesNotHideFailingTests(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = fiddles(2)
+		w.check = func(string) (Check, bool) { return Check{Tests: &Tests{Passed: 3, Failed: 1}}, true }
+		end := w.run(Settings{Checks: []string{"pytest | tail"}, Budget: Budget{MaxRounds: 2}})
+		w.want(end, MaxRounds, 2, 2)
+		w.wantIn(w.prompts[1], "failed, though its exit code is 0 (1 failed, 3 passed)")
+	})
+}
