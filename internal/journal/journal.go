@@ -33,6 +33,9 @@ func Create(root string, now time.Time) (*Writer, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return nil, err
+	}
 	for ; ; now = now.Add(time.Millisecond) {
 		name := "workflow_" + strings.Replace(now.Format("20060102_150405.000"), ".", "_", 1) + ".log"
 		file, err := os.OpenFile(filepath.Join(dir, name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)

@@ -81,7 +81,7 @@ func (c *Cursor) restartWith(opts Options) error {
 	if err := c.begin(opts); err != nil {
 		return err
 	}
-	return errors.Join(c.Reload(), c.Raise(), c.OpenDebugPort())
+	return errors.Join(c.Reload(), c.Raise(), c.awaitTitle(context.Background()), c.OpenDebugPort())
 }
 
 // Reload loads the page again. The chats and the shell carry on.

@@ -68,8 +68,6 @@ func (s *session) apply(c *chat, e event) {
 		c.draft = e.Text
 	case "submit":
 		s.submit(c, e.Text, e.Yes)
-	case "swallowed":
-		s.faults.SwallowEnter--
 	case "stop":
 		if c.Busy {
 			s.interrupt(c)

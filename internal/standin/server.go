@@ -65,11 +65,15 @@ func (c *Cursor) serveLink(w http.ResponseWriter, r *http.Request) {
 
 // serveHold answers a request on which the page blocks, so that nothing happens in the window
 // meanwhile.
-func (c *Cursor) serveHold(_ http.ResponseWriter, r *http.Request) {
+func (c *Cursor) serveHold(w http.ResponseWriter, r *http.Request) {
 	c.holds.Add(1)
 	defer c.holds.Add(-1)
 	moment := Moment(r.PathValue("moment"))
-	if moment == "clipboard" {
+	if moment == "swallow" {
+		if inspect(c, func(s *session) int { s.faults.SwallowEnter--; return s.faults.SwallowEnter }) < 0 {
+			w.WriteHeader(http.StatusGone)
+		}
+	} else if moment == "clipboard" {
 		select {
 		case <-time.After(inspect(c, func(s *session) time.Duration { return s.faults.ClipboardDelay })):
 		case <-r.Context().Done():

@@ -10,6 +10,8 @@ import (
 	"image"
 	"net/http"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -167,7 +169,15 @@ func (c *Cursor) openWindow(ctx context.Context, bounds image.Rectangle) error {
 	if err := c.move(ctx, bounds); err != nil {
 		return err
 	}
-	return errors.Join(c.Raise(), c.OpenDebugPort())
+	return errors.Join(c.Raise(), c.awaitTitle(ctx), c.OpenDebugPort())
+}
+
+// awaitTitle is needed because Chromium names its window a moment after it has drawn the page.
+func (c *Cursor) awaitTitle(ctx context.Context) error {
+	return c.await(ctx, "its title", func() bool {
+		title := c.desktop.title(c.window())
+		return strings.Contains(title, filepath.Base(c.Workspace())) || strings.HasPrefix(title, "Cursor Agents")
+	})
 }
 
 // awaitPage waits until a page later than the given one has been drawn.

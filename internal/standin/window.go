@@ -55,6 +55,14 @@ func (d *desktop) find(pid int) xproto.Window {
 	return 0
 }
 
+func (d *desktop) title(w xproto.Window) string {
+	reply, err := xproto.GetProperty(d.conn, false, w, d.atom("_NET_WM_NAME"), xproto.AtomAny, 0, 1024).Reply()
+	if err != nil || reply == nil {
+		return ""
+	}
+	return string(reply.Value)
+}
+
 // disguise gives the window Cursor's class and, since Cursor draws its own title bar, no frame.
 func (d *desktop) disguise(w xproto.Window) {
 	const class = "cursor\x00Cursor\x00"

@@ -1,6 +1,6 @@
 // Cursor's shortcuts, and the count of input that lands where it should not.
 import { decideByKey } from "./cards.js";
-import { hold, send, view } from "./link.js";
+import { granted, hold, send, view } from "./link.js";
 import { closeMenu, cycle, menuKey, openModes } from "./menu.js";
 /** @import {ChatView} from "./chat.js" */
 /** @import {Workbench} from "./workbench.js" */
@@ -140,10 +140,8 @@ function composerKey(chord, { chat, composer, messages }) {
   if (chord !== "enter" && chord !== "ctrl+enter") return false;
   const { faults } = view;
   const last = messages.at(-1);
-  if (chord === "enter" && faults.swallowEnter > 0) {
-    faults.swallowEnter--;
-    send("swallowed");
-  } else if (chord === "enter" && faults.ctrlEnter) composer.editor.newLine();
+  if (chord === "enter" && faults.swallowEnter > 0 && granted("swallow")) return true;
+  if (chord === "enter" && faults.ctrlEnter) composer.editor.newLine();
   else if (composer.editor.text().trim()) composer.submit(chord === "ctrl+enter" && !faults.ctrlEnter);
   else if (chord === "ctrl+enter" && last?.kind === "plan") send("press", { chat: chat.id, id: last.id, text: "Build", yes: true, byKey: true });
   else if (chord === "ctrl+enter" && chat.changed) send("press", { chat: chat.id, text: "Keep All", byKey: true });

@@ -37,8 +37,16 @@ export function send(type, fields) {
  * @param {"click" | "paste" | "copy" | "clipboard"} moment
  */
 export function hold(moment) {
-  if (!(moment === "clipboard" ? view.faults.clipboardDelay : view.hooked)) return;
+  if (moment === "clipboard" ? view.faults.clipboardDelay : view.hooked) granted(moment);
+}
+
+/**
+ * Asks the Go side and waits for its answer, for what a view that is a moment old must not decide.
+ * @param {string} moment
+ */
+export function granted(moment) {
   const request = new XMLHttpRequest();
   request.open("POST", `hold/${moment}`, false);
   request.send();
+  return request.status === 200;
 }

@@ -67,7 +67,7 @@ func demo(ctx context.Context, program string, private bool) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, ide.Close()) }()
-	if err := errors.Join(box.configure(ide.DebugURL()), stage.awaitTitle(ctx, filepath.Base(box.project()))); err != nil {
+	if err := box.configure(ide.DebugURL()); err != nil {
 		return err
 	}
 

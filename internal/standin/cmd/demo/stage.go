@@ -5,14 +5,10 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
-	"github.com/autocursor/autocursor/internal/desktop"
 	"github.com/autocursor/autocursor/internal/standin/xtest"
 )
 
@@ -46,26 +42,4 @@ func openStage(ctx context.Context, private bool) (stage, error) {
 	screen := xproto.Setup(conn).DefaultScreen(conn)
 	window := onDesktop.Intersect(image.Rect(0, 0, int(screen.WidthInPixels), int(screen.HeightInPixels)).Inset(onDesktop.Min.Y))
 	return stage{display: name, window: window, watched: true, close: func() {}, advice: "Leave the mouse and keyboard alone while it runs. Ctrl+C ends the demo."}, nil
-}
-
-// awaitTitle is needed because Chromium names its window a moment after it has drawn the page.
-func (s stage) awaitTitle(ctx context.Context, part string) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	d, err := desktop.OpenDisplay(s.display)
-	if err != nil {
-		return err
-	}
-	defer d.Close()
-	for {
-		windows, err := d.Windows()
-		if err != nil || slices.ContainsFunc(windows, func(w desktop.Window) bool { return strings.Contains(w.Title, part) }) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("no window got %q in its title: %w", part, ctx.Err())
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
 }
