@@ -46,6 +46,9 @@ const (
 	// Settle looks whether the prompt with Marker arrived, and sets
 	// Result.Delivery. It submits nothing, and answers NotSent only on evidence.
 	Settle CommandKind = "settle"
+	// Rehearse puts Text, which starts with Marker, into the composer, reads it
+	// back and removes it. It submits nothing, and leaves a draft alone.
+	Rehearse CommandKind = "rehearse"
 	// ReadReply reads the reply to the prompt with Marker to its end, and sets Result.Reply.
 	ReadReply CommandKind = "read_reply"
 	// Stop ends the agent's turn. With no turn under way it does nothing.

@@ -24,7 +24,7 @@ func (s *session) newOutput() *output {
 		screen = view.On(s.err) // stdout is the events' alone
 	}
 	out := &output{app: s.app, screen: screen, view: view.NewRun(screen), json: s.flags.json}
-	out.view.Hint = s.link.howToStop()
+	out.view.Hint = s.link.HowToStop()
 	return out
 }
 

@@ -20,7 +20,7 @@ type place struct {
 }
 
 func (s *session) findPlace(ctx context.Context) (place, error) {
-	state, err := s.link.channel.Read(ctx)
+	state, err := s.link.Channel.Read(ctx)
 	if err != nil {
 		return place{}, err
 	}
@@ -28,18 +28,12 @@ func (s *session) findPlace(ctx context.Context) (place, error) {
 	if err != nil {
 		return place{}, badInput(err)
 	}
-	p, title := place{dir: s.flags.workspace, inTerminal: s.cfg.Check.In == "terminal"}, state.WindowTitle()
-	switch {
-	case p.dir != "":
-		if title != "" && state.Workspace == "" && !workspace.TitleNames(title, p.dir) {
-			s.warning(fmt.Sprintf("Cursor's window is titled %q, which does not name the workspace: make sure that it has %s open", title, p.dir))
-		}
-	case state.Workspace != "":
-		p.dir, _ = workspace.Resolve(state.Workspace) // one that is not here stays unknown
-	case workspace.TitleNames(title, here):
-		p.dir = here
+	dir, warning := workspace.Locate(s.flags.workspace, state)
+	if warning != "" {
+		s.warning(warning)
 	}
-	hasTerminal := s.link.hasTerminal()
+	p := place{dir: dir, inTerminal: s.cfg.Check.In == "terminal"}
+	hasTerminal := s.link.HasTerminal()
 	switch {
 	case p.inTerminal && !hasTerminal:
 		return p, badInput(s.cfg.Problem("check.in", "checks are to run in Cursor's terminal, and none was found", "Open it (Ctrl+`), or set terminal_region"))

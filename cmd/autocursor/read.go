@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/vision"
 )
 
@@ -22,11 +23,11 @@ func newRead(a *app) *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
-			eyes, err := openEyes(cfg)
+			eyes, err := link.OpenEyes(cfg)
 			if err != nil {
 				return badInput(err)
 			}
-			reading, err := eyes.reader.Read(cmd.Context(), vision.Frame{Image: img})
+			reading, err := eyes.Reader.Read(cmd.Context(), vision.Frame{Image: img})
 			if err != nil {
 				return err
 			}

@@ -49,7 +49,7 @@ func newRoot(a *app) *cobra.Command {
 	root.SetErr(a.err)
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the configuration `FILE` to use")
-	root.AddCommand(newRun(a), newStop(a), newStatus(a), newRead(a), newConfig(a))
+	root.AddCommand(newRun(a), newCalibrate(a), newStop(a), newDoctor(a), newStatus(a), newRead(a), newConfig(a))
 	return root
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/autocursor/autocursor/internal/checks"
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/llm"
 	"github.com/autocursor/autocursor/internal/policy"
 	"github.com/autocursor/autocursor/internal/registry"
@@ -47,7 +48,7 @@ type session struct {
 	cfg    *config.Config
 	runs   registry.Registry
 	masker *secrets.Masker
-	link   *link
+	link   *link.Link
 	place  place
 	// loop gets the channel's notes. It is there before its run starts, so none is lost.
 	loop atomic.Pointer[orchestrator.Loop]
@@ -75,7 +76,7 @@ func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []
 	if err := s.vetChecks(userChecks); err != nil {
 		return nil, badInput(err)
 	}
-	if s.link, err = connect(ctx, s.cfg, flags.channel, s.flags.workspace, s.note); err != nil {
+	if s.link, err = connect(ctx, link.Options{Config: s.cfg, Channel: flags.channel, Workspace: s.flags.workspace, Note: s.note}); err != nil {
 		return nil, err
 	}
 	if s.place, err = s.findPlace(ctx); err == nil {
@@ -88,7 +89,7 @@ func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []
 	return s, nil
 }
 
-func (s *session) close() { s.link.close() }
+func (s *session) close() { s.link.Close() }
 
 func (s *session) note(n cursor.Note) { s.loop.Load().Note(n) }
 
@@ -132,21 +133,21 @@ func (s *session) drive(ctx context.Context, log *journal.Writer, name string, o
 	}
 	defer release()
 
-	s.link.savePicturesIn(files)
-	defer s.link.watchCorners(s.flags.delay, stop)()
+	s.link.SavePicturesIn(files)
+	defer s.link.WatchCorners(orchestrator.Seconds(s.flags.delay).Duration(), stop)()
 	defer out.animate()()
 	return begin(ctx, loop)
 }
 
 func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, files string) error {
-	loop.Channel, loop.Mask = s.link.channel, s.masker.Mask
+	loop.Channel, loop.Mask = s.link.Channel, s.masker.Mask
 	loop.Policy = policy.Policy{Workspace: s.place.dir}
 	if endpoint, ok := s.cfg.LLMEndpoint(); ok {
 		loop.Model = llm.New(endpoint)
 	}
 	recorder := checks.Recorder{Dir: files, Mask: s.masker.Mask}
 	if s.place.inTerminal {
-		loop.Checker = checks.Terminal{Cursor: s.link.channel, Timeout: s.cfg.Check.Timeout, Recorder: recorder}
+		loop.Checker = checks.Terminal{Cursor: s.link.Channel, Timeout: s.cfg.Check.Timeout, Recorder: recorder}
 	} else {
 		loop.Checker = s.processChecker(recorder)
 	}
@@ -170,7 +171,7 @@ func (s *session) processChecker(recorder checks.Recorder) checks.Process {
 
 // setup says what was chosen, for the heading of a run.
 func (s *session) setup() map[string]string {
-	setup := map[string]string{"channel": s.link.name, "reader": s.link.reader, "judge": "the checks and rules; no model"}
+	setup := map[string]string{"channel": s.link.Name, "reader": s.link.Reader, "judge": "the checks and rules; no model"}
 	if endpoint, ok := s.cfg.LLMEndpoint(); ok {
 		setup["judge"] = endpoint.String()
 	}

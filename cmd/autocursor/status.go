@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/view"
 )
 
@@ -25,16 +26,16 @@ func newStatus(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			l, err := connect(cmd.Context(), cfg, channel, "", func(n cursor.Note) {
+			l, err := connect(cmd.Context(), link.Options{Config: cfg, Channel: channel, Note: func(n cursor.Note) {
 				if n.Kind == cursor.NoteWarning {
 					a.warn(n.Text)
 				}
-			})
+			}})
 			if err != nil {
 				return err
 			}
-			defer l.close()
-			return a.showStates(cmd.Context(), l.channel, watch, asJSON)
+			defer l.Close()
+			return a.showStates(cmd.Context(), l.Channel, watch, asJSON)
 		},
 	}
 	addChannelFlag(cmd, &channel)

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -54,7 +55,7 @@ func (v *Run) tell(body orchestrator.Body) {
 			v.line(warn, "!", "%s", b.Reason)
 		}
 	case orchestrator.Prompt:
-		if v.step = "sending the prompt"; b.Round != v.round {
+		if v.step, v.purpose = "sending the prompt", b.Purpose; b.Round != v.round {
 			v.round = b.Round
 			v.heading("Round %d of %d", b.Round, v.history.Start().MaxRounds)
 		}
@@ -129,11 +130,16 @@ func (v *Run) tellNote(n cursor.Note) {
 	}
 }
 
+var promptNames = map[orchestrator.Purpose]string{
+	orchestrator.First: "the task", orchestrator.Refine: "the task again, with what is still wrong", orchestrator.Correct: "a request for a check that runs",
+	orchestrator.Nudge: "a nudge to go on", orchestrator.Handover: "the task and a handover",
+}
+
 func (v *Run) tellDelivery(b orchestrator.Delivered) {
 	switch {
 	case b.Delivery == cursor.Sent:
 		v.step = stepWaiting
-		v.line(accent, "→", "sent the prompt %s", b.Marker)
+		v.line(accent, "→", "sent %s", cmp.Or(promptNames[v.purpose], "the prompt"))
 	case b.Delivery == cursor.NotSent:
 		v.line(warn, "!", "not sent yet: %s", b.Reason)
 	case !b.Settled:
@@ -205,10 +211,20 @@ func (v *Run) tellTrial(body orchestrator.Body) {
 
 func (v *Run) tellReply() {
 	if v.reply != nil {
-		v.line(accent, "←", "%s", cmp.Or(oneLine(v.reply.Summary, 240), "the turn ended with no text"))
+		v.line(accent, "←", "%s", cmp.Or(oneLine(opening(v.reply.Summary), 240), "the turn ended with no text"))
 		v.reply = nil
 	}
 }
+
+// opening returns a summary's first paragraph, unless that only leads up to the rest.
+func opening(summary string) string {
+	if loc := paragraphEnd.FindStringIndex(summary); loc != nil {
+		return summary[:loc[0]+1]
+	}
+	return summary
+}
+
+var paragraphEnd = regexp.MustCompile(`[.!]\n(?:\n|[-*•] )`)
 
 func (v *Run) tellChanges(s orchestrator.Survey) {
 	if s.Changes.Count == 0 {

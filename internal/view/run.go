@@ -29,6 +29,7 @@ type Run struct {
 	inputAt time.Time
 	round   int
 	step    string
+	purpose orchestrator.Purpose // of the last prompt
 	seen    orchestrator.Seen
 	reply   *orchestrator.Replied // the latest reading, until it has proved to be the last
 	paused  bool

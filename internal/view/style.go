@@ -70,7 +70,8 @@ func (s Screen) hang(prefix string, style lipgloss.Style, text string) {
 	indent := lipgloss.Width(prefix)
 	text = Harmless(text)
 	if room := s.width() - indent - 1; room >= 20 {
-		text = lipgloss.Wrap(text, room, "")
+		// A hyphen is no place to break a command or a path, so it is hidden meanwhile.
+		text = strings.ReplaceAll(lipgloss.Wrap(strings.ReplaceAll(text, "-", "\u2011"), room, ""), "\u2011", "-")
 	}
 	for line := range strings.SplitSeq(text, "\n") {
 		fmt.Fprintln(s.out, strings.TrimRight(prefix+s.paint(style, strings.TrimRight(line, " ")), " "))

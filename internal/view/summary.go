@@ -19,7 +19,11 @@ func (v *Run) summary(end orchestrator.End) {
 		style, mark = bad, "✗"
 	}
 	v.space()
-	s.hang(s.paint(style.Bold(true), mark+" "+string(end.Outcome))+"  ", plain, end.Reason)
+	reason := end.Reason
+	if end.Outcome == orchestrator.Done && reason == strings.ReplaceAll(v.lastChecks(), "\n", "; ") {
+		reason = "the checks ran and passed" // they are listed below
+	}
+	s.hang(s.paint(style.Bold(true), mark+" "+string(end.Outcome))+"  ", plain, reason)
 	s.Field("rounds", fmt.Sprintf("%d of %d, in %s", end.Rounds, v.history.Start().MaxRounds, Clock(end.Took.Duration())))
 	s.Field("checks", v.lastChecks())
 	tokens := "none"

@@ -58,7 +58,7 @@ func TestPipedOutputIsPlainLines(t *testing.T) {
   checks     pytest
 
 Round 1 of 5
-   0:02 → sent the prompt [run 000001 round 1 try 0]
+   0:02 → sent the task
    0:03 · Cursor is working
    0:04 - refused 'add a cart'
           policy: add a cart

@@ -21,8 +21,8 @@ const (
 var byProducts = strings.Fields(`node_modules/ .venv/ venv/ __pycache__/ *.pyc .pytest_cache/ .mypy_cache/ .ruff_cache/ .tox/ .gradle/
 	.coverage .DS_Store **/target/debug/ **/target/release/`)
 
-// list returns the workspace's files, sorted: tracked and untracked, but not ignored.
-func (w *Workspace) list(ctx context.Context) ([]string, error) {
+// Files returns the workspace's files, sorted: tracked and untracked, but not ignored.
+func (w *Workspace) Files(ctx context.Context) ([]string, error) {
 	files, err := w.listUnder(ctx, "")
 	if err != nil {
 		return nil, err

@@ -103,7 +103,7 @@ func (w *Workspace) createStore(ctx context.Context) error {
 func (w *Workspace) checkpoint(ctx context.Context) (id string, files []string, err error) {
 	// A file may vanish between being listed and being read, so one failure is not final.
 	for range 3 {
-		if files, err = w.list(ctx); err != nil {
+		if files, err = w.Files(ctx); err != nil {
 			return "", nil, err
 		}
 		if id, err = w.record(ctx, files); err == nil || ctx.Err() != nil {

@@ -67,6 +67,8 @@ func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (result cursor.Res
 		return c.send(ctx, cmd.Marker, cmd.Text)
 	case cursor.Settle:
 		err = c.attempt(ctx, func() (err error) { result, err = c.settle(ctx, cmd.Marker); return err })
+	case cursor.Rehearse:
+		err = c.attempt(ctx, func() error { return c.rehearse(ctx, cmd.Marker, cmd.Text) })
 	case cursor.ReadReply:
 		result.Reply, err = c.readReply(ctx, cmd.Marker)
 	case cursor.Stop:

@@ -173,6 +173,29 @@ func (c *Channel) confirmPaste(ctx context.Context, marker cursor.Marker, prompt
 	return c.draftError()
 }
 
+// rehearse is a send up to its last key, and then takes the text out again.
+func (c *Channel) rehearse(ctx context.Context, marker cursor.Marker, text string) error {
+	if _, err := c.atRest(ctx); err != nil {
+		return err
+	}
+	if err := c.fill(ctx, marker, text); err != nil {
+		return err
+	}
+	for range maxAttempts {
+		held, err := c.composerText(ctx, text)
+		switch {
+		case err != nil || held == "":
+			return err
+		case !sameWords(held, text):
+			return c.draftError()
+		}
+		if err := c.press(c.keys.erase); err != nil {
+			return err
+		}
+	}
+	return notReady("the text that was pasted is still in the composer: remove it")
+}
+
 var errPasteDamaged = notReady("the prompt did not arrive intact in the composer")
 
 // sameWords forgives an editor its own line ends and spaces.

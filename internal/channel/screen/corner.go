@@ -23,6 +23,3 @@ func AwaitCorner(ctx context.Context, open func() (desktop.Desktop, error)) bool
 	}
 	return false
 }
-
-// HasTerminal reports whether Cursor's terminal has a region, given or found.
-func (c *Channel) HasTerminal() bool { return !c.terminalArea().Empty() }

@@ -39,6 +39,8 @@ func named(s *regions.Set) []namedRect {
 	return []namedRect{{"cursor_region", &s.Chat}, {"input_region", &s.Input}, {"terminal_region", &s.Terminal}, {"timestamp_region", &s.Timestamp}}
 }
 
+var regionWords = map[string]string{"cursor_region": "chat", "input_region": "composer", "terminal_region": "terminal", "timestamp_region": "timestamp"}
+
 func describe(r regions.Rect) string {
 	return fmt.Sprintf("%dx%d at %d,%d", r.Width, r.Height, r.X, r.Y)
 }
@@ -85,6 +87,18 @@ func (l *layout) chatRegions() regions.Set {
 	return set
 }
 
+// Regions returns the regions in force, given or found, where they are now.
+func (c *Channel) Regions() regions.Set {
+	set := c.layout.regions
+	if set.Input.Empty() {
+		set.Input = c.view.glance.Composer
+	}
+	return set
+}
+
+// HasTerminal reports whether Cursor's terminal has a region.
+func (c *Channel) HasTerminal() bool { return !c.terminalArea().Empty() }
+
 // search looks for the regions in the whole window, and reports whether it took new ones.
 func (c *Channel) search() bool {
 	l := &c.layout
@@ -108,7 +122,7 @@ func (c *Channel) search() bool {
 	var said []string
 	for _, r := range named(&found) {
 		if !r.rect.Empty() {
-			said = append(said, r.name+" "+describe(*r.rect))
+			said = append(said, fmt.Sprintf("the %s (%s)", regionWords[r.name], describe(*r.rect)))
 		}
 	}
 	found.Input = regions.Rect{} // the composer moves, so it is found in each frame
@@ -122,7 +136,7 @@ func (c *Channel) search() bool {
 	changed := found != l.regions
 	l.regions, l.stale = found, false
 	if changed {
-		c.note(cursor.NoteInfo, "Found in %q: %s", c.window.Title, strings.Join(said, ", "))
+		c.note(cursor.NoteInfo, "Calibrated: found %s in %q", strings.Join(said, ", "), c.window.Title)
 	}
 	return changed
 }

@@ -80,7 +80,7 @@ func (c *Channel) obstacle() (why string, behind bool) {
 		chat = window.Bounds
 	}
 	if cover, ok := c.coverOf(chat, c.view.glance.Composer.Bounds()); ok {
-		return "Cursor's chat is covered by " + title(cover), true
+		return "Cursor's chat is covered by " + nameOf(cover), true
 	}
 	return "", false
 }
@@ -96,7 +96,7 @@ func (c *Channel) coverOf(area, vital image.Rectangle) (desktop.Window, bool) {
 	return desktop.Window{}, false
 }
 
-func title(w desktop.Window) string {
+func nameOf(w desktop.Window) string {
 	if w.Title == "" {
 		return "another window"
 	}

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/title"
 )
 
 // FindWindow returns the Cursor window that a channel with these options would drive.
@@ -73,7 +72,7 @@ func Photograph(ctx context.Context, desk desktop.Desktop, window desktop.Window
 func (c *Channel) successor() (desktop.Window, bool) {
 	windows, _ := c.desk.Windows() // with none, there is no successor
 	windows = keep(notOurs(windows, ancestors()), func(w desktop.Window) bool {
-		return w.Class == c.window.Class && projectOf(w.Title) != "" && projectOf(w.Title) == projectOf(c.window.Title)
+		return w.Class == c.window.Class && title.Project(w.Title) != "" && title.Project(w.Title) == title.Project(c.window.Title)
 	})
 	if len(windows) != 1 {
 		return desktop.Window{}, false
@@ -82,16 +81,6 @@ func (c *Channel) successor() (desktop.Window, bool) {
 	c.note(cursor.NoteInfo, "Cursor's window is back: %q", windows[0].Title)
 	return windows[0], true
 }
-
-var titleParts = regexp.MustCompile(` [-—–] `)
-
-// projectOf returns the folder in a title such as "main.go - folder - Cursor".
-func projectOf(title string) string {
-	parts := titleParts.Split(cursorTitle.ReplaceAllString(title, ""), -1)
-	return parts[len(parts)-1]
-}
-
-var cursorTitle = regexp.MustCompile(`(^| [-—–] )Cursor( Nightly)?( \[[^]]*\])?$|^Cursor Agents( - |$)`)
 
 func hasCursorClass(w desktop.Window) bool {
 	return strings.EqualFold(w.Class, "cursor") || strings.EqualFold(w.Class, "cursor-nightly")
@@ -110,11 +99,11 @@ func pickWindow(windows []desktop.Window, opts Options) (desktop.Window, error) 
 		if opts.Window != "" {
 			return strings.Contains(w.Title, opts.Window)
 		}
-		return hasCursorClass(w) || cursorTitle.MatchString(w.Title)
+		return hasCursorClass(w) || title.IsCursors(w.Title)
 	})
 	for _, sign := range []func(desktop.Window) bool{
 		hasCursorClass,
-		func(w desktop.Window) bool { return opts.Workspace != "" && namesFolder(w.Title, opts.Workspace) },
+		func(w desktop.Window) bool { return opts.Workspace != "" && title.Mentions(w.Title, opts.Workspace) },
 		func(w desktop.Window) bool { return !w.Hidden },
 	} {
 		if some := keep(windows, sign); len(some) > 0 {
@@ -145,11 +134,6 @@ func pickWindow(windows []desktop.Window, opts Options) (desktop.Window, error) 
 
 func keep(windows []desktop.Window, wanted func(desktop.Window) bool) []desktop.Window {
 	return slices.DeleteFunc(slices.Clone(windows), func(w desktop.Window) bool { return !wanted(w) })
-}
-
-// namesFolder recognises titles such as "main.go - folder [SSH: host] - Cursor".
-func namesFolder(title, folder string) bool {
-	return regexp.MustCompile(`(^| [-—–] )` + regexp.QuoteMeta(filepath.Base(folder)) + `($| [-—–\[(])`).MatchString(title)
 }
 
 // ancestors returns the processes that started this one, as far as the system tells.

@@ -1,0 +1,42 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// pastePatience bounds the wait for a user who keeps their hand on the mouse.
+const pastePatience = time.Minute
+
+// paste goes through a send, all but its last key.
+func (v *visit) paste(ctx context.Context, channel cursor.Channel) {
+	ctx, cancel := context.WithTimeout(ctx, pastePatience)
+	defer cancel()
+	state, err := channel.Read(ctx)
+	if err == nil && (state.AgentStatus != cursor.Unknown || v.state.Channel == "") {
+		v.state = state
+	}
+	if state.AgentStatus.Busy() || state.AgentStatus == cursor.WaitingApproval {
+		v.say("paste", Warning, "not tried, because the agent is in the middle of a turn", "a run would wait for its end; try again then")
+		return
+	}
+	// The marker is always the same, so that what an interrupted rehearsal left is not taken for a draft.
+	marker := cursor.Marker{Run: 100000, Round: 1, Attempt: 1}
+	text := marker.String() + "\nA rehearsal by autocursor doctor: é, 中文. This is not sent."
+	if err == nil {
+		_, err = channel.Do(ctx, cursor.Command{Kind: cursor.Rehearse, Marker: marker, Text: text})
+	}
+	switch {
+	case err == nil:
+		v.ok("paste", "a text was put into the composer, read back and removed")
+	case errors.Is(err, cursor.ErrDraft):
+		v.say("paste", Failed, "the composer holds a draft of yours, which was left as it is", "send it or clear it")
+	case errors.Is(err, context.DeadlineExceeded):
+		v.say("paste", Failed, "it was not done within a minute", "leave the mouse and the keyboard alone, and try again")
+	default:
+		v.fail("paste", err, "open Cursor's chat (Ctrl+L), close any dialog, and try again")
+	}
+}

@@ -1,0 +1,39 @@
+package link
+
+import (
+	"errors"
+
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/llm"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// Eyes is what reads pictures of Cursor.
+type Eyes struct {
+	Reader vision.Reader
+	OCR    *vision.OCR // nil without tesseract
+	Name   string
+}
+
+// OpenEyes picks the reader: a model if there is one, else tesseract.
+func OpenEyes(cfg *config.Config) (Eyes, error) {
+	ocr, err := vision.NewOCR(vision.OCROptions{Languages: cfg.Vision.Languages})
+	missing := errors.Is(err, vision.ErrNoTesseract)
+	if err != nil && !missing {
+		return Eyes{}, err
+	}
+	const tesseract = "tesseract (on Debian: sudo apt install tesseract-ocr)"
+	endpoint, hasModel := cfg.VisionEndpoint()
+	switch {
+	case hasModel:
+		return Eyes{vision.NewModelReader(llm.New(endpoint)), ocr, endpoint.String()}, nil
+	case missing && cfg.Vision.Reader == "ocr":
+		return Eyes{}, cfg.Problem("vision.reader", "it is ocr, and tesseract is not installed", "Install "+tesseract)
+	case missing:
+		return Eyes{}, errors.New("nothing can read the screen, because tesseract is not installed and no key is set: install " + tesseract +
+			", or set OPENAI_API_KEY, GEMINI_API_KEY, OPENROUTER_API_KEY or ANTHROPIC_API_KEY")
+	case cfg.Vision.Reader == "ocr":
+		return Eyes{ocr, ocr, "tesseract (OCR)"}, nil
+	}
+	return Eyes{ocr, ocr, "tesseract (OCR), because no key is set"}, nil
+}

@@ -1,0 +1,34 @@
+// Package title reads the titles of Cursor's windows, such as "main.go - shop [SSH: box] - Cursor".
+package title
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+var (
+	appName   = regexp.MustCompile(`(^| [-—–] )Cursor( Nightly)?( \[[^]]*\])?$|^Cursor Agents( - |$)`)
+	separator = regexp.MustCompile(` [-—–] `)
+	remote    = regexp.MustCompile(`\[(?:SSH|WSL|Dev Container|Container|Codespaces|Tunnel)\b`)
+)
+
+// IsCursors reports whether a title names the program.
+func IsCursors(title string) bool { return appName.MatchString(title) }
+
+// Project returns the part of a title that stays the same whichever file is open.
+func Project(title string) string {
+	parts := separator.Split(appName.ReplaceAllString(title, ""), -1)
+	return parts[len(parts)-1]
+}
+
+// Mentions reports whether a folder of that name, here or on another machine, may be the one that is open.
+func Mentions(title, folder string) bool {
+	return regexp.MustCompile(`(^| [-—–] )` + regexp.QuoteMeta(filepath.Base(folder)) + `($| [-—–\[(])`).MatchString(title)
+}
+
+// Names reports whether the open folder is on this machine and has the name of this one.
+func Names(title, folder string) bool {
+	rest, name := separator.ReplaceAllString(appName.ReplaceAllString(title, ""), " - "), filepath.Base(folder)
+	return !remote.MatchString(title) && (rest == name || strings.HasSuffix(rest, " - "+name))
+}

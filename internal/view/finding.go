@@ -1,0 +1,41 @@
+package view
+
+import "charm.land/lipgloss/v2"
+
+// Mark is how a finding stands.
+type Mark int
+
+// The marks.
+const (
+	Unmarked Mark = iota
+	Good
+	Doubtful
+	Bad
+)
+
+var marks = map[Mark]struct {
+	sign  string
+	style lipgloss.Style
+}{Unmarked: {"-", faint}, Good: {"✓", good}, Doubtful: {"!", warn}, Bad: {"✗", bad}}
+
+// Finding writes a marked and labelled line, and under it what to do, if anything.
+func (s Screen) Finding(mark Mark, label, text, fix string) {
+	m, style := marks[mark], plain
+	if mark == Unmarked {
+		style = faint
+	}
+	s.hang("  "+s.paint(m.style, m.sign)+s.label(label)[1:], style, text)
+	if fix != "" {
+		s.hang("  "+s.label("")+s.paint(accent, "→ "), plain, fix)
+	}
+}
+
+// Heading writes a line that stands out, after an empty one.
+func (s Screen) Heading(mark Mark, text string) {
+	s.hang("", plain, "")
+	if mark == Unmarked {
+		s.hang("", strong, text)
+		return
+	}
+	s.hang(s.paint(marks[mark].style, marks[mark].sign+" "), marks[mark].style.Bold(true), text)
+}
