@@ -1,0 +1,101 @@
+package failover
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// Do gives a command to the channel in use and, if that did nothing, to another.
+func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
+	switch cmd.Kind {
+	case cursor.Reveal:
+		return cursor.Result{}, c.reveal(ctx)
+	case cursor.Settle:
+		return c.settle(ctx, cmd)
+	case cursor.Press, cursor.AnswerQuestions, cursor.ReadPlan, cursor.SwitchTab:
+		return c.active.Channel.Do(ctx, cmd) // their ids mean nothing to another channel
+	case cursor.SwitchWindow:
+		result, err := c.active.Channel.Do(ctx, cmd)
+		if err == nil {
+			c.last, c.workspace = cursor.State{}, ""
+		}
+		return result, err
+	}
+	result, err := c.active.Channel.Do(ctx, cmd)
+	if !didNothing(err) || result.Delivery == cursor.Unconfirmed {
+		return result, err
+	}
+	for m := range c.others(ctx) {
+		second, failed := m.Channel.Do(ctx, cmd)
+		if didNothing(failed) && second.Delivery != cursor.Unconfirmed {
+			continue
+		}
+		// The channel that has sent a prompt knows best how its turn goes.
+		if cmd.Kind == cursor.Send && second.Delivery != cursor.NotSent {
+			c.abandonFor(m, err.Error())
+		}
+		return second, failed
+	}
+	return result, err
+}
+
+// didNothing holds for the errors which promise that, and which another channel may not meet.
+func didNothing(err error) bool {
+	return errors.Is(err, cursor.ErrNotReady) || errors.Is(err, cursor.ErrUnsupported)
+}
+
+// others yields the channels that are not in use and can see the window.
+func (c *Channel) others(ctx context.Context) iter.Seq[*member] {
+	return func(yield func(*member) bool) {
+		for _, m := range c.members {
+			if m == c.active || ctx.Err() != nil {
+				continue
+			}
+			if _, ok := c.probe(ctx, m); ok && !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+// reveal disturbs the user's desktop only if no channel can see.
+func (c *Channel) reveal(ctx context.Context) error {
+	state, err := c.readActive(ctx)
+	if err != nil || state.AgentStatus != cursor.Unknown || c.moveOn(ctx, state).AgentStatus != cursor.Unknown {
+		return err
+	}
+	err = cursor.ErrUnsupported
+	for _, m := range c.members {
+		if m.Channel == nil {
+			err = cursor.ErrNotReady // it may open later
+			continue
+		}
+		switch _, failed := m.Channel.Do(ctx, cursor.Command{Kind: cursor.Reveal}); {
+		case errors.Is(failed, cursor.ErrStopped):
+			return failed
+		case !errors.Is(failed, cursor.ErrUnsupported):
+			err = failed
+		}
+	}
+	return err
+}
+
+// settle asks every channel that can see. To have seen the marker outweighs not having seen it.
+func (c *Channel) settle(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
+	result, err := c.active.Channel.Do(ctx, cmd)
+	if err == nil && result.Delivery == cursor.Sent || errors.Is(err, cursor.ErrStopped) {
+		return result, err
+	}
+	for m := range c.others(ctx) {
+		switch second, failed := m.Channel.Do(ctx, cmd); {
+		case errors.Is(failed, cursor.ErrStopped), failed == nil && second.Delivery == cursor.Sent:
+			return second, failed
+		case failed == nil && second.Delivery == cursor.NotSent:
+			result, err = second, nil
+		}
+	}
+	return result, err
+}

@@ -1,0 +1,264 @@
+// Package failover makes one channel of several. It uses the first that can
+// see, moves on when that one goes blind, and returns once it has been well for a while.
+package failover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/title"
+)
+
+const (
+	// grace forgives a moment's blindness. It is shorter than the time after which a run raises a covered window.
+	grace = 1500 * time.Millisecond
+	// probeEvery spaces out the looks through the other channels.
+	probeEvery = 3 * time.Second
+	// A preferred channel returns when it has been well for firstHold. Each relapse
+	// doubles that up to lastHold, and one that has served for lastHold is forgiven.
+	firstHold = 10 * time.Second
+	lastHold  = 10 * time.Minute
+)
+
+// Member is one of the channels.
+type Member struct {
+	Name string
+	// Channel is nil if it could not be opened yet. Open is then tried whenever it is wanted.
+	Channel cursor.Channel
+	Open    func(context.Context) (cursor.Channel, error)
+}
+
+type member struct {
+	Member
+	why       string    // why it could not be used when it was last tried
+	wellSince time.Time // zero unless it was well at every look since then
+	hold      time.Duration
+	warned    bool
+}
+
+// Channel is a [cursor.Channel] over several others.
+type Channel struct {
+	members []*member
+	active  *member
+	note    func(cursor.Note)
+
+	last       cursor.State // the latest with a known status
+	workspace  string
+	activeAt   time.Time
+	blindSince time.Time
+	probedAt   time.Time
+	cards      cardNames
+}
+
+var _ cursor.Channel = (*Channel)(nil)
+
+// New takes the members in order of preference. At least one must be open.
+func New(members []Member, note func(cursor.Note)) *Channel {
+	c := &Channel{note: note, activeAt: time.Now()}
+	for _, m := range members {
+		c.members = append(c.members, &member{Member: m, hold: firstHold})
+		if c.active == nil && m.Channel != nil {
+			c.active = c.members[len(c.members)-1]
+		}
+	}
+	return c
+}
+
+// Read returns the State by the channel in use, which it changes if need be.
+func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
+	state, err := c.readActive(ctx)
+	if err != nil {
+		return state, err
+	}
+	switch {
+	case state.AgentStatus != cursor.Unknown:
+		c.blindSince = time.Time{}
+		c.remember(ctx, state)
+		state = c.comeBack(ctx, state)
+	case c.blindSince.IsZero() && c.last.Channel != "":
+		c.blindSince = time.Now()
+	case c.last.Channel == "" || !time.Now().Before(c.nextLook()):
+		state = c.moveOn(ctx, state)
+	}
+	return c.present(state), ctx.Err()
+}
+
+// readActive takes a fault that no wait can mend for blindness, since another channel may not have it.
+func (c *Channel) readActive(ctx context.Context) (cursor.State, error) {
+	state, err := c.active.Channel.Read(ctx)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, cursor.ErrStopped) {
+		return cursor.Blind(c.active.Name, err.Error()), nil
+	}
+	return state, err
+}
+
+func (c *Channel) remember(ctx context.Context, state cursor.State) {
+	first := c.last.Channel == ""
+	if c.last = state; state.Workspace != "" {
+		c.workspace = state.Workspace
+	}
+	if !first || c.workspace != "" {
+		return
+	}
+	// Another channel may know the folder's path, which a title does not tell.
+	for _, m := range c.members {
+		if m != c.active && m.Channel != nil && c.workspace == "" {
+			other, _ := c.probe(ctx, m)
+			c.workspace = other.Workspace
+		}
+	}
+}
+
+func (c *Channel) present(state cursor.State) cursor.State {
+	if state.AgentStatus != cursor.Unknown {
+		state.Workspace = c.workspace
+		state.PendingApprovals = c.cards.name(state.Channel, state.PendingApprovals)
+		return state
+	}
+	reasons := []string{state.LastExtractionError}
+	for _, m := range c.members {
+		if m != c.active && m.why != "" {
+			reasons = append(reasons, fmt.Sprintf("nor by %s: %s", m.Name, m.why))
+		}
+	}
+	state.LastExtractionError = strings.Join(reasons, "; ")
+	return state
+}
+
+// nextLook is when the other channels are due to be tried, or zero if they are not wanted.
+func (c *Channel) nextLook() time.Time {
+	switch {
+	case c.blindSince.After(c.probedAt):
+		return c.blindSince.Add(grace)
+	case !c.blindSince.IsZero() || c.active != c.members[0]:
+		return c.probedAt.Add(probeEvery)
+	}
+	return time.Time{}
+}
+
+// moveOn switches to the first other channel that can see, and returns its State.
+func (c *Channel) moveOn(ctx context.Context, blind cursor.State) cursor.State {
+	if c.blindSince.IsZero() {
+		c.blindSince = time.Now()
+	}
+	defer func() { c.probedAt = time.Now() }()
+	for _, m := range c.members {
+		if m == c.active {
+			continue
+		}
+		if state, ok := c.probe(ctx, m); ok {
+			c.abandonFor(m, blind.LastExtractionError)
+			c.remember(ctx, state)
+			return state
+		}
+	}
+	return blind
+}
+
+// comeBack switches to a preferred channel that has been well for long enough, and returns the State in force.
+func (c *Channel) comeBack(ctx context.Context, state cursor.State) cursor.State {
+	if due := c.nextLook(); due.IsZero() || time.Now().Before(due) {
+		return state
+	}
+	defer func() { c.probedAt = time.Now() }()
+	for _, m := range c.members {
+		if m == c.active {
+			break
+		}
+		// A card stays with the channel that has shown it, and two that disagree are not both well.
+		other, ok := c.probe(ctx, m)
+		agree := other.AgentStatus.Busy() && state.AgentStatus.Busy() || other.AgentStatus == cursor.Idle && state.AgentStatus == cursor.Idle
+		if ok && agree && time.Since(m.wellSince) >= m.hold {
+			c.switchTo(m, m.Name+" works again")
+			c.remember(ctx, other)
+			return other
+		}
+	}
+	return state
+}
+
+// probe reads through a channel that is not in use, and reports whether it sees the same window.
+func (c *Channel) probe(ctx context.Context, m *member) (cursor.State, bool) {
+	var state cursor.State
+	var err error
+	if m.Channel == nil {
+		var opened cursor.Channel
+		if opened, err = m.Open(ctx); err == nil {
+			m.Channel = opened
+		}
+	}
+	if err == nil {
+		state, err = m.Channel.Read(ctx)
+	}
+	switch here, there := c.last.WindowTitle(), state.WindowTitle(); {
+	case err != nil:
+		m.why = err.Error()
+	case state.AgentStatus == cursor.Unknown:
+		m.why = state.LastExtractionError
+	case here != "" && there != "" && title.Project(here) != title.Project(there):
+		if m.why = fmt.Sprintf("it is on the window %q", there); !m.warned {
+			m.warned = true
+			c.note(cursor.Note{Kind: cursor.NoteWarning, Text: fmt.Sprintf("%s is not used, because %s and not on %q", m.Name, m.why, here)})
+		}
+	default:
+		if m.why = ""; m.wellSince.IsZero() {
+			m.wellSince = time.Now()
+		}
+		return state, true
+	}
+	m.wellSince = time.Time{}
+	return cursor.State{}, false
+}
+
+// abandonFor leaves a channel that has failed.
+func (c *Channel) abandonFor(m *member, reason string) {
+	failed := c.active
+	if time.Since(c.activeAt) >= lastHold {
+		failed.hold = firstHold
+	} else if !failed.wellSince.IsZero() { // it had been given another chance
+		failed.hold = min(2*failed.hold, lastHold)
+	}
+	c.switchTo(m, reason)
+	failed.wellSince, failed.why = time.Time{}, reason
+}
+
+func (c *Channel) switchTo(m *member, reason string) {
+	c.note(cursor.Note{Kind: cursor.NoteSwitch, From: c.active.Name, To: m.Name, Text: reason})
+	c.active, c.activeAt, c.blindSince = m, time.Now(), time.Time{}
+}
+
+// Wait returns once Read may have something new to say, or the other channels are due to be tried.
+func (c *Channel) Wait(ctx context.Context) error {
+	waiting := ctx
+	if due := c.nextLook(); !due.IsZero() {
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithDeadline(ctx, due)
+		defer cancel()
+	}
+	err := c.active.Channel.Wait(waiting)
+	if err == nil || errors.Is(err, cursor.ErrStopped) {
+		return err
+	}
+	if waiting.Err() == nil { // the channel is broken, which Read will find too, but not in a busy loop
+		select {
+		case <-time.After(grace):
+		case <-waiting.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+// Close closes every channel.
+func (c *Channel) Close() error {
+	var problems []error
+	for _, m := range c.members {
+		if m.Channel != nil {
+			problems = append(problems, m.Channel.Close())
+		}
+	}
+	return errors.Join(problems...)
+}
