@@ -1,0 +1,119 @@
+package wizard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// Proposer says where the regions are in a shot, in its picture's coordinates.
+// If it sees no chat, its error is [regions.ErrNotFound].
+type Proposer func(ctx context.Context, shot Shot) (regions.Set, error)
+
+// ByPixels proposes what the picture's geometry shows.
+func ByPixels(_ context.Context, shot Shot) (regions.Set, error) { return regions.Find(shot.Image) }
+
+// ByModel proposes what a vision model points out and the pixels bear out.
+func ByModel(model *vision.ModelReader) Proposer {
+	return func(ctx context.Context, shot Shot) (regions.Set, error) {
+		set, _, err := model.Propose(ctx, shot.Image)
+		if err != nil && !errors.Is(err, regions.ErrNotFound) {
+			err = fmt.Errorf("the vision model could not help: %w", err)
+		}
+		return set, err
+	}
+}
+
+// NoChatError means that a picture shows no chat of Cursor's.
+type NoChatError struct {
+	shot    Shot
+	foreign bool
+	// failures are those of proposers that could not work.
+	failures error
+}
+
+func (e *NoChatError) Error() string {
+	text := fmt.Sprintf("no Cursor chat was found in %s: take a screenshot that shows Cursor's chat with its composer", e.shot.Name)
+	switch {
+	case e.foreign:
+		text = fmt.Sprintf("the chat in %q does not look like Cursor's: show Cursor's own chat (Ctrl+L)", e.shot.Name)
+	case e.shot.live():
+		text = fmt.Sprintf("no chat was found in the window %q: open Cursor's chat (Ctrl+L) and close any dialog", e.shot.Name)
+	}
+	if e.failures != nil {
+		text += "\n" + e.failures.Error()
+	}
+	return text
+}
+
+// find takes the first proposal that is of Cursor's chat.
+func (w *Wizard) find(ctx context.Context, shot Shot) (regions.Set, error) {
+	none := &NoChatError{shot: shot}
+	for _, propose := range w.Proposers {
+		set, err := propose(ctx, shot)
+		switch {
+		case ctx.Err() != nil:
+			return regions.Set{}, ctx.Err()
+		case errors.Is(err, regions.ErrNotFound):
+		case err != nil:
+			none.failures = errors.Join(none.failures, err)
+		case w.isForeign(ctx, shot, set):
+			none.foreign = true
+			return regions.Set{}, none
+		default:
+			return set, nil
+		}
+	}
+	return regions.Set{}, none
+}
+
+func (w *Wizard) isForeign(ctx context.Context, shot Shot, set regions.Set) bool {
+	if w.OCR == nil {
+		return false
+	}
+	reading, err := w.OCR.Read(ctx, vision.Frame{Image: shot.Image, Regions: regions.Set{Chat: set.Chat}})
+	return err == nil && foreign(reading)
+}
+
+// keepOwn adds the user's regions that no search finds and that still hold.
+func (w *Wizard) keepOwn(ctx context.Context, d *Draft) {
+	own := follow(w.Saved, w.Anchor, d.Window)
+	for _, k := range kinds {
+		if !k.in(&d.Regions).Empty() {
+			*k.in(&own) = regions.Rect{}
+		}
+	}
+	if own == (regions.Set{}) {
+		return
+	}
+	for i, f := range Inspect(ctx, d.Image, own, w.OCR) {
+		if f.Holds {
+			*kinds[i].in(&d.Regions) = clip(f.Rect, d.Image.Rect)
+		}
+	}
+}
+
+func clip(r regions.Rect, to image.Rectangle) regions.Rect {
+	return regions.FromBounds(r.Bounds().Intersect(to))
+}
+
+// follow moves and stretches regions with their window. Without both places they stay.
+func follow(set regions.Set, from, to image.Rectangle) regions.Set {
+	if from.Empty() || to.Empty() {
+		return set
+	}
+	place := func(p image.Point) image.Point {
+		p = p.Sub(from.Min)
+		return to.Min.Add(image.Pt(p.X*to.Dx()/from.Dx(), p.Y*to.Dy()/from.Dy()))
+	}
+	for _, k := range kinds {
+		if r := k.in(&set); !r.Empty() {
+			*r = regions.FromBounds(image.Rectangle{place(r.Bounds().Min), place(r.Bounds().Max)})
+		}
+	}
+	return set
+}

@@ -1,0 +1,78 @@
+package wizard
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"path/filepath"
+	"slices"
+
+	"github.com/autocursor/autocursor/regions"
+)
+
+// Verification says whether the configured regions hold.
+type Verification struct {
+	Measured
+	Holds bool `json:"holds"`
+	// Note says how the regions that were looked at differ from those in the file.
+	Note     string    `json:"note,omitempty"`
+	Findings []Finding `json:"findings"`
+	// Picture is the path of the annotated screenshot.
+	Picture string `json:"picture"`
+}
+
+// Verify inspects the regions that a run would use now, and saves a picture of them under root.
+func (w *Wizard) Verify(ctx context.Context, root string) (Verification, error) {
+	shot, err := w.Source.Shoot(ctx)
+	if err != nil {
+		return Verification{}, err
+	}
+	d, note, err := w.inForce(ctx, shot)
+	if err != nil {
+		return Verification{}, err
+	}
+	v := Verification{Measured: d.Measured(), Note: note, Findings: w.Inspect(ctx, d), Picture: filepath.Join(root, "statics", "calibration.png")}
+	v.Holds = !slices.ContainsFunc(v.Findings, Finding.Wrong)
+	if ctx.Err() != nil {
+		return v, ctx.Err()
+	}
+	if err := savePicture(v.Picture, annotate(shot.Image, v.Findings)); err != nil {
+		return v, fmt.Errorf("the annotated picture was not saved: %w", err)
+	}
+	return v, nil
+}
+
+// inForce places the saved regions on a shot, and finds those that a run would find.
+func (w *Wizard) inForce(ctx context.Context, shot Shot) (d Draft, note string, err error) {
+	window := shot.Window
+	if !shot.live() && shot.Image.Rect.Size() == w.Anchor.Size() {
+		window = shot.Image.Rect // a picture of the window alone
+	}
+	d = Draft{shot, follow(w.Saved, w.Anchor, window)}
+	anchored := !w.Anchor.Empty() && shot.live()
+	switch {
+	case d.Regions.Chat.Empty():
+		found, err := w.find(ctx, shot)
+		d.Regions = over(d.Regions, found)
+		return d, "No chat is configured, so what is missing was found as a run would find it.", err
+	case anchored && window.Size() != w.Anchor.Size():
+		found, _ := w.find(ctx, shot) // if nothing is found, the findings say what is amiss
+		d.Regions = over(found, d.Regions)
+		note = "The window has been resized, so the regions were found again, as they are in a run."
+	case anchored && window != w.Anchor:
+		note = fmt.Sprintf("The window has moved by %s, and the regions with it.", offset(window.Min.Sub(w.Anchor.Min)))
+	}
+	return d, note, nil
+}
+
+// over fills the gaps in set from another.
+func over(set, under regions.Set) regions.Set {
+	for _, k := range kinds {
+		if k.in(&set).Empty() {
+			*k.in(&set) = *k.in(&under)
+		}
+	}
+	return set
+}
+
+func offset(p image.Point) string { return fmt.Sprintf("%d,%d", p.X, p.Y) }

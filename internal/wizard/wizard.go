@@ -1,0 +1,95 @@
+package wizard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// ErrCancelled means that the user left the wizard without saving.
+var ErrCancelled = errors.New("cancelled")
+
+// ErrCutting means that a picture's pixels cannot be those of the screen.
+var ErrCutting = errors.New("the picture is not of a whole screen")
+
+// minSide is the least width and height of a box that the user draws.
+const minSide = 8
+
+// Wizard calibrates one Cursor window, or one screenshot.
+type Wizard struct {
+	Source Source
+	// Proposers are asked in turn, until one sees a chat. A source of exact boxes goes first.
+	Proposers []Proposer
+	// OCR is nil without tesseract.
+	OCR *vision.OCR
+	// ConfigPath is the file to save in. It holds Saved, measured with the window at Anchor.
+	ConfigPath string
+	Saved      regions.Set
+	Anchor     image.Rectangle
+}
+
+// Draft is regions on a picture, not yet saved.
+type Draft struct {
+	Shot
+	Regions regions.Set
+}
+
+// Propose takes a picture and finds the regions in it. With a [*NoChatError]
+// the draft still has the picture, for the user to draw on.
+func (w *Wizard) Propose(ctx context.Context) (Draft, error) {
+	shot, err := w.Source.Shoot(ctx)
+	if err != nil {
+		return Draft{}, err
+	}
+	d := Draft{Shot: shot}
+	if d.Regions, err = w.find(ctx, shot); err == nil && shot.live() {
+		w.keepOwn(ctx, &d)
+	}
+	return d, err
+}
+
+// Inspect says what each of a draft's regions holds.
+func (w *Wizard) Inspect(ctx context.Context, d Draft) []Finding {
+	return Inspect(ctx, d.Image, d.Regions, w.OCR)
+}
+
+// retake takes a new picture, and moves the regions with the window.
+func (w *Wizard) retake(ctx context.Context, d Draft) (Draft, error) {
+	shot, err := w.Source.Shoot(ctx)
+	if err != nil {
+		return d, err
+	}
+	return Draft{shot, follow(d.Regions, d.Window, shot.Window)}, nil
+}
+
+// isCutting reports whether the picture is plainly not of a whole screen, so that its pixels cannot be the screen's.
+func (d Draft) isCutting() bool {
+	size := d.Image.Rect.Size()
+	chatAlone := 10*d.Regions.Chat.Width > 9*size.X && 10*d.Regions.Input.Width > 8*size.X
+	return !d.live() && (size.X < 1024 || size.Y < 600 || chatAlone)
+}
+
+// Save writes a draft's regions into the configuration, anchored to the window if its place is known.
+func (w *Wizard) Save(d Draft) error {
+	switch {
+	case d.Regions.Chat.Empty():
+		return errors.New("nothing was saved, because the chat has no region: add it first")
+	case d.isCutting():
+		return fmt.Errorf("nothing was saved, because %w: run `autocursor calibrate` beside Cursor", ErrCutting)
+	}
+	return config.SaveRegions(w.ConfigPath, d.Regions, regions.FromBounds(d.Window))
+}
+
+// Measured is regions under the names that config.yaml gives them.
+type Measured struct {
+	regions.Set
+	Window regions.Rect `json:"window_region,omitzero"`
+}
+
+// Measured returns the draft as it would be saved.
+func (d Draft) Measured() Measured { return Measured{d.Regions, regions.FromBounds(d.Window)} }

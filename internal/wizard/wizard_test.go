@@ -1,0 +1,114 @@
+package wizard
+
+import (
+	"context"
+	"errors"
+	"image"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// onScreen makes a screenshot a window with its corner at a point.
+func onScreen(img *image.RGBA, at image.Point) Shot {
+	moved := *img
+	moved.Rect = img.Rect.Add(at)
+	return Shot{Image: &moved, Name: "shop - Cursor", Window: moved.Rect}
+}
+
+func TestProposersAreAskedInTurn(t *testing.T) {
+	exact := regions.Set{Chat: box(1, 2, 300, 400)}
+	knows := func(context.Context, Shot) (regions.Set, error) { return exact, nil }
+	fails := func(context.Context, Shot) (regions.Set, error) { return regions.Set{}, errors.New("no credit") }
+	w := Wizard{Source: Shot{Image: image.NewRGBA(image.Rect(0, 0, 800, 600)), Name: "black.png"}}
+
+	w.Proposers = []Proposer{fails, ByPixels, knows, fails}
+	if d, err := w.Propose(t.Context()); err != nil || d.Regions != exact {
+		t.Errorf("%+v, %v", d.Regions, err)
+	}
+	w.Proposers = []Proposer{ByPixels, fails}
+	_, err := w.Propose(t.Context())
+	if !errors.As(err, new(*NoChatError)) || !strings.Contains(err.Error(), "black.png") || !strings.Contains(err.Error(), "no credit") {
+		t.Error(err)
+	}
+}
+
+func TestOtherProgramsAreRefused(t *testing.T) {
+	for _, number := range []string{"22", "23", "24"} {
+		img, _ := captured(t, number)
+		for _, ocr := range []*vision.OCR{nil, tesseract(t)} {
+			w := Wizard{Source: Shot{Image: img}, Proposers: []Proposer{ByPixels}, OCR: ocr}
+			if d, err := w.Propose(t.Context()); !errors.As(err, new(*NoChatError)) {
+				t.Errorf("%s: %+v, %v", number, d.Regions, err)
+			}
+		}
+	}
+}
+
+func TestOwnRegionsThatHoldAreKept(t *testing.T) {
+	img, labels := captured(t, "13")
+	shot := onScreen(img, image.Pt(-1920, 0))
+	chatAlone := func(context.Context, Shot) (regions.Set, error) {
+		return follow(regions.Set{Chat: labels.Chat}, img.Rect, shot.Window), nil
+	}
+	w := Wizard{Source: shot, Proposers: []Proposer{chatAlone}, OCR: tesseract(t), Anchor: img.Rect}
+	w.Saved = regions.Set{Terminal: labels.Terminal, Timestamp: box(1650, 600, 80, 20)}
+	d, err := w.Propose(t.Context())
+	if must(t, err); d.Regions.Terminal.X != labels.Terminal.X-1920 || !d.Regions.Timestamp.Empty() {
+		t.Errorf("%+v", d.Regions)
+	}
+}
+
+func TestVerifyLooksWhereARunWould(t *testing.T) {
+	img, labels := captured(t, "09")
+	left := onScreen(img, image.Pt(-1920, 40))
+	smaller := image.Rect(0, 0, 1000, 700)
+	for name, c := range map[string]struct {
+		shot   Shot
+		saved  regions.Set
+		anchor image.Rectangle
+		holds  bool
+		note   string
+	}{
+		"on another monitor":       {left, labels, img.Rect, true, "moved by -1920,40"},
+		"resized":                  {left, follow(labels, img.Rect, smaller), smaller, true, "resized"},
+		"nothing configured":       {left, regions.Set{}, image.Rectangle{}, true, "No chat is configured"},
+		"absolute":                 {onScreen(img, image.Point{}), labels, image.Rectangle{}, true, ""},
+		"absolute and left behind": {left, labels, image.Rectangle{}, false, ""},
+		"a picture of the window":  {Shot{Image: img}, follow(labels, img.Rect, left.Window), left.Window, true, ""},
+	} {
+		w := Wizard{Source: c.shot, Proposers: []Proposer{ByPixels}, Saved: c.saved, Anchor: c.anchor}
+		v, err := w.Verify(t.Context(), t.TempDir())
+		if must(t, err); v.Holds != c.holds || !strings.Contains(v.Note, c.note) {
+			t.Errorf("%s: %+v", name, v)
+		}
+	}
+}
+
+func TestAWrongRegionIsDrawnInRed(t *testing.T) {
+	img := image.NewRGBA(image.Rect(-500, 0, 500, 600))
+	out := annotate(img, []Finding{{Set: true, Holds: true, Rect: box(-400, 100, 200, 400)}, {Set: true, Rect: box(100, 100, 200, 400)}})
+	if out.RGBAAt(-400, 300) != kinds[0].colour || out.RGBAAt(100, 300) != wrongColour || out.RGBAAt(200, 300) != img.RGBAAt(100, 300) {
+		t.Error("the outlines are not where the regions are")
+	}
+}
+
+func TestReadingsCannotSteerTheTerminal(t *testing.T) {
+	var out strings.Builder
+	Print(&out, []Finding{{Set: true, Holds: true, Reading: "\x1b[2Jhello"}})
+	if strings.Contains(out.String(), "\x1b") || !strings.Contains(out.String(), "hello") {
+		t.Errorf("%q", out.String())
+	}
+}
+
+func TestEnterLeavesAPageThatNeverOpens(t *testing.T) {
+	_, err := new(Wizard).InPage(t.Context(), Draft{}, PageOptions{
+		Console: NewConsole(strings.NewReader("\n"), io.Discard), Open: func(string) error { return nil }, TerminalWillDo: true,
+	})
+	if !errors.Is(err, ErrPreferTerminal) {
+		t.Error(err)
+	}
+}
