@@ -40,8 +40,8 @@ type CommandKind string
 // The commands.
 const (
 	// Send submits Text, which starts with Marker, exactly once, and sets
-	// Result.Delivery. Text in the composer that starts with a marker of the same
-	// run is our own earlier paste and is replaced; any other is a draft.
+	// Result.Delivery. Text in the composer that the Marker Replaces is our own
+	// earlier paste; any other is a draft.
 	Send CommandKind = "send"
 	// Settle looks whether the prompt with Marker arrived, and sets
 	// Result.Delivery. It submits nothing, and answers NotSent only on evidence.

@@ -22,20 +22,31 @@ func TestMarkersSurviveOCR(t *testing.T) {
 	if !want.Owns("[run 480915 round 3 try 2]\nhalf a pas") || want.Owns("see [run 480915 round 3 try 2]") {
 		t.Error("Owns must hold for the run's own prompts alone")
 	}
+	const left, prompt = "[run 111111 round 1 try 1]\nAn old task\nThe rules.", "[run 480915 round 12 try 1]\nA new task\nThe rules."
+	if !want.Replaces(left, prompt) || want.Replaces(left+" And a word of mine", prompt) || want.Replaces("The rules.", prompt) {
+		t.Error("another run's prompt may be replaced only as that run left it")
+	}
 }
 
 func TestParseReplyFindsTheTestCommand(t *testing.T) {
 	for text, want := range map[string]string{
-		"Done.\n\n**Test command:** `pytest -q`":                          "pytest -q",
-		"## Test command\n\n```bash\ncd app && npm test\n```\nEnjoy!":     "cd app && npm test",
-		"Test command\nbash\n$ python -m pytest —verbose":                 "python -m pytest --verbose",
-		"I ran `go test ./...` and it passes.":                            "go test ./...",
-		"To verify, run:\npython3 -m unittest":                            "python3 -m unittest",
-		"Test command: pytest a\n\nOn second thoughts\nTest command: ./t": "./t",
-		"测试命令：cargo test":                                                 "cargo test",
-		"Test command: none":                                              "",
-		"I added tests.":                                                  "",
-		"pytest is now configured, and the tests pass.":                   "",
+		"Done.\n\n**Test command:** `pytest -q`":                                                           "pytest -q",
+		"## Test command\n\n```bash\ncd app && npm test\n```\nEnjoy!":                                      "cd app && npm test",
+		"Test command\nbash\n$ python -m pytest —verbose":                                                  "python -m pytest --verbose",
+		"I ran `go test ./...` and it passes.":                                                             "go test ./...",
+		"To verify, run:\npython3 -m unittest":                                                             "python3 -m unittest",
+		"Test command: pytest a\n\nOn second thoughts\nTest command: ./t":                                  "./t",
+		"测试命令：cargo test":                                                                                  "cargo test",
+		"Test command: none":                                                                               "",
+		"Test command\n```\ncd backend\nsource .venv/bin/activate\npytest\n```":                            "cd backend && source .venv/bin/activate && pytest",
+		"Test command\ncd backend\n./check.sh\nThat is all.":                                               "cd backend && ./check.sh",
+		"Test command\nRun this from the root:\n\n```\n# all\npytest app\n```":                             "pytest app",
+		"Test command\npython3S -m pytest -v a/test_a.py\na/test_b.py --tb=short a/\ntest_c.py\nAll pass.": "python3 -m pytest -v a/test_a.py a/test_b.py --tb=short a/test_c.py",
+		"Test command: cd app &&\npython -m\nunittest":                                                     "cd app && python -m unittest",
+		"Test command\n```\npytest \\\n  -q\nnpm test\n```":                                                "pytest -q && npm test",
+		"Run:\ncd api\ngo test ./...\n- it passes":                                                         "cd api && go test ./...",
+		"I added tests.": "",
+		"pytest is now configured, and the tests pass.": "",
 	} {
 		if got := ParseReply(text).TestCommand; got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)

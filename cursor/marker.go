@@ -49,6 +49,15 @@ func (m Marker) Starts(text string) bool {
 	return len(found) > 0 && found[0] == m
 }
 
+var exactMarker = regexp.MustCompile(`^\[run \d{6} round \d+ try \d+]`)
+
+// Replaces reports whether prompt, which starts with m, may take the place of what the composer
+// holds: a prompt of the same run, or one that another run left whole, by its first and last line.
+func (m Marker) Replaces(held, prompt string) bool {
+	held, prompt = strings.TrimSpace(held), strings.TrimSpace(prompt)
+	return m.Owns(held) || exactMarker.MatchString(held) && strings.HasSuffix(held, prompt[strings.LastIndexByte(prompt, '\n')+1:])
+}
+
 // Owns reports whether text is a prompt of m's run, as opposed to the user's own words.
 func (m Marker) Owns(text string) bool {
 	return strings.HasPrefix(strings.TrimSpace(text), fmt.Sprintf("[run %06d ", m.Run))

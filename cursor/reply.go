@@ -20,15 +20,6 @@ const maxSummaryRunes = 1000
 var (
 	summaryLabel = regexp.MustCompile(`(?im)^[\s#*_>-]*(?:summary|总结|摘要)[*_ ]*(?:[:：][*_ ]*|$)`)
 	commandLabel = regexp.MustCompile(`(?im)(?:test(?:ing)? ?command|command to (?:run the tests|test)|run (?:the )?tests(?: with)?|to test(?:, run)?|测试命令)[*_ ]*(?:[:：][*_ ]*|$)`)
-	// runnerLine finds an unlabelled command. Whether it may run is for a policy to say.
-	runnerLine = regexp.MustCompile(`^(?:(?:cd|source|\.) \S+ *(?:&&|;) *)*(?:(?:uv|poetry|pipenv|pdm) run |npx |bundle exec )?(?:\S*/)?` +
-		`(?:pytest|tox|jest|vitest|mocha|rspec|phpunit|ctest|python[\d.]* (?:-m (?:pytest|unittest)|\S*test\S*)|node --test|` +
-		`(?:go|cargo|dotnet|deno|bun|mix|swift|make|mvnw?|gradlew?|npm|yarn|pnpm)(?: run)? test\S*|(?:(?:ba)?sh )?\S*test\S*\.sh)(?: |$)`)
-	prose      = regexp.MustCompile(`[a-z][.!:]$|, | (?:is|are|was|now|has|pass(?:es|ed)|fail(?:s|ed)) `)
-	inlineCode = regexp.MustCompile("`([^`\n]+)`")
-	fenceLine  = regexp.MustCompile("(?i)^(?:```.*|~~~.*|bash|sh|shell|zsh|console|powershell|copy)$")
-	noCommand  = regexp.MustCompile(`(?i)^\W*(?:none|n/a|not applicable|no tests?)\b`)
-	unbend     = strings.NewReplacer("\u00a0", " ", "—", "--", "–", "-", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 )
 
 // ParseReply finds the summary and the proposed test command in a reply, be it
@@ -75,42 +66,4 @@ func summaryOf(text string) string {
 	default: // with no heading, a reply sums up at its end
 		return "…" + string(runes[len(runes)-maxSummaryRunes:])
 	}
-}
-
-func testCommandOf(text string) string {
-	if labels := commandLabel.FindAllStringIndex(text, -1); labels != nil {
-		for line := range strings.Lines(text[labels[len(labels)-1][1]:]) {
-			line = strings.TrimSpace(line)
-			if line == "" || fenceLine.MatchString(line) {
-				continue
-			}
-			if code := inlineCode.FindStringSubmatch(line); code != nil && line[0] == '`' {
-				line = code[1]
-			} else if code != nil && runnerLine.MatchString(code[1]) {
-				line = code[1]
-			}
-			if noCommand.MatchString(line) {
-				return ""
-			}
-			return tidyCommand(line)
-		}
-	}
-	last := ""
-	for line := range strings.Lines(text) {
-		candidates := []string{line}
-		for _, code := range inlineCode.FindAllStringSubmatch(line, -1) {
-			candidates = append(candidates, code[1])
-		}
-		for _, c := range candidates {
-			if c = tidyCommand(c); runnerLine.MatchString(c) && !prose.MatchString(c) {
-				last = c
-			}
-		}
-	}
-	return last
-}
-
-func tidyCommand(line string) string {
-	line = strings.TrimSpace(unbend.Replace(line))
-	return strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(line, "$ "), "> "))
 }

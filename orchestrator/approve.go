@@ -70,7 +70,8 @@ func (r *run) decide(a cursor.Approval, c card) step {
 		decision.Allow, decision.By, decision.Reason = c.answer.Allow, c.answer.By, "answered by the user"
 		return decision
 	case c.askedAt.IsZero():
-		return Alert{Kind: DecisionAlert, ID: a.ID, Text: "Cursor asks for approval: " + decision.Subject + " (" + c.ruling.Reason + ")"}
+		return Alert{Kind: DecisionAlert, ID: a.ID, Text: "Cursor asks for approval: " + decision.Subject + " (" + c.ruling.Reason + "). " +
+			"It is refused in " + spell(r.AskTime.Duration()) + "."}
 	}
 	decision.By, decision.Reason = "timeout", "nobody answered within "+spell(r.AskTime.Duration())
 	return r.after(c.askedAt.Add(r.AskTime.Duration()), decision)

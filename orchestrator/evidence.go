@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -39,6 +40,16 @@ func (c Check) finished() bool { return !c.TimedOut && c.NotRun == "" }
 
 func (c Check) ranNoTest() bool {
 	return c.Tests != nil && c.Tests.Passed+c.Tests.Failed == 0 && !c.Tests.Broken
+}
+
+var (
+	namesTests   = regexp.MustCompile(`(?i)test|spec|check|verif`)
+	tellsOfTests = regexp.MustCompile(`(?i)(?:\b|_)(?:pass(?:ed|es|ing)?|ok|success\w*|succeeded)\b|[✓✔✅]|通过`)
+)
+
+// looksLikeTests is for a home-made runner, whose output gives no count.
+func (c Check) looksLikeTests() bool {
+	return namesTests.MatchString(c.Command) && tellsOfTests.MatchString(c.Output)
 }
 
 // Result says in a few words how the check went.

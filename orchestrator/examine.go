@@ -1,8 +1,10 @@
 package orchestrator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // examine takes stock after a turn, or before the first: files, then checks.
@@ -60,7 +62,21 @@ func (r *run) planChecks() step {
 	default:
 		plan.Problem = fmt.Sprintf("the proposed test command `%s` was refused: %s", r.proposed, rd.ruling.Reason)
 	}
+	triedAlready := rd.plan != nil && plan.Problem != ""
+	if former := r.formerCommand(); plan.Source != FromUser && former != "" && !triedAlready && !strings.Contains(strings.Join(plan.Commands, "\n"), former) {
+		plan.Commands, plan.Source, plan.Problem = append(plan.Commands, former), cmp.Or(plan.Source, FromProject), ""
+	}
 	return plan
+}
+
+// formerCommand is the project's command if it ran tests or failed before round 1. It stays
+// among the checks, so that the agent cannot get past it by giving the project another.
+func (r *run) formerCommand() string {
+	before := r.baseline()
+	if before == r.round() || len(before.checks) == 0 || !before.checks[0].finished() || before.checks[0].ranNoTest() {
+		return ""
+	}
+	return before.checks[0].Command
 }
 
 // usualCommandIsMissing reports whether the project's own command could not run

@@ -75,12 +75,18 @@ func (r *run) failedChecks(rd *round) []Check {
 	var failed []Check
 	for _, c := range rd.checks {
 		// Some runners fail when they find no test. That is a want of proof, not a fault.
-		foundNothing := c.ranNoTest() && !someTestRan
+		foundNothing := c.ranNoTest() && (!someTestRan || r.outmoded(rd, c))
 		if c.finished() && c.foundFault() && !foundNothing && !r.onlyKnownFailures(c) {
 			failed = append(failed, c)
 		}
 	}
 	return failed
+}
+
+// outmoded holds for the project's former command, once another passes as many tests as that one had.
+func (r *run) outmoded(rd *round, c Check) bool {
+	before := r.baseline().tests()
+	return rd.plan.Source != FromUser && c.Command == r.formerCommand() && rd.mostPassed() >= before.Passed+before.Failed
 }
 
 // onlyKnownFailures holds only if every failure is accounted for by name.
@@ -120,7 +126,7 @@ func (r *run) doubt() string {
 			return "no test ran"
 		}
 		// The user vouches for their own check. Any other must look like a test run.
-		if rd.plan.Source != FromUser && (strings.TrimSpace(rd.checks[0].Output) == "" || rd.survey != nil && !rd.survey.HasTests) {
+		if rd.plan.Source != FromUser && (!slices.ContainsFunc(rd.checks, Check.looksLikeTests) || rd.survey != nil && !rd.survey.HasTests) {
 			return fmt.Sprintf("`%s` exits with 0, but nothing shows that it ran a test", rd.checks[0].Command)
 		}
 	}
@@ -131,7 +137,7 @@ func (r *run) doubt() string {
 	if len(before.checks) > 0 && !slices.ContainsFunc(before.checks, func(c Check) bool { return !c.Passed() }) {
 		already = "the checks passed before round 1, and "
 	}
-	moreTestsRun := before.tests().Passed > 0 && tests.Passed > before.tests().Passed
+	moreTestsRun := before.mostPassed() > 0 && rd.mostPassed() > before.mostPassed()
 	switch {
 	case !r.filesChanged():
 		return already + "no file has changed"
@@ -183,6 +189,16 @@ func (rd *round) tests() Tests {
 		}
 	}
 	return sum
+}
+
+// mostPassed does not add up, since two commands may run the same tests.
+func (rd *round) mostPassed() (most int) {
+	for _, c := range rd.checks {
+		if c.Tests != nil {
+			most = max(most, c.Tests.Passed)
+		}
+	}
+	return most
 }
 
 func describe(checks []Check) string {

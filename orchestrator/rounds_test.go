@@ -242,3 +242,29 @@ func TestAPipeDoesNotHideFailingTests(t *testing.T) {
 		w.wantIn(w.prompts[1], "failed, though its exit code is 0 (1 failed, 3 passed)")
 	})
 }
+
+func TestACommandThatMerelyPrintsIsNoTestRun(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{{edits: map[string]string{"new tests": "x"}, says: "Test command: pytest --version"}}
+		w.check = func(string) (Check, bool) { return Check{Output: "pytest 8.3.2"}, true }
+		w.want(w.run(Settings{Budget: Budget{MaxRounds: 1}}), Unverified, 1, 1)
+	})
+}
+
+func TestTheProjectsFormerCommandStaysAmongTheChecks(t *testing.T) {
+	for former, want := range map[*Check]Outcome{nil: MaxRounds, {ExitCode: 5, Tests: &Tests{}}: Done} {
+		inWorld(t, func(w *world) {
+			w.usual, w.scripts = "pytest", fiddles(1)
+			w.check = func(command string) (Check, bool) {
+				if w.usual = "make test"; command == w.usual {
+					return Check{Tests: &Tests{Passed: 2}}, true
+				}
+				if former != nil && len(w.prompts) > 0 { // the tests have moved to another runner
+					return *former, true
+				}
+				return Check{}, false
+			}
+			w.want(w.run(Settings{Budget: Budget{MaxRounds: 1}}), want, 1, 1)
+		})
+	}
+}

@@ -147,7 +147,7 @@ func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, file
 	}
 	recorder := checks.Recorder{Dir: files, Mask: s.masker.Mask}
 	if s.place.inTerminal {
-		loop.Checker = checks.Terminal{Cursor: s.link.Channel, Timeout: s.cfg.Check.Timeout, Recorder: recorder}
+		loop.Checker = checks.Terminal{Cursor: s.link.Channel, Timeout: s.cfg.Check.Timeout, Recorder: recorder, Warn: s.warning}
 	} else {
 		loop.Checker = s.processChecker(recorder)
 	}

@@ -23,6 +23,8 @@ type Terminal struct {
 	Cursor   Commander
 	Timeout  time.Duration
 	Recorder Recorder
+	// Warn, if set, is told why a check has to wait.
+	Warn func(string)
 }
 
 // Check runs one shell line there, and reads its exit code and output back.
@@ -50,10 +52,14 @@ func (t Terminal) Check(ctx context.Context, round int, command string) (orchest
 // that the wait does not come out of the check's own time.
 func (t Terminal) runWhenReady(ctx context.Context, command string) (cursor.Result, error) {
 	patience := time.After(t.Timeout)
-	for {
+	for told := ""; ; {
 		result, err := t.do(ctx, cursor.Command{Kind: cursor.RunInTerminal, Text: command})
 		if !errors.Is(err, cursor.ErrNotReady) {
 			return result, err
+		}
+		if t.Warn != nil && err.Error() != told {
+			told = err.Error()
+			t.Warn("The check waits for Cursor's terminal, which is " + told)
 		}
 		// The next try tells whether this helped.
 		if _, err := t.do(ctx, cursor.Command{Kind: cursor.Reveal}); errors.Is(err, cursor.ErrStopped) {

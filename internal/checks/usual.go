@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -28,11 +29,46 @@ type project struct {
 // UsualCommand returns the test command of the project in dir, or "" if none is evident.
 func UsualCommand(dir string, files []string) string {
 	p := project{dir, files}
+	return cmp.Or(p.command(), p.inSubfolder())
+}
+
+var (
+	plainFolder = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+	notOwnCode  = strings.Fields("test tests example examples samples docs vendor third_party fixtures testdata templates")
+)
+
+// inSubfolder finds the command of a project that lies one folder down, if there is just one.
+func (p project) inSubfolder() string {
+	folders := map[string][]string{}
+	for _, f := range p.files {
+		if folder, rest, ok := strings.Cut(f, "/"); ok && plainFolder.MatchString(folder) && !slices.Contains(notOwnCode, folder) {
+			folders[folder] = append(folders[folder], rest)
+		}
+	}
+	var found []string
+	for folder, files := range folders {
+		sub := project{filepath.Join(p.dir, folder), files}
+		importsIt := regexp.MustCompile(`(?m)^\s*(?:from|import) (?:` + folder + `\b|\.)`) // such tests run from the root
+		if command := sub.command(); command != "" {
+			if slices.ContainsFunc(sub.matching(pythonTest, ".py"), func(f string) bool { return importsIt.MatchString(sub.read(f)) }) {
+				return ""
+			}
+			found = append(found, "cd "+folder+" && "+command)
+		}
+	}
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}
+
+func (p project) command() string {
 	if makeTarget.MatchString(p.read("Makefile")) && onPath("make") {
 		return "make test" // the project's own word on how it is tested
 	}
 	commands := []string{p.python(), p.node()}
-	for _, tool := range []struct{ file, command string }{{"go.mod", "go test ./..."}, {"Cargo.toml", "cargo test"}} {
+	// Without -v, Go does not tell a test that passed from one that was skipped.
+	for _, tool := range []struct{ file, command string }{{"go.mod", "go test -v ./..."}, {"Cargo.toml", "cargo test"}} {
 		if p.has(tool.file) {
 			commands = append(commands, tool.command)
 		}
@@ -108,7 +144,7 @@ func (p project) python() string {
 		return !strings.Contains(f, "/") || strings.HasPrefix(f, "tests/") || strings.HasPrefix(f, "test/")
 	})
 	if len(tests) == 0 || !atRoot && !p.has("manage.py") && !slices.ContainsFunc(pythonConfig, p.has) {
-		return "" // a project in a subfolder is for the agent to name
+		return ""
 	}
 	python := "python"
 	switch {

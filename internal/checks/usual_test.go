@@ -48,7 +48,9 @@ func TestUsualCommand(t *testing.T) {
 	}{
 		{files{}, ""},
 		{files{"app.py": ""}, ""},
-		{files{"backend/test_a.py": pytest}, ""},
+		{files{"backend/test_a.py": pytest}, "cd backend && python3 -m pytest"},
+		{files{"backend/test_a.py": "from backend import app\n" + pytest}, ""},
+		{files{"api/go.mod": "", "web/package.json": jest}, ""},
 		{files{"tests/test_a.py": pytest}, "python3 -m pytest"},
 		{files{"test_a.py": pytest, ".venv/" + binDir + "/python": ""}, "python -m pytest"},
 		{files{"test_a.py": pytest, "uv.lock": ""}, "uv run python -m pytest"},
@@ -62,12 +64,12 @@ func TestUsualCommand(t *testing.T) {
 		{files{"package.json": npmDefault}, ""},
 		{files{"package.json": "{"}, ""},
 		{files{"package.json": npmDefault, "test/a-helper.js": "", "test/cart.js": "require('node:test')"}, "node --test"},
-		{files{"go.mod": "", "package.json": jest}, "npm test && go test ./..."},
+		{files{"go.mod": "", "package.json": jest}, "npm test && go test -v ./..."},
 		{files{"Cargo.toml": ""}, "cargo test"},
 		{files{"pom.xml": ""}, "mvn -B test"},
 		{files{"build.gradle.kts": "", "gradlew": ""}, filepath.FromSlash("./gradlew test")},
-		{files{"go.mod": "", "Makefile": "test: build\r\n\tgo test ./..."}, "make test"},
-		{files{"go.mod": "", "Makefile": "test := 1\nbuild:"}, "go test ./..."},
+		{files{"go.mod": "", "Makefile": "test: build\r\n\tgo test -v ./..."}, "make test"},
+		{files{"go.mod": "", "Makefile": "test := 1\nbuild:"}, "go test -v ./..."},
 	} {
 		names := slices.Sorted(maps.Keys(c.project))
 		if got := UsualCommand(write(t, t.TempDir(), c.project), names); got != c.want {

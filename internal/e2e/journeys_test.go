@@ -70,12 +70,12 @@ func TestL2_AnAgentThatChangesNothingDoesNotGetDone(t *testing.T) {
 
 func TestATallRepliesCommandIsReadFromTheScreenAndRun(t *testing.T) {
 	u := besideCursor(t, turns(standin.Turn{Steps: []standin.Step{
-		{Write: "app/test_sum.py", Content: "import unittest\nclass T(unittest.TestCase):\n    def test_sum(self):\n        self.assertEqual(1 + 1, 2)\n"},
-		{Say: "Test command:\n\n```bash\ncd app && python3 -m unittest\n```\n\n" + strings.Repeat("Here is one more remark on the design.\n\n", 40), For: time.Second},
+		{Write: "src/app/test_sum.py", Content: "import unittest\nclass T(unittest.TestCase):\n    def test_sum(self):\n        self.assertEqual(1 + 1, 2)\n"},
+		{Say: "Test command:\n\n```bash\ncd src/app && python3 -m unittest\n```\n\n" + strings.Repeat("Here is one more remark on the design.\n\n", 40), For: time.Second},
 	}}))
 	p := u.startRun("Add two numbers")
 	p.ends(0, orchestrator.Done, 1)
-	p.says("`cd app && python3 -m unittest` passed")
+	p.says("`cd src/app && python3 -m unittest` passed")
 }
 
 func withModel(u *user) *modelserver.Server {

@@ -2,7 +2,7 @@ package screen
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"image"
 	"slices"
 	"strings"
@@ -112,7 +112,7 @@ func (c *Channel) lateCopy(ctx context.Context) (string, error) {
 
 // draftError leaves the user's text as it was, with the caret at its end.
 func (c *Channel) draftError() error {
-	return firstError(c.press(c.keys.deselect), fmt.Errorf("%w: send it or clear it", cursor.ErrDraft))
+	return firstError(c.press(c.keys.deselect), cursor.ErrDraft)
 }
 
 // fill leaves the prompt, and nothing else, in the focused composer.
@@ -125,7 +125,7 @@ func (c *Channel) fill(ctx context.Context, marker cursor.Marker, prompt string)
 	switch {
 	case held == prompt:
 		return c.press(c.keys.deselect)
-	case marker.Owns(held):
+	case marker.Replaces(held, prompt):
 		clearing = c.keys.erase
 	case held != "":
 		return c.draftError()
@@ -160,6 +160,9 @@ func (c *Channel) confirmPaste(ctx context.Context, marker cursor.Marker, prompt
 	})
 	switch {
 	case err != nil:
+		if !fetched && !swapped {
+			c.outwaitPaste(ctx, err)
+		}
 		return orNotReady(err, "the paste did not reach the composer; a dialog may be open")
 	case sameWords(held, prompt):
 		return c.press(c.keys.deselect)
@@ -217,5 +220,18 @@ func (c *Channel) pasteInto(ctx context.Context, area image.Rectangle, text stri
 		shown, err := c.changedSince(before)
 		return shown && c.desk.Offered().Fetched, firstError(err, c.nudge())
 	})
+	c.outwaitPaste(ctx, err)
 	return orNotReady(err, "the paste did not show")
+}
+
+// outwaitPaste keeps our text on the clipboard after an interruption, until
+// Cursor has fetched it. Otherwise a late paste would get the user's own.
+func (c *Channel) outwaitPaste(ctx context.Context, interruption error) {
+	if interruption == nil || errors.Is(interruption, errTimeout) {
+		return
+	}
+	_, _ = happens(context.WithoutCancel(ctx), effectPatience, func() (bool, error) { // there is no more to be done
+		offer := c.desk.Offered()
+		return offer.Fetched || offer.Replaced, nil
+	})
 }

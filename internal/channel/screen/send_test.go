@@ -57,6 +57,15 @@ func TestD5_SlowClipboard(t *testing.T) {
 	}
 }
 
+func TestD5_AnInterruptionDoesNotLetALatePasteGetTheUsersClipboard(t *testing.T) {
+	scenario := says(finished)
+	scenario.Faults.ClipboardDelay = 2 * time.Second
+	r := newRig(t, scenario)
+	r.copy("mine")
+	time.AfterFunc(time.Second, func() { r.run("xdotool", "mousemove_relative", "30", "30") })
+	r.send("read late")
+}
+
 func TestD5_UserCopiesDuringSend(t *testing.T) {
 	r := newRig(t, says(finished))
 	r.copy("old")

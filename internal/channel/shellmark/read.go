@@ -25,7 +25,9 @@ var (
 
 	powerShellPrompt = regexp.MustCompile(`(?m)^\W{0,3}PS \S.*>`)
 	unixPrompt       = regexp.MustCompile(`\w@\S+:.*[$#]`)
-	anyPrompt        = regexp.MustCompile(`(?im)\bterminal\b|[$#%>❯➜]\s*\S{0,2}$|\w@\w|~/`)
+	anyPrompt        = regexp.MustCompile(`(?im)^[^<=(){}\n]*[$#%>❯➜] *\S{0,2}$|^\W{0,3}(\(\S+\) ?)?([\w.-]+@[\w.-]+[: ]|➜ |~/|PS \S)`)
+	// An editor numbers its lines.
+	numberedLines = regexp.MustCompile(`(?m)(^ *\d{1,5}( .*)?\n){4}`)
 	// A cursor reads as a letter or two, so fewer prove nothing.
 	typedAtPrompt = regexp.MustCompile(`(\$|\w@\S+#|^PS \S.*>) +([a-z]{2,} +\S{2}|[a-z]{4})`)
 
@@ -46,8 +48,9 @@ func Detect(text string) Shell {
 // Ready says why a line must not be pasted where this text shows, or returns nil.
 func Ready(text string) error {
 	lines := strings.Split(Body(text), "\n")
+	inTerminal := hint.MatchString(text) || slices.ContainsFunc(strings.Split(text, "\n"), tabStrip.MatchString)
 	switch {
-	case !anyPrompt.MatchString(text) && !hint.MatchString(text):
+	case !inTerminal && (!anyPrompt.MatchString(text) || numberedLines.MatchString(text+"\n") && !unixPrompt.MatchString(text)):
 		return errors.New("no terminal is in view: open Cursor's terminal")
 	case typedAtPrompt.MatchString(lines[len(lines)-1]):
 		return errors.New("a command is typed or running in Cursor's terminal: finish or clear it")

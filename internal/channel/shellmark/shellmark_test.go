@@ -106,6 +106,9 @@ func TestReadyAndDetect(t *testing.T) {
 		`PS C:\Users\me\app>`: true,
 		"ready $ Show suggestions Ctrl + Space. Start typing to dismiss": true,
 		"me@box:~/app$ rm -rf build":                                     false,
+		"<body>\n<p>mail me@example.com</p>\n</body>":                    false,
+		"11 # notes\n12 costs 5%\n13\n14 more >":                         false,
+		"(.venv) me@box ~/app %":                                         true,
 		"def main():\n    return 1":                                      false,
 	} {
 		if err := Ready(text); (err == nil) != ready {
