@@ -171,7 +171,13 @@ func (c *calibration) runAuto(ctx context.Context) error {
 	return nil
 }
 
-func (c *calibration) saySaved() { c.say("Saved in %s", c.wizard.ConfigPath) }
+func (c *calibration) saySaved() {
+	path := c.wizard.ConfigPath
+	c.say("Saved in %s", path)
+	if _, err := os.Stat(path + config.BackupSuffix); err == nil {
+		c.say("The version before it is %s", path+config.BackupSuffix)
+	}
+}
 
 func (c *calibration) runWizard(ctx context.Context) error {
 	draft, err := c.wizard.Propose(ctx)

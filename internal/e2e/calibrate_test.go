@@ -196,7 +196,7 @@ type typist struct {
 func (u *user) onTerminal(args ...string) *typist {
 	u.t.Helper()
 	p := &process{u: u, cmd: exec.Command(program, args...), exited: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Env = u.dir, append(u.env, "TERM=xterm", "NO_COLOR=1")
+	p.cmd.Dir, p.cmd.Env = u.dir, append([]string{"TERM=xterm", "NO_COLOR=1"}, u.env...)
 	tty, err := pty.StartWithSize(p.cmd, &pty.Winsize{Rows: 50, Cols: 160})
 	u.must(err)
 	go func() {
@@ -385,6 +385,10 @@ func TestPageDragsNudgesAndSaves(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(chromedp.ModifierShift)), chromedp.KeyEvent(kb.Delete))
 	b.shows(input, "not set")
 	b.click(cardOf(input) + " .draw")
+	b.shows(input, "Does not hold")
+	b.do(chromedp.KeyEvent(kb.Escape))
+	b.shows(input, "not set")
+	b.do(chromedp.KeyEvent(kb.Enter)) // on Add, which has the focus again
 	b.drag(composer.Min, composer.Max)
 	b.wantAt(input, composer, 3)
 	b.shows(input, "Holds the composer")
@@ -431,6 +435,17 @@ func TestNewScreenshotIsOfCursorAndAClosedTabChangesNothing(t *testing.T) {
 
 	b.do(chromedp.Navigate("about:blank"))
 	b.exits(130).says("Nothing was changed")
+}
+
+func TestCalibrateOpensTheBrowserAndCtrlCChangesNothing(t *testing.T) {
+	u := calibrating(t)
+	u.wantConfigUnchanged()
+	browser := filepath.Join(u.home, "my browser")
+	u.must(os.WriteFile(browser, []byte("#!/bin/sh\nexec python3 -c 'import sys, urllib.request as r; r.urlopen(sys.argv[1])' \"$1\"\n"), 0o700))
+	u.env = append(u.env, "BROWSER="+browser)
+	y := u.onTerminal("calibrate")
+	y.answers("The page is open", "\x03")
+	y.exits(130).says("Nothing was changed")
 }
 
 // TestWizardPicture draws docs/images/wizard.png, given -wizard-picture.

@@ -73,7 +73,7 @@ func (in *inspection) inspect(k kind) Finding {
 
 // lines reads a box, and gives nothing without tesseract.
 func (in *inspection) lines(box image.Rectangle) []string {
-	if in.ocr == nil {
+	if in.ocr == nil || box.Empty() {
 		return nil
 	}
 	read, err := in.ocr.Lines(in.ctx, in.img, regions.FromBounds(box))

@@ -72,10 +72,12 @@ func (w *Wizard) find(ctx context.Context, shot Shot) (regions.Set, error) {
 }
 
 func (w *Wizard) isForeign(ctx context.Context, shot Shot, set regions.Set) bool {
+	frame := vision.Frame{Image: shot.Image, Regions: regions.Set{Chat: set.Chat}}
 	if w.OCR == nil {
-		return false
+		// A file may be of anything. A composer has its round button, or nearly fills its pane.
+		return !shot.live() && 3*set.Input.Width < set.Chat.Width && vision.Look(frame).Icon == vision.NoIcon
 	}
-	reading, err := w.OCR.Read(ctx, vision.Frame{Image: shot.Image, Regions: regions.Set{Chat: set.Chat}})
+	reading, err := w.OCR.Read(ctx, frame)
 	return err == nil && foreign(reading)
 }
 

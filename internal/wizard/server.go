@@ -15,7 +15,7 @@ import (
 var pageFiles embed.FS
 
 // reloadGrace is how long a page may be gone before it counts as closed.
-const reloadGrace = 3 * time.Second
+const reloadGrace = 5 * time.Second
 
 // page is the wizard in a browser.
 type page struct {

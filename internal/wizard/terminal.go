@@ -78,6 +78,9 @@ func (w *Wizard) InTerminal(ctx context.Context, d Draft, console Console, point
 	}
 	for {
 		findings := w.Inspect(ctx, t.draft)
+		if ctx.Err() != nil {
+			return t.draft, ErrCancelled
+		}
 		Print(t.out, findings)
 		if saved, err := t.choose(ctx, findings); saved || err != nil {
 			return t.draft, err

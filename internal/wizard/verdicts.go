@@ -42,7 +42,11 @@ func (in *inspection) chat(box image.Rectangle) verdict {
 		return verdict{says: "holds the chat, whose status is unknown", reading: reading.Why}
 	}
 	status := strings.NewReplacer("_approval", " for approval", "_tool", " a tool", "error", "showing an error").Replace(string(reading.Status))
-	return verdict{says: "holds the chat, which is " + status, reading: gist(reading)}
+	v := verdict{says: "holds the chat, which is " + status, reading: gist(reading)}
+	if v.reading == "" {
+		v.reading = ending(in.lines(reading.Glance.Transcript.Bounds()))
+	}
+	return v
 }
 
 // column returns the part of box's column that is level with other.
@@ -51,7 +55,6 @@ func column(box, other image.Rectangle) image.Rectangle {
 }
 
 func (in *inspection) input(box image.Rectangle) verdict {
-	v := verdict{says: "holds the composer", reading: ending(in.lines(box))}
 	glance := vision.Look(vision.Frame{Image: in.img, Regions: regions.Set{Chat: in.set.Chat}})
 	if glance.Composer.Empty() { // the chat's region is at fault, not this one
 		glance = vision.Look(vision.Frame{Image: in.img})
@@ -59,12 +62,11 @@ func (in *inspection) input(box image.Rectangle) verdict {
 	composer := glance.Composer.Bounds()
 	switch {
 	case regions.FromBounds(box).Center().In(composer) && share(box, composer) >= 0.5:
+		return verdict{says: "holds the composer", reading: ending(in.lines(box.Intersect(glance.Text.Bounds())))}
 	case in.atOtherEnd(box, glance):
-		v.says = "is where the composer goes, which is now at the other end of the chat"
-	default:
-		v.says, v.fix = "does not hold the composer", "Put it on the rounded box that takes a prompt"
+		return verdict{says: "is where the composer goes, which is now at the other end of the chat"}
 	}
-	return v
+	return verdict{"does not hold the composer", ending(in.lines(box)), "Put it on the rounded box that takes a prompt"}
 }
 
 // atOtherEnd allows for the composer's move from the top of an empty chat to the bottom of a used one.
@@ -91,6 +93,9 @@ func (in *inspection) terminal(box image.Rectangle) verdict {
 	const fix = "Put it round Cursor's terminal (Ctrl+` opens it), or remove the region"
 	lines, panel := in.lines(box), in.found.Terminal.Bounds()
 	v := verdict{says: "holds the terminal", reading: ending(lines)}
+	if len(lines) > 0 && panelTabs.MatchString(lines[0]) {
+		v.reading = ending(lines[1:])
+	}
 	switch inside := share(box, panel); {
 	case inside >= 0.7 && share(panel, box) < 0.1:
 		v.says, v.fix = "holds too little of the terminal", fix

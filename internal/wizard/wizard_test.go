@@ -2,12 +2,15 @@ package wizard
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"image"
+	"image/draw"
 	"io"
 	"strings"
 	"testing"
 
+	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -20,7 +23,7 @@ func onScreen(img *image.RGBA, at image.Point) Shot {
 }
 
 func TestProposersAreAskedInTurn(t *testing.T) {
-	exact := regions.Set{Chat: box(1, 2, 300, 400)}
+	exact := regions.Set{Chat: box(1, 2, 300, 400), Input: box(10, 330, 280, 60)}
 	knows := func(context.Context, Shot) (regions.Set, error) { return exact, nil }
 	fails := func(context.Context, Shot) (regions.Set, error) { return regions.Set{}, errors.New("no credit") }
 	w := Wizard{Source: Shot{Image: image.NewRGBA(image.Rect(0, 0, 800, 600)), Name: "black.png"}}
@@ -33,6 +36,29 @@ func TestProposersAreAskedInTurn(t *testing.T) {
 	_, err := w.Propose(t.Context())
 	if !errors.As(err, new(*NoChatError)) || !strings.Contains(err.Error(), "black.png") || !strings.Contains(err.Error(), "no credit") {
 		t.Error(err)
+	}
+}
+
+// scripted is a vision model with one answer.
+type scripted string
+
+func (s scripted) Complete(context.Context, string, string, [][]byte, json.RawMessage) (json.RawMessage, cursor.Usage, error) {
+	return json.RawMessage(s), cursor.Usage{}, nil
+}
+
+func TestAModelHelpsWhereThePixelsFindNothing(t *testing.T) {
+	img, composer := image.NewRGBA(image.Rect(0, 0, 900, 700)), image.Rect(420, 560, 880, 670)
+	draw.Draw(img, img.Rect, image.White, image.Point{}, draw.Src)
+	outline(img, composer, 1, image.Black)
+	propose := func(proposers ...Proposer) (Draft, error) {
+		return (&Wizard{Source: Shot{Image: img}, Proposers: proposers}).Propose(t.Context())
+	}
+	if d, err := propose(ByPixels, ByModel(vision.NewModelReader(scripted(`{"input": {"x": 10, "y": 10, "width": 300, "height": 90}}`)))); err == nil {
+		t.Errorf("a box round nothing was taken: %+v", d.Regions)
+	}
+	d, err := propose(ByPixels, ByModel(vision.NewModelReader(scripted(`{"input": {"x": 400, "y": 540, "width": 470, "height": 140}}`))))
+	if must(t, err); d.Regions.Input.Overlap(regions.FromBounds(composer)) < 0.95 {
+		t.Errorf("%+v", d.Regions)
 	}
 }
 
@@ -109,6 +135,23 @@ func TestEnterLeavesAPageThatNeverOpens(t *testing.T) {
 		Console: NewConsole(strings.NewReader("\n"), io.Discard), Open: func(string) error { return nil }, TerminalWillDo: true,
 	})
 	if !errors.Is(err, ErrPreferTerminal) {
+		t.Error(err)
+	}
+}
+
+func TestALookAlikeChatIsRefusedOnceItIsRead(t *testing.T) {
+	img, labels := captured(t, "09")
+	chat, composer := labels.Chat.Bounds(), labels.Input.Bounds()
+	// Nothing of Cursor's is left but the composer's outline and its round button.
+	for _, area := range []image.Rectangle{
+		image.Rect(chat.Min.X+4, chat.Min.Y+4, chat.Max.X-4, composer.Min.Y-4),
+		image.Rect(composer.Min.X+10, composer.Min.Y+8, composer.Max.X-52, composer.Max.Y-6),
+	} {
+		draw.Draw(img, area, image.NewUniform(img.At(area.Min.X, area.Max.Y)), image.Point{}, draw.Src)
+	}
+	labelled := func(context.Context, Shot) (regions.Set, error) { return labels, nil }
+	w := Wizard{Source: Shot{Image: img}, Proposers: []Proposer{labelled}, OCR: tesseract(t)}
+	if _, err := w.Propose(t.Context()); err == nil || !strings.Contains(err.Error(), "does not look like Cursor's") {
 		t.Error(err)
 	}
 }

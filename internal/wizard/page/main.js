@@ -18,6 +18,8 @@ const presence = new EventSource("presence");
 let state = await (await fetch("state")).json();
 /** The region that the next drag draws, if any. */
 let drawing = "";
+/** That region had no box before, so Esc takes it away again. */
+let adding = false;
 let reading = new AbortController();
 
 /** @type {Editor} */
@@ -39,9 +41,12 @@ const editor = {
       for (const { element } of [box, card]) element.classList.toggle("selected", box.kind.key === key);
     }
     part(key).box.element.focus({ preventScroll: true });
+    const cards = $("#cards");
+    if (cards.scrollHeight > cards.clientHeight) part(key).card.element.scrollIntoView({ block: "nearest" });
   },
   redraw(key) {
-    if (!state.regions[key]) editor.place(key, central(state));
+    adding = !state.regions[key];
+    if (adding) editor.place(key, central(state));
     editor.select(key);
     setDrawing(key);
   },
@@ -180,7 +185,10 @@ stage.addEventListener(
   },
   { capture: true },
 );
-addEventListener("keydown", () => setDrawing(""));
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && drawing && adding) editor.place(drawing, undefined);
+  setDrawing("");
+});
 
 for (const { box, card } of parts) {
   stage.append(box.element);
