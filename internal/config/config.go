@@ -30,6 +30,12 @@ type Config struct {
 	Cloud    Cloud    `yaml:"cloud"`
 	Check    Check    `yaml:"check"`
 	Screen   Screen   `yaml:"screen"`
+	Policy   Policy   `yaml:"policy"`
+	Notify   Notify   `yaml:"notify"`
+	// Protect holds patterns of paths that are guarded like tests.
+	Protect []string `yaml:"protect"`
+	// Stall is how long the agent may show nothing new.
+	Stall time.Duration `yaml:"stall" default:"10m" min:"1s"`
 
 	keys     []credential // in order of precedence
 	stateDir string
@@ -57,6 +63,8 @@ type LLM struct {
 // CDP says where Cursor's debugging port is.
 type CDP struct {
 	URL string `yaml:"url" default:"http://127.0.0.1:9222" is:"socket"`
+	// Selectors is the user's file of selectors. Empty means selectors.yaml beside the configuration.
+	Selectors string `yaml:"selectors"`
 }
 
 // ACP says how to start Cursor's command-line agent.
@@ -73,6 +81,23 @@ type Cloud struct {
 type Check struct {
 	In      string        `yaml:"in" default:"auto" oneof:"auto process terminal"`
 	Timeout time.Duration `yaml:"timeout" default:"10m" min:"1s"`
+	// Env names those of our own keys that checks may have.
+	Env []string `yaml:"env"`
+}
+
+// Policy holds the user's own rules for commands.
+type Policy struct {
+	Allow []string `yaml:"allow"`
+	Ask   []string `yaml:"ask"`
+	Deny  []string `yaml:"deny"`
+	// Timeout is how long an ask waits for an answer.
+	Timeout time.Duration `yaml:"timeout" default:"2m" min:"1s"`
+}
+
+// Notify says where the user is called.
+type Notify struct {
+	Desktop  bool     `yaml:"desktop" default:"true"`
+	Webhooks []string `yaml:"webhooks"`
 }
 
 // Screen tunes the screen channel.

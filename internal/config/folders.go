@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -74,4 +75,12 @@ func isWithin(dir, parent string) bool {
 		}
 		dir = filepath.Dir(dir)
 	}
+}
+
+// SelectorsPath returns the user's file of selectors, which need not exist.
+func (c *Config) SelectorsPath() string {
+	if filepath.IsAbs(c.CDP.Selectors) {
+		return c.CDP.Selectors
+	}
+	return filepath.Join(filepath.Dir(c.Path), cmp.Or(c.CDP.Selectors, "selectors.yaml"))
 }

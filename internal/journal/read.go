@@ -7,6 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -96,4 +100,20 @@ func Each(path string, visit func(orchestrator.Event)) ([]int, error) {
 		}
 		visit(e)
 	}
+}
+
+// LogsIn returns the logs in root's outputs folder, the one written last at the end.
+func LogsIn(root string) []string {
+	dir := filepath.Join(root, "outputs")
+	files, _ := os.ReadDir(dir) // with no folder there are none
+	var logs []string
+	written := map[string]time.Time{}
+	for _, f := range files {
+		if info, err := f.Info(); err == nil && strings.HasPrefix(f.Name(), "workflow_") && filepath.Ext(f.Name()) == ".log" {
+			path := filepath.Join(dir, f.Name())
+			logs, written[path] = append(logs, path), info.ModTime()
+		}
+	}
+	slices.SortStableFunc(logs, func(a, b string) int { return written[a].Compare(written[b]) })
+	return logs
 }

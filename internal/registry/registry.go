@@ -62,3 +62,14 @@ func (r Registry) Entries() ([]Entry, error) {
 	slices.SortFunc(entries, func(a, b Entry) int { return a.StartedAt.Compare(b.StartedAt) })
 	return entries, nil
 }
+
+// Latest returns the run that started or resumed last and still has its log.
+func (r Registry) Latest() (Entry, bool) {
+	entries, _ := r.Entries() // a folder that cannot be read has no latest
+	for _, e := range slices.Backward(entries) {
+		if _, err := os.Stat(e.Log); err == nil {
+			return e, true
+		}
+	}
+	return Entry{}, false
+}
