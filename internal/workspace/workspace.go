@@ -30,6 +30,8 @@ type Options struct {
 	FilesDir string
 	// Mask, if set, hides secrets in those files.
 	Mask func(string) string
+	// Protect holds patterns, as in .gitignore, of paths that must not change.
+	Protect []string
 }
 
 // Workspace is a project's folder.
