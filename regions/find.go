@@ -2,6 +2,7 @@ package regions
 
 import (
 	"errors"
+	"fmt"
 	"image"
 
 	"github.com/autocursor/autocursor/regions/pixels"
@@ -13,6 +14,12 @@ var ErrNotFound = errors.New("no Cursor chat is in view")
 // Find returns the regions of the Cursor window in img. Chat and Input are always
 // set; Terminal and Timestamp are set if the window shows them.
 func Find(img image.Image) (Set, error) {
+	if img == nil {
+		return Set{}, ErrNotFound
+	}
+	if pixels.TooLarge(img.Bounds()) {
+		return Set{}, fmt.Errorf("the picture is over the limit of %d megapixels; crop it to the Cursor window", pixels.MaxPixels/1_000_000)
+	}
 	scene := pixels.Survey(img, image.Rectangle{})
 	defer scene.Release()
 	if scene.Composer.Box.Empty() {
@@ -30,6 +37,9 @@ func Find(img image.Image) (Set, error) {
 // FindComposer looks for the composer in, above or below chat. With an empty
 // chat it looks everywhere.
 func FindComposer(img image.Image, chat Rect) (Rect, bool) {
+	if img == nil {
+		return Rect{}, false
+	}
 	scene := pixels.Survey(img, chat.Bounds())
 	defer scene.Release()
 	return FromBounds(scene.Composer.Box), !scene.Composer.Box.Empty()

@@ -53,6 +53,8 @@ func (a answer) reading(v view, chat cutting) Reading {
 		return v.unknown(cmp.Or(a.Why, "the vision model could not make out Cursor's chat"))
 	case v.Composer.Box.Empty() && (!v.regions.Chat.Empty() || !v.regions.Input.Empty()):
 		return v.unknown(whyNoComposer)
+	case v.underDialog():
+		return v.unknown(whyDialog)
 	case finder.seesWaitingCard():
 		return v.unknown("the vision model saw nothing waiting, but the chat ends in a card with a filled button")
 	default:

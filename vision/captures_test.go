@@ -1,6 +1,7 @@
 package vision_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"image"
@@ -22,6 +23,55 @@ type capture struct {
 	File, Status          string
 	Chat, Input, Terminal [4]int
 	Phrases               []string
+	extraLabels
+}
+
+// extraLabels is what the shared labels leave out. These are model-labelled too.
+type extraLabels struct {
+	timestamp [4]int
+	command   string
+	buttons   []string
+	errorKind cursor.ErrorKind
+}
+
+var extras = map[string]extraLabels{
+	"01": {timestamp: [4]int{400, 205, 35, 20}},
+	"02": {command: "cd /Users/honza/Desktop/my-actor && apify run", buttons: []string{"Skip", "Run"}},
+	"06": {timestamp: [4]int{335, 420, 32, 20}},
+	"08": {buttons: []string{"Cancel", "Add Plugin"}},
+	"14": {buttons: []string{"Reject", "Accept"}},
+	"15": {buttons: []string{"Skip", "Continue"}},
+	"16": {errorKind: cursor.TransientError},
+	"17": {errorKind: cursor.OtherError},
+}
+
+var detailNames = []string{"Chat box", "Terminal box, or none", "Timestamp box", "A phrase of the reply", "Approval's buttons", "Command, or marked partial", "Error's kind"}
+
+// details says, for each of detailNames that has a label, whether it came out right.
+func (c capture) details(r vision.Reading, found regions.Set) map[string]bool {
+	card, text := cmp.Or(r.Approval, &vision.Card{}), ""
+	for _, m := range r.Messages {
+		text += strings.ReplaceAll(m.Text, "\n", " ") + " "
+	}
+	phrases := slices.DeleteFunc(slices.Clone(c.Phrases), func(p string) bool { return p[0] > 127 })
+	lacks := func(label string) bool {
+		return !slices.ContainsFunc(card.Buttons, func(b vision.Button) bool { return b.Label == label })
+	}
+	details := map[string]bool{}
+	for i, d := range []struct{ labelled, right bool }{
+		{c.Input[2] > 0, found.Chat.Overlap(rect(c.Chat)) >= 0.7},
+		{c.Input[2] > 0, found.Terminal == rect(c.Terminal) || found.Terminal.Overlap(rect(c.Terminal)) >= 0.7},
+		{c.timestamp[2] > 0, rect(c.timestamp).Center().In(found.Timestamp.Bounds())},
+		{len(phrases) > 0, slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(text, p) })},
+		{c.buttons != nil, !slices.ContainsFunc(c.buttons, lacks)},
+		{c.command != "", card.Command == c.command || card.Partial},
+		{c.errorKind != "", r.Error != nil && r.Error.Kind == c.errorKind},
+	} {
+		if d.labelled {
+			details[detailNames[i]] = d.right
+		}
+	}
+	return details
 }
 
 func rect(b [4]int) regions.Rect { return regions.Rect{X: b[0], Y: b[1], Width: b[2], Height: b[3]} }
@@ -49,6 +99,9 @@ func captures(t testing.TB) []capture {
 	var list []capture
 	if err := errors.Join(err, json.Unmarshal(data, &list)); err != nil {
 		t.Fatal(err)
+	}
+	for i, c := range list {
+		list[i].extraLabels = extras[c.File[:2]]
 	}
 	return list
 }
@@ -96,6 +149,12 @@ func TestRealCaptures(t *testing.T) {
 			r, err := ocr.Read(t.Context(), vision.Frame{Image: img})
 			if err != nil || label(r.Status) != c.Status {
 				t.Fatalf("status = %s (%s), %v; want %s", r.Status, r.Why, err, c.Status)
+			}
+			found, _ := regions.Find(img) // what is not found is a wrong detail
+			for detail, right := range c.details(r, found) {
+				if !right {
+					t.Errorf("wrong: %s", detail)
+				}
 			}
 			text := ""
 			for _, m := range r.Messages {

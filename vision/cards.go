@@ -15,10 +15,11 @@ func (p page) approval() (*Card, image.Rectangle) {
 	if p.glance.AtTop {
 		return nil, image.Rectangle{}
 	}
+	last := len(p.body()) - 1 // buttons that end the chat are on a card, though it may have no border
 	for i, r := range slices.Backward(p.rows) {
 		buttons := p.buttonsIn(r)
 		box := p.boxAround(r)
-		if filesBar.MatchString(r.text()) || !p.asks(buttons, !box.Empty()) {
+		if filesBar.MatchString(r.text()) || !p.asks(buttons, !box.Empty() || i == last && len(r.words) <= 3*len(buttons)) {
 			continue
 		}
 		whole := !box.Empty()
@@ -86,11 +87,11 @@ func (p page) asks(buttons []Button, onCard bool) bool {
 	primary := slices.Contains(p.buttons, last.Box.Bounds()) && p.standsOut(last.Box.Bounds(), p.area)
 	switch {
 	case refusal >= 0 && accept >= 0:
-		return onRight || onCard
+		return onRight || onCard || primary
 	case refusal >= 0:
-		return onRight && primary && last.Type == cursor.ActionOther
+		return (onRight || onCard) && primary && last.Type == cursor.ActionOther
 	}
-	return accept >= 0 && onRight && primary && onCard && accepts(last.Type)
+	return primary && onCard && accepts(last.Type)
 }
 
 // paragraphAbove stands in for the box of a card whose border was not found.
@@ -117,6 +118,9 @@ func (p page) describe(card *Card, rows []row, box image.Rectangle, whole bool) 
 	prompted := start >= 0
 	if !prompted && runs && len(rows) > 0 {
 		start = min(1, len(rows)-1) // below the heading, if there is one
+		if !whole {
+			start = len(rows) - 1 // the rest may be the reply
+		}
 	}
 	if start < 0 {
 		start = len(rows)

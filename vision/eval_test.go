@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color"
 	"image/jpeg"
+	"slices"
 	"sync"
 	"testing"
 
@@ -16,67 +18,82 @@ import (
 	"github.com/autocursor/autocursor/vision"
 )
 
-// A transformation returns the changed picture and where the composer is in it.
-type transformation func(t *testing.T, img *image.RGBA, c capture) (image.Image, regions.Rect)
+// A transformation returns the changed picture, and moves the labels' boxes to fit.
+type transformation func(t *testing.T, img *image.RGBA, c *capture) *image.RGBA
 
 var transformations = []struct {
 	name  string
-	apply transformation
+	steps []transformation
 }{
-	{"original", rescale(1)},
-	{"scale 0.75", rescale(0.75)},
-	{"scale 1.25", rescale(1.25)},
-	{"scale 2", rescale(2)},
-	{"recoloured", recolour(func(r, g, b int) (int, int, int) { return 8 + b*3/4, 30 + r*4/5, 48 + g*3/4 })},
-	{"inverted", recolour(func(r, g, b int) (int, int, int) { return 255 - r, 255 - g, 255 - b })},
-	{"cropped", cropToChat},
-	{"JPEG 70", compress},
+	{"original", nil},
+	{"scale 0.75", []transformation{rescale(0.75)}},
+	{"scale 1.25", []transformation{rescale(1.25)}},
+	{"scale 2", []transformation{rescale(2)}},
+	{"recoloured", []transformation{recolour(func(r, g, b int) (int, int, int) { return 8 + b*3/4, 30 + r*4/5, 48 + g*3/4 })}},
+	{"inverted", []transformation{recolour(func(r, g, b int) (int, int, int) { return 255 - r, 255 - g, 255 - b })}},
+	{"cropped", []transformation{cropToChat}},
+	{"JPEG 70", []transformation{compress(70)}},
+	{"scale 0.75, JPEG 50", []transformation{rescale(0.75), compress(50)}},
+	{"scale 1.13, blurred", []transformation{rescale(0.8), rescale(1.41)}},
+	{"on a larger desktop", []transformation{pad}},
 }
 
+func (c *capture) boxes() []*[4]int { return []*[4]int{&c.Chat, &c.Input, &c.Terminal, &c.timestamp} }
+
 func rescale(by float64) transformation {
-	return func(_ *testing.T, img *image.RGBA, c capture) (image.Image, regions.Rect) {
-		if by == 1 {
-			return img, rect(c.Input)
-		}
+	return func(_ *testing.T, img *image.RGBA, c *capture) *image.RGBA {
 		scaled := func(n int) int { return int(float64(n) * by) }
 		out := image.NewRGBA(image.Rect(0, 0, scaled(img.Rect.Dx()), scaled(img.Rect.Dy())))
 		draw.BiLinear.Scale(out, out.Rect, img, img.Rect, draw.Src, nil)
-		for i, n := range c.Input {
-			c.Input[i] = scaled(n)
+		for _, box := range c.boxes() {
+			for i, n := range box {
+				box[i] = scaled(n)
+			}
 		}
-		return out, rect(c.Input)
+		return out
 	}
 }
 
 func recolour(change func(r, g, b int) (int, int, int)) transformation {
-	return func(_ *testing.T, img *image.RGBA, c capture) (image.Image, regions.Rect) {
+	return func(_ *testing.T, img *image.RGBA, _ *capture) *image.RGBA {
 		for p := img.Pix; len(p) > 0; p = p[4:] {
 			r, g, b := change(int(p[0]), int(p[1]), int(p[2]))
 			p[0], p[1], p[2] = uint8(r), uint8(g), uint8(b)
 		}
-		return img, rect(c.Input)
+		return img
 	}
 }
 
 // cropToChat keeps the right half of a picture that has no chat.
-func cropToChat(_ *testing.T, img *image.RGBA, c capture) (image.Image, regions.Rect) {
+func cropToChat(_ *testing.T, img *image.RGBA, c *capture) *image.RGBA {
 	area := rect(c.Chat).Bounds()
 	if area.Empty() {
 		area = image.Rect(img.Rect.Dx()/2, 0, img.Rect.Dx(), img.Rect.Dy())
 	}
-	return img.SubImage(area), rect(c.Input)
+	c.Terminal, c.timestamp = [4]int{}, [4]int{}
+	part, _ := img.SubImage(area).(*image.RGBA)
+	return part
 }
 
-func compress(t *testing.T, img *image.RGBA, c capture) (image.Image, regions.Rect) {
-	var file bytes.Buffer
-	if err := jpeg.Encode(&file, img, &jpeg.Options{Quality: 70}); err != nil {
-		t.Fatal(err)
+func compress(quality int) transformation {
+	return func(t *testing.T, img *image.RGBA, _ *capture) *image.RGBA {
+		var file bytes.Buffer
+		if err := jpeg.Encode(&file, img, &jpeg.Options{Quality: quality}); err != nil {
+			t.Fatal(err)
+		}
+		out, err := vision.Decode(&file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return out
 	}
-	out, err := vision.Decode(&file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return out, rect(c.Input)
+}
+
+func pad(_ *testing.T, img *image.RGBA, _ *capture) *image.RGBA {
+	out := image.NewRGBA(img.Rect.Inset(-300))
+	draw.Draw(out, out.Rect, image.NewUniform(color.RGBA{50, 85, 120, 255}), image.Point{}, draw.Src)
+	draw.Draw(out, img.Rect, img, img.Rect.Min, draw.Src)
+	return out
 }
 
 type tally struct{ pictures, right, falseIdle, composers, found int }
@@ -109,6 +126,7 @@ func TestEval(t *testing.T) {
 	const all = "**all**"
 	var mu sync.Mutex
 	tallies := map[string]map[string]*tally{"tuned": {}, "held": {}}
+	details := map[[2]string][]bool{}
 	list := captures(t)
 	t.Run("read", func(t *testing.T) {
 		for _, c := range list {
@@ -119,15 +137,27 @@ func TestEval(t *testing.T) {
 			for _, change := range transformations {
 				t.Run(set+"/"+c.File[:2]+"/"+change.name, func(t *testing.T) {
 					t.Parallel()
-					img, composer := change.apply(t, c.image(t), c)
+					c, img := c, c.image(t)
+					for _, step := range change.steps {
+						img = step(t, img, &c)
+					}
 					r, err := englishOCR(t).Read(t.Context(), vision.Frame{Image: img})
 					if err != nil {
 						t.Fatal(err)
 					}
+					found, _ := regions.Find(img) // what is not found counts as missed
+					composer := rect(c.Input)
 					mu.Lock()
 					defer mu.Unlock()
-					if label(r.Status) != c.Status || !composer.Empty() && r.Glance.Composer.Overlap(composer) < 0.7 {
+					missed := label(r.Status) != c.Status || !composer.Empty() && r.Glance.Composer.Overlap(composer) < 0.7
+					if missed && !c.heldBack() { // of those only the totals may be seen
 						fmt.Printf("missed %s, %s: %s %s, composer %v\n", c.File, change.name, r.Status, r.Why, r.Glance.Composer)
+					}
+					for detail, right := range c.details(r, found) {
+						details[[2]string{set, detail}] = append(details[[2]string{set, detail}], right)
+						if !right && !c.heldBack() {
+							fmt.Printf("missed %s, %s: %s\n", c.File, change.name, detail)
+						}
 					}
 					for _, name := range []string{change.name, all} {
 						if tallies[set][name] == nil {
@@ -146,11 +176,22 @@ func TestEval(t *testing.T) {
 		fmt.Printf("| %s | %v | %v |\n", change.name, tallies["tuned"][change.name], tallies["held"][change.name])
 	}
 	fmt.Printf("| %s | %v | %v |\n", all, tallies["tuned"][all], tallies["held"][all])
+	fmt.Println("\n| Detail | Right | Held back: right |\n|---|---|---|")
+	for _, detail := range detailNames {
+		fmt.Printf("| %s | %s | %s |\n", detail, share(details[[2]string{"tuned", detail}]), share(details[[2]string{"held", detail}]))
+	}
 	for set, rows := range tallies {
 		if a := rows[all]; a != nil && (10*a.right < 9*a.pictures || a.falseIdle > 0 || 10*a.found < 9*a.composers) {
 			t.Errorf("the %s captures miss a target (90%% right, no false idle, 90%% found): %v", set, a)
 		}
 	}
+}
+
+func share(results []bool) string {
+	if len(results) == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d/%d", len(slices.DeleteFunc(slices.Clone(results), func(right bool) bool { return !right })), len(results))
 }
 
 // englishOCR keeps the figures the same whichever languages are installed.

@@ -28,7 +28,7 @@ func (p page) failure() (message string, retry *Button, box image.Rectangle) {
 		return joinRows(note, " "), p.resumeLink(note), box
 	}
 	box = p.boxAround(body[len(body)-1])
-	framed := !box.Empty()
+	framed := 5*box.Dx() > 3*p.area.Dx() || box.Dy() > p.u.Times(2) // a smaller box is a button
 	if !framed {
 		box = p.paragraphAbove(len(body) - 1)
 	}
@@ -39,15 +39,18 @@ func (p page) failure() (message string, retry *Button, box image.Rectangle) {
 	text, retry, hasControl := p.splitControls(rows)
 	message = strings.Join(text, " ")
 	opens := slices.ContainsFunc(text[:min(2, len(text))], errorOpening.MatchString)
+	foot := rows[len(rows)-1]
+	remedy := len(rows) > 1 && slices.ContainsFunc(foot.phrases(p.u.Times(0.45)), func(r row) bool { return errorRemedy.MatchString(r.text()) })
 	var isError bool
 	switch warned := p.hasWarningSign(rows[0], box); {
 	case p.Composer.Box.Empty():
 		isError = opens && (framed || warned) && len(p.rows) <= 8 || hasControl
 	case !framed:
-		isError = hasControl || opens && (warned || retry != nil)
+		isError = hasControl || opens && (warned || retry != nil || remedy) || (remedy || retry != nil) && p.hasButton(foot)
 	default:
-		docked := p.area.Max.Y-box.Max.Y < p.u.Times(0.8) && !p.isPrompt(box, nil)
-		isError = hasControl || retry != nil || (warned || opens && (docked || p.standsApart(box, body))) && !p.endsInIcons()
+		docked := p.area.Max.Y-box.Max.Y < p.u.Times(0.8) && (len(body) > len(rows) || !p.isPrompt(box, nil))
+		isError = hasControl || retry != nil || remedy && (docked || opens || p.hasButton(foot)) ||
+			(warned || opens && (docked || p.standsApart(box, body))) && !p.endsInIcons()
 	}
 	if !isError {
 		return "", nil, box
@@ -56,6 +59,10 @@ func (p page) failure() (message string, retry *Button, box image.Rectangle) {
 		message = unreadError
 	}
 	return message, retry, box
+}
+
+func (p page) hasButton(r row) bool {
+	return slices.ContainsFunc(slices.Concat(p.buttons, p.Frames(r.box().Inset(-p.u.Times(1.2)), p.u)), r.box().Overlaps)
 }
 
 // standsApart reports whether a box is neither a prompt nor code that the line before leads up to.

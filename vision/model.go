@@ -41,7 +41,7 @@ func (m *ModelReader) Read(ctx context.Context, f Frame) (Reading, error) {
 	v := survey(f)
 	defer v.Release()
 	if v.glance.Blank {
-		return v.unknown(whyBlank), nil
+		return v.blank(), nil
 	}
 	area := v.regions.Chat.Bounds().Union(v.Composer.Box).Intersect(v.img.Bounds())
 	if area.Empty() {

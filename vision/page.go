@@ -29,7 +29,7 @@ func (o *OCR) Read(ctx context.Context, f Frame) (Reading, error) {
 	v := survey(f)
 	defer v.Release()
 	if v.glance.Blank {
-		return v.unknown(whyBlank), nil
+		return v.blank(), nil
 	}
 	p := newPage(v)
 	if p.area.Empty() && p.Composer.Box.Empty() {
@@ -47,10 +47,17 @@ func (o *OCR) Read(ctx context.Context, f Frame) (Reading, error) {
 
 	r := p.reading()
 	if !f.Regions.Terminal.Empty() {
-		r.Terminal = &cursor.Terminal{Output: terminalText(rows[2])}
+		r.Terminal = terminalOf(rows[2])
 	}
 	r.Timestamp = joinRows(rows[3], " ")
 	return r, nil
+}
+
+func (v view) blank() Reading {
+	if pixels.TooLarge(v.img.Bounds()) {
+		return v.unknown(whyTooLarge)
+	}
+	return v.unknown(whyBlank)
 }
 
 func (v view) unknown(why string) Reading {
@@ -68,6 +75,9 @@ func newPage(v view) page {
 		if p.u = v.TextUnit(); p.area.Dx() > p.u.Times(48) || p.area.Dy() > p.u.Times(56) {
 			p.area = image.Rectangle{}
 		}
+	}
+	if !v.Composer.Box.Empty() {
+		v.MatchThemes(p.area, p.u, v.Boxes)
 	}
 	p.buttons = v.Buttons(p.area, p.u, buttonContrasts...)
 	for _, b := range v.Boxes {
@@ -87,10 +97,13 @@ func (p page) composerStrips() []strip {
 		return nil
 	}
 	area := box.Inset(3)
+	var buttons []image.Rectangle
 	if p.Composer.Round {
 		area.Max.X = p.Composer.Button.Min.X - 2
+	} else {
+		buttons = p.Buttons(area, p.u, buttonContrasts...) // Send or Stop, as a word
 	}
-	strips := cutStrips(p.Plane, area, p.u, []image.Rectangle{box}, nil)
+	strips := cutStrips(p.Plane, area, p.u, []image.Rectangle{box}, buttons)
 	if n := len(strips); n > 0 {
 		strips[n-1].squareLetters = false // its icons would pass for Chinese, and cost a second reading
 	}
@@ -104,6 +117,9 @@ func (p page) reading() Reading {
 	r := Reading{Glance: p.glance, Regions: p.regions, Mode: p.mode()}
 	if why := p.notCursor(); why != "" {
 		return p.unknown(why)
+	}
+	if p.glance.Icon != StopSquare && p.underDialog() {
+		return p.unknown(whyDialog)
 	}
 	var taken image.Rectangle // by a card, whose text is not the agent's
 	activity, busy := p.activity()
@@ -137,15 +153,4 @@ func (r *Reading) fail(message string, retry *Button) {
 func (p page) button(r row) Button {
 	label := buttonLabel(r.text())
 	return Button{Label: label, Type: actionType(label), Box: regions.FromBounds(r.box().Inset(-p.u.Times(0.1)))}
-}
-
-// terminalText leaves out the panel's tab strip and Cursor's hint below the output.
-func terminalText(rows []row) string {
-	if len(rows) > 0 && panelTabs.MatchString(rows[0].text()) {
-		rows = rows[1:]
-	}
-	if n := len(rows) - 1; n >= 0 && terminalHint.MatchString(rows[n].text()) {
-		rows = rows[:n]
-	}
-	return joinRows(rows, "\n")
 }

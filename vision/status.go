@@ -7,10 +7,12 @@ import (
 )
 
 const (
-	whyBlank      = "the picture is blank: the screen may be locked or asleep, or capturing it may not be permitted"
-	whyNoComposer = "Cursor's composer is not in view: the chat may be closed or covered, or this is another program"
-	whyNotCursor  = "the chat in view does not look like Cursor's"
-	whyNoIcon     = "the composer's button cannot be made out, so the agent may be at work"
+	whyBlank       = "the picture is blank: the screen may be locked or asleep, or capturing it may not be permitted"
+	whyTooLarge    = "the picture is too large to read: crop it to the Cursor window"
+	whyNoComposer  = "Cursor's composer is not in view: the chat may be closed or covered, or this is another program"
+	whyNotCursor   = "the chat in view does not look like Cursor's"
+	whyStrangeCard = "the chat ends in a card with a button that could not be made out"
+	whyNoIcon      = "the composer's button cannot be made out, so the agent may be at work"
 )
 
 // notCursor says why the composer is another program's, if it is. One sign of
@@ -24,7 +26,7 @@ func (p page) notCursor() string {
 		return whyNotCursor
 	}
 	controls := p.controls()
-	if c.Round && !c.Pill.Empty() || placeholder.MatchString(joinRows(p.composer, " ")) || p.mode() != "" ||
+	if c.Round && !c.Pill.Empty() || c.Infinity || placeholder.MatchString(joinRows(p.composer, " ")) || p.mode() != "" && (c.Round || !c.Pill.Empty()) ||
 		c.Round && modelPicker.MatchString(controls) || slices.ContainsFunc(p.rows, p.isCursorsOwn) {
 		return ""
 	}
@@ -137,12 +139,39 @@ func (p page) notIdle() string {
 			return ""
 		}
 		return whyNoComposer
-	case p.glance.Icon != NoIcon, sendControl.MatchString(p.controls()):
+	case p.endsInStrangeCard():
+		return whyStrangeCard
+	case p.glance.Icon != NoIcon, !p.Composer.Round && sendControl.MatchString(p.controls()):
 		return ""
-	case p.glance.AtTop && len(p.body()) <= 2: // an empty chat has no turn to be busy with
+	case p.Composer.Round && !p.glance.AtTop && p.endsInIcons(): // the square is known in any form, and the reply is closed
+		return ""
+	case p.glance.AtTop && !slices.ContainsFunc(p.rows, p.mentionsThought) && p.Composer.Round, p.glance.AtTop && len(p.body()) <= 2: // an empty chat has no turn to be busy with
 		return ""
 	}
 	return whyNoIcon
+}
+
+// endsInStrangeCard looks for a refusal or a primary button at the foot of the chat's last
+// card. It may be an approval or an error in words that are new or were misread.
+func (p page) endsInStrangeCard() bool {
+	body := p.body()
+	if len(body) == 0 || p.glance.AtTop {
+		return false
+	}
+	last := body[len(body)-1]
+	card := p.boxAround(last)
+	if startsWithMarker(joinRows(rowsIn(body, card), " ")) || p.endsInIcons() {
+		return false
+	}
+	refusal := func(b Button) bool { return refuses(b.Type) && (!card.Empty() || b.Box.X > middle(p.area).X) }
+	if !filesBar.MatchString(last.text()) && slices.ContainsFunc(p.buttonsIn(last), refusal) {
+		return true
+	}
+	return slices.ContainsFunc(p.buttons, func(b image.Rectangle) bool {
+		level := image.Rect(card.Min.X, b.Min.Y, card.Max.X, b.Max.Y)
+		alone := !slices.ContainsFunc(rowsIn(body, level), func(r row) bool { return len(r.words) > 6 || leisurely.MatchString(r.text()) })
+		return b.In(card) && card.Max.Y-b.Max.Y < p.u.Times(1) && b.Min.Y-card.Min.Y > p.u.Times(0.8) && alone && p.standsOut(b, p.area)
+	})
 }
 
 func (p page) mentionsThought(r row) bool {

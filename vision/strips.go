@@ -39,6 +39,9 @@ func cutStrips(p *pixels.Plane, area image.Rectangle, u pixels.Unit, boxes, butt
 			ink.EraseOutline(b, u)
 		}
 	}
+	for _, frame := range p.Frames(area, u) {
+		ink.EraseOutline(frame, u/2) // its corners are tighter than a card's
+	}
 	var strips []strip
 	for _, row := range textRows(ink, u) {
 		strips = append(strips, newStrip(ink, row, u))

@@ -23,10 +23,10 @@ var (
 	barControls = regexp.MustCompile(`(?i)\b(review|(undo|keep|accept) ?all)\W*$`)
 	queueTitle  = regexp.MustCompile(`(?i)^(\S{1,2} )?[\dIl|]+ ?(queued|in queue)\b`)
 	stopControl = regexp.MustCompile(`^(\S{1,2} )?Stop($|\W|Ctrl)`)
-	sendControl = regexp.MustCompile(`\bSend\W*\S{0,2}$`)
+	sendControl = regexp.MustCompile(`\b[Ss]end\W*\S{0,2}$`)
 	working     = regexp.MustCompile(`(?i)^(generating|thinking|planning|running|working|waiting|reading|searching|editing|exploring|` +
 		`grepping|listing|calling|applying|summari[sz]ing|reconnecting|loading|taking longer)\b`)
-	workingExactly = regexp.MustCompile(`(?i)^((generating|thinking|running|working|reconnecting)(\.{2,3}|…)|planning next moves\W*|` +
+	workingExactly = regexp.MustCompile(`(?i)^((generating|thinking|running|working|reconnecting)(\.{2,3}|…)?|planning next moves\W*|` +
 		`running terminal command\W*|taking longer than expected\W*)($| +(stop|cancel))`)
 
 	errorControl = regexp.MustCompile(`(?i)copy ?(request|id\b)|request ?id:`)
@@ -35,6 +35,11 @@ var (
 		`agent execution timed out|your (conversation|message) is too long|our servers are|invalid (model|api key)|` +
 		`unable to reach|(usage|rate) limit (reached|exceeded)|too many requests|model not (available|found)|the model \S+ does not work|` +
 		`please (sign|log) ?in|your session (has )?expired|(request|authentication) (failed|error)|unauthori[sz]ed|something went wrong)`)
+	// errorRemedy is a button that only an error card offers.
+	errorRemedy = regexp.MustCompile(`(?i)^\W*(reload window|upgrade( to \w+| plan)?|(start )?(a )?new (thread|chat|conversation)|(sign|log) ?in|` +
+		`set (a )?new limit|switch to auto|open settings)\W*$`)
+	// leisurely is a button that may stay unpressed in a finished turn.
+	leisurely     = regexp.MustCompile(`(?i)\b(keep|undo|review|apply|build|view|open|copy|commit|restore|(accept|reject) ?all)`)
 	toolCallLimit = regexp.MustCompile(`(?i)^\W*(note\W+)?(by default\W+)?we (default )?stop the agent after \w+ tool calls`)
 
 	panelTabs    = regexp.MustCompile(`(?i)(problems|output|debug console).*terminal|^terminal\b`)
@@ -51,7 +56,7 @@ var knownButtons = []struct {
 	{labels(`run( (tool|command|once))?`), cursor.ActionRun},
 	{labels(`skip`), cursor.ActionSkip},
 	{labels(`reject|cancel|deny|decline`), cursor.ActionReject},
-	{labels(`accept|approve|allow( once)?|continue|confirm|fetch`), cursor.ActionApprove},
+	{labels(`accept|approve|allow( once)?|continue|confirm|fetch|switch$`), cursor.ActionApprove},
 	{labels(`resume|try ?again|retry`), cursor.ActionRetry},
 	{labels(`view plan`), cursor.ActionViewPlan},
 	{labels(`build`), cursor.ActionBuild},

@@ -138,13 +138,37 @@ func (p *Plane) Buttons(r image.Rectangle, u Unit, contrasts ...int) []image.Rec
 }
 
 // hasRim tells a filled box from a bold word, whose top and bottom are broken.
+// The rim may be a focus ring, with a gap inside it.
 func (p *Plane) hasRim(r image.Rectangle, ground, contrast int) bool {
-	hits, total := 0, 0
-	for x := r.Min.X + r.Dy()/3; x < r.Max.X-r.Dy()/3; x++ {
-		total++
-		if Abs(p.At(x, r.Min.Y+1)-ground) > contrast && Abs(p.At(x, r.Max.Y-2)-ground) > contrast {
-			hits++
+	whole := func(y int) bool {
+		hits, total := 0, 0
+		for x := r.Min.X + r.Dy()/3; x < r.Max.X-r.Dy()/3; x++ {
+			if total++; Abs(p.At(x, y)-ground) > contrast {
+				hits++
+			}
+		}
+		return 100*hits >= 85*total
+	}
+	return (whole(r.Min.Y+1) || whole(r.Min.Y)) && (whole(r.Max.Y-2) || whole(r.Max.Y-1))
+}
+
+// Frames returns the boxes in r that are the size of a button and drawn as an outline.
+func (p *Plane) Frames(r image.Rectangle, u Unit) []image.Rectangle {
+	const contrast = 26
+	var found []image.Rectangle
+	ground := p.Background(r)
+	for _, b := range p.Blobs(r, ground, contrast, u.Times(0.62)) {
+		if b.Dy() > u.Times(2) || 10*b.Dx() < 13*b.Dy() || b.Dx() > u.Times(12) || b.Solidity() > 0.4 {
+			continue
+		}
+		broken := false
+		for x := b.Min.X + b.Dy()/2; x < b.Max.X-b.Dy()/2 && !broken; x++ {
+			broken = max(Abs(p.At(x, b.Min.Y)-ground), Abs(p.At(x, b.Min.Y+1)-ground)) <= contrast ||
+				max(Abs(p.At(x, b.Max.Y-1)-ground), Abs(p.At(x, b.Max.Y-2)-ground)) <= contrast
+		}
+		if !broken && b.Dx() > 3*b.Dy()/2 && p.UprightBetween(b.Min.X, b.Min.Y+b.Dy()/3, b.Max.Y-b.Dy()/3) {
+			found = append(found, b.Rectangle)
 		}
 	}
-	return 100*hits >= 85*total
+	return found
 }

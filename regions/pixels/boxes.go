@@ -69,9 +69,11 @@ func addRule(rules []Rule, r Rule) []Rule {
 }
 
 // Upright reports whether there is a vertical edge at a point.
-func (p *Plane) Upright(x, y int) bool {
+func (p *Plane) Upright(x, y int) bool { return p.step(x, y) >= faintEdge }
+
+func (p *Plane) step(x, y int) int {
 	left, here, right := p.At(x-1, y), p.At(x, y), p.At(x+1, y)
-	return max(left, here, right)-min(left, here, right) >= faintEdge
+	return max(left, here, right) - min(left, here, right)
 }
 
 // UprightBetween reports whether a vertical edge runs down column x from y0 to
@@ -164,7 +166,8 @@ func (p *Plane) side(from, direction, top, bottom int) (side int, found bool) {
 		if x < p.Rect.Min.X || x >= p.Rect.Max.X || !p.UprightBetween(x, top+margin, bottom-margin) {
 			continue
 		}
-		if bottom+8 < p.Rect.Max.Y && p.UprightBetween(x, bottom-3, bottom+8) || found && top-8 >= p.Rect.Min.Y && p.UprightBetween(x, top-8, top+3) {
+		shadow := !found && 3*p.step(x, bottom+6) < p.step(x, top+height/2) // it goes on below, but faintly
+		if bottom+8 < p.Rect.Max.Y && !shadow && p.UprightBetween(x, bottom-3, bottom+8) || found && top-8 >= p.Rect.Min.Y && p.UprightBetween(x, top-8, top+3) {
 			break
 		}
 		if d <= 5 || p.curves(x-direction*max(2, d/4), top, d+8) {

@@ -1,6 +1,9 @@
 package pixels
 
-import "image"
+import (
+	"cmp"
+	"image"
+)
 
 // Composer is the box that takes the prompt.
 type Composer struct {
@@ -12,19 +15,20 @@ type Composer struct {
 	Round bool
 	// Pill is the mode picker at the bottom left, if there is one.
 	Pill image.Rectangle
-	Unit Unit
+	// Infinity means that the controls start with the sign of Agent mode.
+	Infinity bool
+	Unit     Unit
+	// tools means that there are controls beside Button and at the other end.
+	tools bool
 }
 
+// score weighs the signs of Cursor's composer. Other programs have round send buttons too.
 func (c Composer) score() int {
 	score := 0
-	if c.Round {
-		score += 2
-	}
-	if c.Glyph != NoGlyph {
-		score++
-	}
-	if !c.Pill.Empty() {
-		score += 2
+	for _, sign := range []bool{c.Round, c.Round, !c.Pill.Empty() || c.Infinity, !c.Pill.Empty(), c.Infinity, c.Glyph != NoGlyph, c.tools} {
+		if sign {
+			score++
+		}
 	}
 	return score
 }
@@ -32,15 +36,18 @@ func (c Composer) score() int {
 // beats prefers the lower of two boxes in one column, because a prompt that is
 // being edited or answered has a round button too.
 func (c Composer) beats(d Composer) bool {
-	if Abs(c.Box.Min.X-d.Box.Min.X) < c.Unit.Times(1) && Abs(c.Box.Max.X-d.Box.Max.X) < c.Unit.Times(1) &&
-		c.Box.Min.Y >= d.Box.Max.Y-4 && c.score() >= 3 {
-		return true
+	if c.Button.Overlaps(d.Button) && d.Box.Dy()-c.Box.Dy() > c.Unit.Times(4) {
+		return true // d is the pane around it
 	}
-	return c.score() >= d.score()
+	if Abs(c.Box.Min.X-d.Box.Min.X) > c.Unit.Times(1) || Abs(c.Box.Max.X-d.Box.Max.X) > c.Unit.Times(1) {
+		return c.score() > d.score() || c.score() == d.score() && (c.Box.In(d.Box) || c.Box.Dx() > d.Box.Dx())
+	}
+	sure := c.Glyph != NoGlyph || c.Infinity || c.Round && !c.Pill.Empty()
+	return sure && c.Box.Min.Y >= d.Box.Max.Y-4 || c.score() >= d.score()
 }
 
 // Composer picks the composer from boxes in the order of their tops: the one
-// with a round button in its bottom right corner, or a pill in its bottom left.
+// with a round button in its bottom right corner, or a mode picker in its bottom left.
 func (p *Plane) Composer(boxes []image.Rectangle) (Composer, bool) {
 	var best Composer
 	for _, box := range boxes {
@@ -51,94 +58,72 @@ func (p *Plane) Composer(boxes []image.Rectangle) (Composer, bool) {
 	return best, !best.Box.Empty()
 }
 
+// footing returns the bottom of a box, where its controls are, and the right end of that.
+func footing(box image.Rectangle) (foot, corner image.Rectangle) {
+	const reach = 150
+	foot = box.Inset(3)
+	foot.Min.Y = max(foot.Min.Y, foot.Max.Y-reach)
+	corner = foot
+	corner.Min.X = max(corner.Min.X, corner.Max.X-reach)
+	return foot, corner
+}
+
 func (p *Plane) asComposer(box image.Rectangle) (Composer, bool) {
 	c := Composer{Box: box}
-	inside := box.Inset(3)
-	inside.Min.Y = max(inside.Min.Y, inside.Max.Y-150)
-	corner := inside
-	corner.Min.X = max(corner.Min.X, corner.Max.X-150)
-	ground := p.Background(inside)
-
-	c.Pill = p.pill(inside, ground)
-	if c.Button = p.disc(corner, ground); !c.Button.Empty() {
-		c.Round, c.Unit = true, Unit(c.Button.Dx()+c.Button.Dy())/2
+	foot, corner := footing(box)
+	ground := p.Background(foot)
+	c.Pill = p.pill(foot, ground)
+	c.Button = p.disc(corner, ground)
+	if c.Round = !c.Button.Empty(); c.Round {
 		c.Glyph = p.glyphOnDisc(c.Button)
-	} else if !c.Pill.Empty() && 10*box.Dy() >= 22*c.Pill.Dy() {
-		c.Unit = Unit(c.Pill.Dy())
-		row := image.Rect(corner.Min.X, c.Pill.Min.Y-2, corner.Max.X-2, c.Pill.Max.Y+2)
-		marks := p.Clusters(row, ground, 24, 3)
-		if len(marks) == 0 {
-			return c, false
-		}
-		c.Button = marks[len(marks)-1]
-		if Abs(c.Button.Min.Y+c.Button.Max.Y-c.Pill.Min.Y-c.Pill.Max.Y) < c.Unit.Times(0.3) {
-			c.Glyph = p.glyph(c.Button.Inset(-2), ground, false)
-		}
+	} else if c.Button, c.Glyph = p.otherButton(corner, ground); c.Button.Empty() {
+		return c, false
 	}
-	ok := c.score() >= 2 && c.Unit > 0 && box.Dx() >= c.Unit.Times(7) && box.Dy() <= c.Unit.Times(28)
-	return c, ok && (c.Glyph != NoGlyph || !c.Pill.Empty())
+	level := middleY(c.Button)
+	if !c.Round && !c.Pill.Empty() && (level < c.Pill.Min.Y || level > c.Pill.Max.Y) {
+		c.Glyph, level = NoGlyph, middleY(c.Pill) // a popup hides the button
+	}
+	c.Unit = Unit(c.Button.Dx()+c.Button.Dy()) / 2
+	if !c.Round {
+		// Controls are about as far from the bottom as they are tall.
+		c.Unit = Unit(cmp.Or(c.Pill.Dy(), max(c.Button.Dy(), min(box.Max.Y-level, 2*c.Button.Dy()+4))))
+	}
+	u := c.Unit
+	if box.Dx() < u.Times(7) || box.Dy() > u.Times(28) {
+		return c, false
+	}
+	row := image.Rect(foot.Min.X, level-u.Times(0.35), foot.Max.X, level+u.Times(0.35))
+	marked := func(x0, x1 int) bool {
+		return len(p.Blobs(image.Rect(x0, row.Min.Y, x1, row.Max.Y), ground, 24, u.Times(0.2))) > 0
+	}
+	c.tools = marked(c.Button.Min.X-u.Times(1.8), c.Button.Min.X-3) && marked(row.Min.X+u.Times(0.3), row.Min.X+u.Times(2))
+	twoRows := level-box.Min.Y >= u.Times(1.3)
+	c.Infinity = twoRows && p.startsWithInfinity(row, u)
+	c.Unit = p.fitToText(u, row, ground)
+	if c.Round {
+		return c, c.Glyph != NoGlyph || !c.Pill.Empty() || c.Infinity || c.tools
+	}
+	if !twoRows { // a single line, which the button nearly fills
+		return c, c.Glyph != NoGlyph && c.tools && c.Button.Dy() >= 16 && 2*c.Button.Dy() > box.Dy()
+	}
+	return c, !c.Pill.Empty() || c.Infinity && (c.Glyph != NoGlyph || c.tools)
 }
 
-// disc finds the filled circle that sits in the bottom right of corner.
-func (p *Plane) disc(corner image.Rectangle, ground int) image.Rectangle {
-	for _, contrast := range []int{70, 36, 18, 8} {
-		for _, b := range p.Blobs(corner, ground, contrast, 11) {
-			d := b.Dy()
-			if Abs(b.Dx()-d) <= 1+d/10 && corner.Max.X-b.Max.X <= d && corner.Max.Y-b.Max.Y <= d &&
-				p.isDisc(b.Rectangle, ground, contrast) {
-				return b.Rectangle
-			}
+// fitToText shrinks the unit of a button that is large beside the words on its
+// row, because the chat's lines and cards are sized by their text.
+func (p *Plane) fitToText(u Unit, row image.Rectangle, ground int) Unit {
+	const mostCapitals = 2.6 // how many times a capital's height the button is in Cursor
+	row.Max.X = min(row.Max.X-u.Times(2), row.Min.X+u.Times(7))
+	letters, tallest := 0, 0
+	for _, b := range p.Blobs(row, ground, 40, u.Times(0.15)) {
+		if b.Dy() < row.Dy() {
+			letters, tallest = letters+1, max(tallest, b.Dy())
 		}
 	}
-	return image.Rectangle{}
-}
-
-// pill finds the faintly filled, round-ended box in the bottom left of r.
-func (p *Plane) pill(r image.Rectangle, ground int) image.Rectangle {
-	r.Max.X = min(r.Max.X, r.Min.X+520)
-	for _, contrast := range []int{4, 8, 16} {
-		for _, b := range p.Blobs(r, ground, contrast, 12) {
-			h := b.Dy()
-			if 10*b.Dx() < 14*h || b.Dx() > 9*h || b.Solidity() < 0.78 || b.Min.X-r.Min.X > h || r.Max.Y-b.Max.Y > h ||
-				b.Min.X == r.Min.X || b.Max.X == r.Max.X {
-				continue
-			}
-			body, cut := p.At(b.Min.X+b.Dx()/2, b.Min.Y+2), 0
-			for _, x := range []int{b.Min.X + h/16, b.Max.X - 1 - h/16} {
-				for _, y := range []int{b.Min.Y + h/16, b.Max.Y - 1 - h/16} {
-					if v := p.At(x, y); Abs(v-ground) < Abs(v-body) {
-						cut++
-					}
-				}
-			}
-			if cut >= 3 {
-				return b.Rectangle
-			}
-		}
+	if letters < 4 {
+		return u
 	}
-	return image.Rectangle{}
+	return max(0.7*u, min(u, mostCapitals*Unit(tallest)))
 }
 
-// Scene is what the search for the composer saw.
-type Scene struct {
-	*Plane
-	Rules    []Rule
-	Boxes    []image.Rectangle
-	Composer Composer // its Box is empty if there is none
-}
-
-// Survey looks at the column of img that chat is in, or at all of img if chat
-// is empty. The scene must be released.
-func Survey(img image.Image, chat image.Rectangle) Scene {
-	area := img.Bounds()
-	if !chat.Empty() {
-		// A chat that was measured by hand may cut through the composer's sides.
-		margin := max(48, chat.Dx()/8)
-		area.Min.X, area.Max.X = max(area.Min.X, chat.Min.X-margin), min(area.Max.X, chat.Max.X+margin)
-	}
-	s := Scene{Plane: Gray(img, area)}
-	s.Rules = s.Plane.Rules()
-	s.Boxes = s.Plane.Boxes(s.Rules)
-	s.Composer, _ = s.Plane.Composer(s.Boxes)
-	return s
-}
+func middleY(r image.Rectangle) int { return (r.Min.Y + r.Max.Y) / 2 }

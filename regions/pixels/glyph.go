@@ -3,6 +3,7 @@ package pixels
 import (
 	"image"
 	"math"
+	"slices"
 )
 
 // Glyph is the shape on the composer's button.
@@ -102,11 +103,25 @@ func (s *stencil) cover(x0, y0, x1, y1 int) float64 {
 	return float64(on) / float64(total)
 }
 
+// width returns the widest row between two heights, as a share of the glyph's width.
+func (s *stencil) width(y0, y1 int) float64 {
+	b, widest := s.bounds, 0
+	for _, row := range s.on[b.Min.Y+b.Dy()*y0/100 : b.Min.Y+(b.Dy()*y1+99)/100] {
+		first := slices.Index(row[:], true)
+		for i, on := range row {
+			if on {
+				widest = max(widest, i-first+1)
+			}
+		}
+	}
+	return float64(widest) / float64(b.Dx())
+}
+
 // glyph names the shape in r. It leans towards the square, since a square taken
 // for something else would make a busy agent look idle.
 func (p *Plane) glyph(r image.Rectangle, ground int, round bool) Glyph {
 	s := p.stencil(r, ground, round)
-	if s.bounds.Dy() < grid/6 {
+	if s.bounds.Dy() < grid/9 {
 		return NoGlyph
 	}
 	aspect, solid := float64(s.bounds.Dx())/float64(s.bounds.Dy()), s.cover(0, 0, 100, 100)
@@ -117,14 +132,27 @@ func (p *Plane) glyph(r image.Rectangle, ground int, round bool) Glyph {
 	balanced := math.Abs(s.cover(0, 0, 50, 100)-s.cover(50, 0, 100, 100)) < 0.2
 	shoulders, hips := s.cover(0, 15, 25, 50)+s.cover(75, 15, 100, 50), s.cover(0, 58, 30, 85)+s.cover(70, 58, 100, 85)
 	switch {
-	case solid > 0.8 || aspect < 0.35 || aspect > 1.5:
+	case s.bounds.Dy() < grid/6 || aspect < 0.25 || aspect > 1.5:
 		return NoGlyph
+	case solid > 0.8:
+		if round && aspect > 0.35 && aspect < 0.62 && s.bounds.Dy() > grid*2/5 {
+			return Microphone // its stand is too thin to show
+		}
+		return NoGlyph
+	case balanced && s.width(68, 100) < 0.5 && s.width(10, 55) > 0.9 && s.cover(42, 10, 58, 90) > 0.5 && s.width(50, 65) < 0.6:
+		return Arrow // with a small head
+	case balanced && s.cover(42, 12, 58, 100) > 0.95 && s.width(0, 10) < 0.5 && s.width(15, 50) > 0.9 && s.width(62, 100) < 0.72 && s.width(85, 100) > 0.7*s.width(62, 100):
+		return Arrow // a thick one
+	case balanced && s.width(0, 25) < 0.5 && s.width(40, 60) < 0.8 && s.cover(10, 85, 90, 100) > 0.85 && s.cover(35, 40, 65, 90) > 0.95:
+		return Arrow // a triangle
 	case balanced && s.cover(42, 10, 58, 90) > 0.5 && hips < 0.2 && shoulders > 0.25:
 		return Arrow
 	case balanced && aspect < 0.95 && s.cover(30, 0, 70, 60) > 0.35 && hips >= 0.2:
 		return Microphone
 	case s.cover(10, 44, 90, 56) > 0.6 && s.cover(0, 0, 35, 30)+s.cover(0, 70, 35, 100) < 0.1 && s.cover(55, 10, 85, 35) > 0.2 && !balanced:
 		return Arrow // it points right
+	case s.cover(35, 44, 80, 56) > 0.9 && s.cover(65, 0, 100, 22)+s.cover(65, 78, 100, 100) < 0.05 && min(s.cover(0, 0, 35, 30), s.cover(0, 70, 35, 100)) > 0.3:
+		return Arrow // a dart
 	}
 	return NoGlyph
 }

@@ -35,6 +35,24 @@ func (p *Plane) Ink(r image.Rectangle, u Unit, buttons []image.Rectangle) *Plane
 	return ink
 }
 
+// MatchThemes inverts the boxes in r whose text is light where r's is dark, or the
+// other way round, such as a dark block of code in a light chat.
+func (p *Plane) MatchThemes(r image.Rectangle, u Unit, boxes []image.Rectangle) {
+	ground, dark := p.Background(r), p.textIsDark(r.Intersect(p.Rect))
+	for _, b := range boxes {
+		b = b.Intersect(p.Rect)
+		if !b.In(r.Inset(-u.Times(0.5))) || b.Dx() < u.Times(7) || Abs(p.Background(b)-ground) < 80 || p.textIsDark(b) == dark {
+			continue
+		}
+		for y := b.Min.Y; y < b.Max.Y; y++ {
+			row := p.Span(b, y)
+			for i := range row {
+				row[i] ^= 255
+			}
+		}
+	}
+}
+
 // textIsDark compares the pixels well below the ground's brightness with those well above.
 func (p *Plane) textIsDark(r image.Rectangle) bool {
 	ground := p.Background(r)

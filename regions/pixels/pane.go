@@ -1,14 +1,22 @@
 package pixels
 
-import "image"
+import (
+	"image"
+	"slices"
+)
 
 // Pane returns the pane that the composer is in: the space between the nearest
 // dividers, which run past the composer and far beyond.
 func (s Scene) Pane() image.Rectangle {
 	c, pane := s.Composer, s.Rect
+	var tops, bottoms []int
 	for _, direction := range []int{-1, 1} {
 		x, top, bottom, ok := s.divider(direction)
-		if !ok {
+		if nearer, found := s.dividerAbove(direction); found && (!ok || direction*(x-nearer) > c.Unit.Times(4)) {
+			x = nearer
+		} else if ok {
+			tops, bottoms = append(tops, top), append(bottoms, bottom)
+		} else {
 			continue
 		}
 		if direction < 0 {
@@ -16,7 +24,16 @@ func (s Scene) Pane() image.Rectangle {
 		} else {
 			pane.Max.X = x + 1
 		}
-		pane.Min.Y, pane.Max.Y = max(pane.Min.Y, top), min(pane.Max.Y, bottom)
+	}
+	if tops != nil {
+		// One divider may run on into the title bar, but one that is far shorter has been interrupted.
+		agreed := func(inner, outer int) int {
+			if Abs(inner-outer) > c.Unit.Times(5) {
+				return outer
+			}
+			return inner
+		}
+		pane.Min.Y, pane.Max.Y = agreed(slices.Max(tops), slices.Min(tops)), agreed(slices.Min(bottoms), slices.Max(bottoms))
 	}
 	// The title bar and the status bar end in rules that cross the whole pane.
 	// So may the tab strip, but that one goes no further.
@@ -48,12 +65,42 @@ func (s Scene) divider(direction int) (x, top, bottom int, ok bool) {
 		if !beside && (box.Max.Y+u.Times(10) > s.Rect.Max.Y || !s.UprightBetween(x, box.Max.Y, box.Max.Y+u.Times(10))) {
 			continue
 		}
-		top, bottom = s.reach(x, box.Min.Y, -1, u.Times(0.4)), s.reach(x, box.Max.Y, 1, 3)+1
+		top, bottom = s.resume(x, s.reach(x, box.Min.Y, -1, u.Times(0.9))), s.reach(x, box.Max.Y, 1, 3)+1
 		if bottom-top >= min(box.Dy()+u.Times(8), s.Rect.Dy()*9/10) {
 			return x, top, bottom, true
 		}
 	}
 	return 0, 0, 0, false
+}
+
+// resume follows a divider upwards past a popup that lies across it at y.
+func (s Scene) resume(x, y int) int {
+	u := s.Composer.Unit
+	for at := y - u.Times(1); at > y-u.Times(14) && at-u.Times(4) >= s.Rect.Min.Y; at -= u.Times(1) {
+		if s.UprightBetween(x, at-u.Times(4), at) {
+			return s.reach(x, at-u.Times(2), -1, u.Times(0.9))
+		}
+	}
+	return y
+}
+
+// dividerAbove finds a divider that stops short of the composer's level, as it
+// does in a theme with no borders whose terminal has the colour of the chat.
+func (s Scene) dividerAbove(direction int) (x int, ok bool) {
+	box, u := s.Composer.Box, s.Composer.Unit
+	edge := box.Min.X
+	if direction > 0 {
+		edge = box.Max.X - 1
+	}
+	for d := 4; d < u.Times(1.3); d++ {
+		for y := s.Rect.Min.Y; y+u.Times(9) < s.Rect.Max.Y; y += u.Times(2) {
+			if x = edge + d*direction; s.UprightBetween(x, y, y+u.Times(9)) &&
+				Abs(s.At(x-u.Times(0.8), y)-s.At(x+3, y))+Abs(s.At(x+u.Times(0.8), y)-s.At(x-3, y)) >= 2*faintEdge { // not a scroll bar
+				return x, true
+			}
+		}
+	}
+	return 0, false
 }
 
 // reach follows a vertical edge up or down, over breaks of up to gap pixels.

@@ -8,6 +8,7 @@ package pixels
 import (
 	"image"
 	"image/color"
+	"slices"
 	"sync"
 )
 
@@ -34,9 +35,18 @@ func NewPlane(r image.Rectangle) *Plane {
 // Release hands p back for reuse. It must not be used afterwards.
 func (p *Plane) Release() { planes.Put(p) }
 
-// Gray returns the brightness of the part of img within area.
+// MaxPixels is the most that a plane holds.
+const MaxPixels = 200_000_000
+
+// TooLarge reports whether r has more than [MaxPixels].
+func TooLarge(r image.Rectangle) bool { return float64(r.Dx())*float64(r.Dy()) > MaxPixels }
+
+// Gray returns the brightness of the part of img within area. The plane is empty
+// if that part is [TooLarge].
 func Gray(img image.Image, area image.Rectangle) *Plane {
-	area = area.Intersect(img.Bounds())
+	if area = area.Intersect(img.Bounds()); TooLarge(area) {
+		area = image.Rectangle{}
+	}
 	p := NewPlane(area)
 	rgba, fast := img.(*image.RGBA)
 	for y := area.Min.Y; y < area.Max.Y; y++ {
@@ -121,6 +131,25 @@ func (p *Plane) Blank() bool {
 		}
 	}
 	return true
+}
+
+// unframed returns the plane less a plain margin that is not the ground of what it surrounds.
+func (p *Plane) unframed() image.Rectangle {
+	var inner image.Rectangle
+	for y := p.Rect.Min.Y; y < p.Rect.Max.Y; y++ {
+		row, differs := p.Row(y), func(v uint8) bool { return Abs(int(v)-int(p.Pix[0])) > 4 }
+		if first := slices.IndexFunc(row, differs); first >= 0 {
+			last := len(row) - 1
+			for !differs(row[last]) {
+				last--
+			}
+			inner = inner.Union(image.Rect(p.Rect.Min.X+first, y, p.Rect.Min.X+last+1, y+1))
+		}
+	}
+	if inner.Empty() || Abs(p.Background(inner)-int(p.Pix[0])) < 12 {
+		return p.Rect
+	}
+	return inner
 }
 
 // Abs returns the size of n.
