@@ -131,7 +131,7 @@ func TestEveryKey(t *testing.T) {
 		{c.Channels, []string{"cdp", "screen"}},
 		{c.Vision, Vision{"model", "ollama", "3.10", "http://box.test/v1", "eng+deu"}},
 		{c.ACP.Command, []string{"agent", "acp"}},
-		{c.Check, Check{"terminal", 90 * time.Second}},
+		{c.Check, Check{In: "terminal", Timeout: 90 * time.Second}},
 		{c.Screen, Screen{"todo", 90 * time.Second, Keys{"ctrl+t", "a", "b", "c"}}},
 		{c.Problem("cursor_region", "is off the screen", "Calibrate").Error(), c.Path + ", line 3: cursor_region: is off the screen. Calibrate."},
 	} {

@@ -39,7 +39,7 @@ func SaveRegions(path string, set regions.Set, anchor regions.Rect) error {
 	if existed {
 		err = replaceWithBackup(path, before, format.Encode(edited))
 	} else if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-		err = writeAtomically(path, format.Encode(edited), 0o644)
+		err = textfile.WriteAtomically(path, format.Encode(edited), 0o644)
 	}
 	if err != nil {
 		return fmt.Errorf("the regions were not saved and %s is unchanged: %w", path, err)
@@ -96,21 +96,8 @@ func replaceWithBackup(path string, before, after []byte) error {
 	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
-	if err := writeAtomically(path+BackupSuffix, before, info.Mode().Perm()); err != nil {
+	if err := textfile.WriteAtomically(path+BackupSuffix, before, info.Mode().Perm()); err != nil {
 		return err
 	}
-	return writeAtomically(path, after, info.Mode().Perm())
-}
-
-func writeAtomically(path string, data []byte, mode fs.FileMode) error {
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close(), os.Chmod(f.Name(), mode)); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return textfile.WriteAtomically(path, after, info.Mode().Perm())
 }

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// maxFailuresInARow keeps a project that has been broken from using up the budget of every later task.
+const maxFailuresInARow = 2
+
+// Plan is a checklist as it was read at the start, and how far it has come. It is
+// kept with each task's run, because the agent can tick or rewrite the file itself.
+type Plan struct {
+	Path string `json:"path"`
+	// Settings apply to each task. Their budgets of time and tokens are for all together.
+	Settings orchestrator.Settings `json:"settings"`
+	Tasks    []Task                `json:"tasks"`
+	Results  []Result              `json:"results"`
+}
+
+// Result is how one task ended.
+type Result struct {
+	Title string `json:"title"`
+	orchestrator.End
+}
+
+// Next returns the settings of the next task's run, unless the plan is at its end.
+func (p *Plan) Next() (orchestrator.Settings, bool) {
+	if len(p.Results) == len(p.Tasks) || p.halted() {
+		return orchestrator.Settings{}, false
+	}
+	task, s, spent := p.Tasks[len(p.Results)], p.Settings, p.spent()
+	context := fmt.Sprintf("This is one task of the checklist in %s", filepath.Base(p.Path))
+	if len(task.Under) > 0 {
+		context += ", under: " + strings.Join(task.Under, " > ")
+	}
+	s.Task = strings.TrimSpace(task.Title+"\n"+task.Notes) + "\n\n(" + context + ". Do this task alone, and leave that file as it is.)"
+	s.Checks = slices.Concat(s.Checks, task.Checks)
+	if len(p.Results) > 0 {
+		s.Delay, s.Continue = 0, false
+	}
+	if s.MaxTime -= spent.Took; s.MaxTokens > 0 {
+		s.MaxTokens -= spent.Usage.Total()
+	}
+	return s, true
+}
+
+func (p *Plan) halted() bool {
+	failures := 0
+	for _, r := range p.Results {
+		switch r.Outcome {
+		case orchestrator.Done:
+			failures = 0
+		case orchestrator.MaxRounds, orchestrator.Stuck, orchestrator.Unverified:
+			failures++
+		default: // the next task would meet the same trouble, or take bent tests for the user's own
+			return true
+		}
+	}
+	return failures >= maxFailuresInARow || p.usedUp() != ""
+}
+
+func (p *Plan) usedUp() orchestrator.Outcome {
+	switch spent := p.spent(); {
+	case spent.Took >= p.Settings.MaxTime:
+		return orchestrator.MaxTime
+	case p.Settings.MaxTokens > 0 && spent.Usage.Total() >= p.Settings.MaxTokens:
+		return orchestrator.MaxTokens
+	}
+	return ""
+}
+
+func (p *Plan) spent() (sum orchestrator.End) {
+	var usage cursor.Usage
+	for _, r := range p.Results {
+		sum.Rounds, sum.Took, sum.Log, usage = sum.Rounds+r.Rounds, sum.Took+r.Took, r.Log, usage.Add(r.Usage)
+	}
+	sum.Usage = usage
+	return sum
+}
+
+// Finish records the end of the task under way. Its box is ticked if it is done, and
+// cleared if it is not, whoever has ticked it. The error is only about that.
+func (p *Plan) Finish(end orchestrator.End) error {
+	task := p.Tasks[len(p.Results)]
+	p.Results = append(p.Results, Result{task.Title, end})
+	if err := mark(p.Path, task, end.Outcome == orchestrator.Done); err != nil {
+		return fmt.Errorf("%s was not updated for %q: %w", p.Path, task.Title, err)
+	}
+	return nil
+}
+
+// End sums the plan up. Its outcome is that of the last task that was not done.
+func (p *Plan) End() orchestrator.End {
+	end, done := p.spent(), 0
+	if end.Outcome = orchestrator.Done; len(p.Results) < len(p.Tasks) {
+		end.Outcome = p.usedUp()
+	}
+	for _, r := range p.Results {
+		if r.Outcome == orchestrator.Done {
+			done++
+		} else {
+			end.Outcome = r.Outcome
+		}
+	}
+	end.Reason = fmt.Sprintf("%d of %d open tasks in %s are done", done, len(p.Tasks), filepath.Base(p.Path))
+	return end
+}
+
+const fileName = "plan.json"
+
+// SaveIn keeps the plan in the folder of the run that is about to start.
+func (p *Plan) SaveIn(dir string) error {
+	data, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, fileName), data, 0o600)
+}
+
+// SavedIn returns the plan that a run belongs to, as it stood when the run started.
+func SavedIn(dir string) (*Plan, error) {
+	data, err := os.ReadFile(filepath.Join(dir, fileName))
+	var p Plan
+	if err == nil {
+		err = json.Unmarshal(data, &p)
+	}
+	if err == nil && len(p.Results) >= len(p.Tasks) {
+		err = fmt.Errorf("%s has no task under way", filepath.Join(dir, fileName))
+	}
+	return &p, err
+}

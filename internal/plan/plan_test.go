@@ -1,0 +1,115 @@
+package plan
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+const written = "# Shop\n\nSome words, a [link](x) and an empty [ ] box.\n\n" +
+	"- [x] Set it up\n" +
+	"* [ ] Add a cart \n  It holds 苹果.\n\n  ```\n  - [ ] an example\n  ```\n  - check: `pytest cart`\n" +
+	"<!--\n- [ ] a thought\n-->\n## Later\n" +
+	"1. [] Log in\n\tWith care.\n\t- [X] the form\n\t- [ ] tests\n\t- [ ] [the docs](docs.md)\n" +
+	"- [~] Given up\n  - [ ] and its part\n- [x](a-link)\n" +
+	"+ [ ] tests"
+
+func save(t *testing.T, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "PLAN.md")
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAChecklistIsReadAndTickedHoweverItWasSaved(t *testing.T) {
+	want := []Task{
+		{Title: "Add a cart", Notes: "  It holds 苹果.\n\n  ```\n  - [ ] an example\n  ```", Under: []string{"Shop"}, Checks: []string{"pytest cart"}},
+		{Title: "tests", Notes: "\tWith care.", Under: []string{"Later", "Log in"}},
+		{Title: "[the docs](docs.md)", Notes: "\tWith care.", Under: []string{"Later", "Log in"}},
+		{Title: "tests", Nth: 1, Under: []string{"Later"}},
+	}
+	ticked := strings.NewReplacer("[] Log", "[x] Log", "\t- [ ]", "\t- [x]", "+ [ ]", "+ [x]").Replace(written)
+	for name, as := range map[string]func(string) string{
+		"plain":      func(s string) string { return s },
+		"Windows":    func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
+		"mixed ends": func(s string) string { return strings.Replace(s, "\n", "\r\n", 7) },
+		"UTF-16": func(s string) string {
+			s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
+			return s
+		},
+	} {
+		path := save(t, as(written))
+		tasks, err := Read(path)
+		if err != nil || !reflect.DeepEqual(tasks, want) {
+			t.Fatalf("%s: %v\n%#v", name, err, tasks)
+		}
+		for _, task := range tasks[1:] {
+			if err := mark(path, task, true); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got, _ := os.ReadFile(path); string(got) != as(ticked) {
+			t.Errorf("%s is now:\n%s", name, got)
+		}
+	}
+}
+
+func TestAFileWithNoBoxesIsNoChecklist(t *testing.T) {
+	if _, err := Read(save(t, "- Add a cart\n")); err == nil || !strings.Contains(err.Error(), "- [ ]") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestHowFarAPlanGoes(t *testing.T) {
+	for outcomes, want := range map[string]string{
+		"done done done done":         "done xxxx",
+		"done stuck done done":        "stuck x xx",
+		"max_rounds unverified":       "unverified     ",
+		"done tests_changed":          "tests_changed x   ",
+		"done slow":                   "max_time xx  ",
+		"unverified done interrupted": "interrupted  x  ",
+		"done done done needs_human":  "needs_human xxx ",
+	} {
+		path := save(t, "- [ ] a\n- [ ] b\n- [ ] c\n- [ ] d\n")
+		tasks, _ := Read(path)
+		p := &Plan{Path: path, Tasks: tasks, Settings: orchestrator.Settings{Budget: orchestrator.Budget{MaxTime: 100}}}
+		for i, outcome := range strings.Fields(outcomes) {
+			if s, ok := p.Next(); !ok || !strings.HasPrefix(s.Task, tasks[i].Title+"\n") || s.MaxTime != orchestrator.Seconds(100-i) {
+				t.Fatalf("%s: task %d is %+v", outcomes, i, s)
+			}
+			end := orchestrator.End{Outcome: orchestrator.Outcome(outcome), Took: 1}
+			if outcome == "slow" {
+				end = orchestrator.End{Outcome: orchestrator.Done, Took: 99}
+			}
+			_ = mark(path, tasks[i], true) // as an agent does
+			if err := p.Finish(end); err != nil {
+				t.Fatal(err)
+			}
+		}
+		text, _ := os.ReadFile(path)
+		_, more := p.Next()
+		if got := fmt.Sprintf("%s %c%c%c%c", p.End().Outcome, text[3], text[11], text[19], text[27]); got != want || more {
+			t.Errorf("%s: %q, want %q; more: %v", outcomes, got, want, more)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(written)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, i := range parse(text) {
+			if !strings.HasPrefix(text[i.offset:], "[") {
+				t.Errorf("%q is not at %d", i.box, i.offset)
+			}
+		}
+	})
+}
