@@ -38,6 +38,7 @@ type Config struct {
 	Stall time.Duration `yaml:"stall" default:"10m" min:"1s"`
 
 	keys     []credential // in order of precedence
+	webhooks []webhookSecret
 	stateDir string
 	// lines holds the line of each setting that the file gives, by its dotted name.
 	lines map[string]int
@@ -96,7 +97,8 @@ type Policy struct {
 
 // Notify says where the user is called.
 type Notify struct {
-	Desktop  bool     `yaml:"desktop" default:"true"`
+	Desktop bool `yaml:"desktop" default:"true"`
+	// Webhooks are secrets. Once loaded, each $VAR has been replaced by its value.
 	Webhooks []string `yaml:"webhooks"`
 }
 

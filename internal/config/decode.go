@@ -202,17 +202,22 @@ func (d *decoder) list(n *yaml.Node, s setting) {
 	for i, n := range items {
 		item := setting{s.name, list.Index(i), s.tag}
 		if isSection(item.value) {
-			item.name = fmt.Sprintf("%s[%d]", s.name, i+1)
+			item.name = itemName(s.name, i)
 			setDefaults(item.value)
 		}
 		if n = resolved(n); isNull(n) || (n.Kind == yaml.ScalarNode && n.Value == "" && s.tag.Get("oneof") != "") {
 			d.report(n, item.name, "an item of the list is empty", "Fill it in or delete it")
 			continue
 		}
-		d.decode(n, item)
+		found := len(d.problems)
+		if d.decode(n, item); len(d.problems) == found {
+			d.lines[itemName(s.name, i)] = n.Line
+		}
 	}
 	s.value.Set(list)
 }
+
+func itemName(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i+1) }
 
 // itemsOf forgives a list its brackets: one item may stand alone, words may be
 // set apart by commas, and a command may be one line.

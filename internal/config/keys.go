@@ -66,7 +66,8 @@ func (c *Config) credential(variable string) (credential, bool) {
 }
 
 // Secrets returns every key found, by its variable's name. One that another place
-// overrides must be masked all the same, and is under "NAME in FILE".
+// overrides must be masked all the same, and is under "NAME in FILE". The
+// addresses of webhooks are among them.
 func (c *Config) Secrets() map[string]string {
 	secrets := map[string]string{}
 	for _, k := range c.keys {
@@ -76,13 +77,14 @@ func (c *Config) Secrets() map[string]string {
 			secrets[k.source()] = k.value
 		}
 	}
+	c.addWebhookSecrets(secrets)
 	return secrets
 }
 
 // readKeys fills c.keys, in order of precedence.
-func (c *Config) readKeys(opts Options) []Problem {
+func (c *Config) readKeys(places []place) []Problem {
 	var problems []Problem
-	for _, p := range c.places(opts) {
+	for _, p := range places {
 		for _, names := range keyVariables() {
 			problems = append(problems, c.takeKey(p, names)...)
 		}

@@ -48,7 +48,8 @@ func Load(opts Options) (*Config, error) {
 	setDefaults(reflect.ValueOf(c).Elem())
 	c.locate(opts)
 	problems := c.readFile(opts)
-	problems = append(problems, c.readKeys(opts)...)
+	places := c.places(opts)
+	problems = slices.Concat(problems, c.readWebhooks(opts.Getenv, places), c.readKeys(places))
 	if len(problems) == 0 { // else a model may lack only what could not be read
 		problems = c.checkModels()
 	}

@@ -18,6 +18,7 @@ import (
 // and keys, which holds each key masked and says where it came from.
 func (c *Config) Settings() any {
 	inForce := *c
+	inForce.Notify.Webhooks = c.maskedWebhooks()
 	inForce.Vision.Reader = "ocr"
 	if e, ok := c.VisionEndpoint(); ok {
 		inForce.Vision = Vision{"model", e.Provider, e.Model, e.BaseURL, c.Vision.Languages}

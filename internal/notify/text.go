@@ -1,0 +1,60 @@
+package notify
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const (
+	maxTitleBytes = 200
+	maxBodyBytes  = 3000 // ntfy turns more than 4,096 into an attachment
+)
+
+// tidied returns m as valid UTF-8 of bounded size, without control characters, its title on one line.
+func (m Message) tidied() Message {
+	m.Title = cmp.Or(clip(strings.Join(strings.Fields(inert(m.Title)), " "), maxTitleBytes), "autocursor")
+	m.Body = clip(strings.TrimSpace(inert(m.Body)), maxBodyBytes)
+	return m
+}
+
+func (m Message) whole() string { return strings.TrimSpace(m.Title + "\n" + m.Body) }
+
+func inert(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, ansi.Strip(strings.ToValidUTF8(text, "\ufffd")))
+}
+
+func clip(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes-len("…")], "") + "…"
+}
+
+const zeroWidthSpace = "\u200b"
+
+var (
+	withEntities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
+	everybody    = regexp.MustCompile(`(?i)@(everyone|here|channel|all|group)\b`)
+	markdown     = regexp.MustCompile("[\\\\*_~`|<>#\\[\\]-]")
+)
+
+// withoutMentions is for servers that cannot be told to ignore them.
+func withoutMentions(text string) string {
+	return everybody.ReplaceAllString(text, "@"+zeroWidthSpace+"$1")
+}
+
+func withoutMarkdown(text string) string { return markdown.ReplaceAllString(text, `\$0`) }
+
+// fenced makes a block of code, which is the one plain text that every chat's markup shares.
+func fenced(text string) string {
+	return "```\n" + strings.ReplaceAll(text, "`", "`"+zeroWidthSpace) + "\n```"
+}
