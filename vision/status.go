@@ -12,6 +12,7 @@ const (
 	whyNoComposer  = "Cursor's composer is not in view: the chat may be closed or covered, or this is another program"
 	whyNotCursor   = "the chat in view does not look like Cursor's"
 	whyStrangeCard = "the chat ends in a card with a button that could not be made out"
+	whyQueued      = "prompts are queued, so the agent may be at work"
 	whyNoIcon      = "the composer's button cannot be made out, so the agent may be at work"
 )
 
@@ -88,11 +89,17 @@ func (p page) body() []row {
 	for i, r := range p.rows {
 		box := p.boxAround(r)
 		docked := !box.Empty() && !p.Composer.Box.Empty() && box.Max.Y >= p.area.Max.Y-2 && r.box().Min.Y-box.Min.Y < p.u.Times(1)
-		if p.isBar(r) || docked && filesBar.MatchString(r.text()) || !box.Empty() && queueTitle.MatchString(r.text()) {
+		if p.isBar(r) || docked && filesBar.MatchString(r.text()) || p.isQueue(r) {
 			return p.rows[:i]
 		}
 	}
 	return p.rows
+}
+
+// isQueue reports whether a row heads the prompts that wait for the turn to end.
+func (p page) isQueue(r row) bool {
+	onComposer := len(r.words) <= 4 && p.area.Max.Y-r.box().Max.Y < p.u.Times(5) && p.dim(r)
+	return queueTitle.MatchString(r.text()) && (onComposer || !p.boxAround(r).Empty())
 }
 
 func (p page) boxAround(r row) image.Rectangle {
@@ -139,6 +146,8 @@ func (p page) notIdle() string {
 			return ""
 		}
 		return whyNoComposer
+	case p.glance.Icon != Microphone && slices.ContainsFunc(p.rows, p.isQueue) && !p.endsInIcons():
+		return whyQueued
 	case p.endsInStrangeCard():
 		return whyStrangeCard
 	case p.glance.Icon != NoIcon, !p.Composer.Round && sendControl.MatchString(p.controls()):

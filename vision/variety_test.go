@@ -44,7 +44,11 @@ func TestOtherLooks(t *testing.T) {
 		"a square on a tile":              {func(s sketch) { s.redrawButton(5, 210, 210, 24) }, "busy"},
 		"a bright square on a faint disc": {func(s sketch) { s.redrawButton(14, 70, 70, 230) }, "busy"},
 		"a bright, bare Generating":       {func(s sketch) { s.say(150, "Generating") }, "busy"},
-		"a dialog in the middle":          {func(s sketch) { s.dialog(280) }, "none"},
+		"a queue, and a draft that hides the square": {func(s sketch) {
+			s.text(524, 456, s.gray(120), "1 Queued")
+			s.say(476, "then update the readme")
+		}, "none"},
+		"a dialog in the middle": {func(s sketch) { s.dialog(280) }, "none"},
 		"buttons on the left, no border": {func(s sketch) {
 			s.say(150, "$ make test")
 			s.text(524, 181, s.gray(170), "Skip")
