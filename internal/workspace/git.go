@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -20,12 +21,20 @@ func gitCommand(ctx context.Context, dir string, env []string, args ...string) *
 	return cmd
 }
 
+var storeSettings = []string{
+	"-c", "core.looseCompression=1",
+	// A checkpoint must outlast a power cut.
+	"-c", "core.fsync=loose-object,reference", "-c", "core.fsyncMethod=batch",
+	// Elsewhere, a name such as git~1 is an ordinary one, which git would pass over.
+	"-c", fmt.Sprint("core.protectNTFS=", runtime.GOOS == "windows"),
+}
+
 // git returns a command on our own store. The user's settings do not reach it,
 // so no filter, hook or line-end conversion runs.
 func (w *Workspace) git(ctx context.Context, args ...string) *exec.Cmd {
 	return gitCommand(ctx, w.dir, []string{
 		"GIT_DIR=" + w.store, "GIT_WORK_TREE=" + w.dir, "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_LITERAL_PATHSPECS=1",
-	}, args...)
+	}, slices.Concat(storeSettings, args)...)
 }
 
 func outputOf(cmd *exec.Cmd) (string, error) {

@@ -21,9 +21,15 @@ const (
 var byProducts = strings.Fields(`node_modules/ .venv/ venv/ __pycache__/ *.pyc .pytest_cache/ .mypy_cache/ .ruff_cache/ .tox/ .gradle/
 	.coverage .DS_Store **/target/debug/ **/target/release/`)
 
+var literalPattern = strings.NewReplacer(`\`, `\\`, "[", `\[`, "*", `\*`, "?", `\?`).Replace
+
 // Files returns the workspace's files, sorted: tracked and untracked, but not ignored.
 func (w *Workspace) Files(ctx context.Context) ([]string, error) {
-	files, err := w.listUnder(ctx, "")
+	return w.list(ctx, newNotes())
+}
+
+func (w *Workspace) list(ctx context.Context, n notes) ([]string, error) {
+	files, err := w.listUnder(ctx, "", n)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +38,7 @@ func (w *Workspace) Files(ctx context.Context) ([]string, error) {
 }
 
 // listUnder goes into nested repositories too, which git itself shows as one entry.
-func (w *Workspace) listUnder(ctx context.Context, prefix string) ([]string, error) {
+func (w *Workspace) listUnder(ctx context.Context, prefix string, n notes) ([]string, error) {
 	names, err := w.namesIn(ctx, filepath.Join(w.dir, prefix))
 	if err != nil {
 		return nil, err
@@ -46,14 +52,17 @@ func (w *Workspace) listUnder(ctx context.Context, prefix string) ([]string, err
 		name = prefix + strings.TrimSuffix(name, "/")
 		info, err := os.Lstat(filepath.Join(w.dir, name))
 		switch {
-		case err != nil || w.isOurs(info) || !w.isRealFolder(filepath.Dir(name), folders): // tracked, but gone
+		case err != nil || !w.isRealFolder(filepath.Dir(name), folders): // tracked, but gone
 		case info.IsDir() && name+"/" != prefix && exists(filepath.Join(w.dir, name, ".git")):
-			nested, err := w.listUnder(ctx, name+"/")
+			nested, err := w.listUnder(ctx, name+"/", n)
 			if err != nil {
 				return nil, err
 			}
 			files = append(files, nested...)
-		case info.Mode().IsRegular() && info.Size() <= MaxFileBytes, info.Mode()&fs.ModeSymlink != 0:
+		case info.Mode().IsRegular() && (info.Size() > MaxFileBytes || w.isOurs(info)):
+			n.LeftOut[name] = true
+		case info.Mode().IsRegular(), info.Mode()&fs.ModeSymlink != 0:
+			n.noteMode(name, info.Mode())
 			files = append(files, name)
 		}
 	}

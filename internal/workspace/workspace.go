@@ -63,7 +63,7 @@ func Open(ctx context.Context, opts Options) (*Workspace, error) {
 	}
 	if state, err := Resolve(opts.StateDir); err == nil {
 		if rel, err := filepath.Rel(dir, state); err == nil && filepath.IsLocal(rel) {
-			w.ownFolders = []string{"/" + filepath.ToSlash(rel) + "/"}
+			w.ownFolders = []string{"/" + literalPattern(filepath.ToSlash(rel)) + "/"}
 		}
 	}
 	return w, nil
@@ -103,33 +103,50 @@ func (w *Workspace) createStore(ctx context.Context) error {
 
 // checkpoint records the files as they are now, and returns the record's id and their paths.
 func (w *Workspace) checkpoint(ctx context.Context) (id string, files []string, err error) {
+	now, err := w.snapshot(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	return now.id, now.files, w.keep(ctx, w.opts.Run, now)
+}
+
+// snapshot is a record of the files. It lasts only if it is kept.
+type snapshot struct {
+	id    string
+	files []string
+	notes notes
+}
+
+func (w *Workspace) snapshot(ctx context.Context) (s snapshot, err error) {
 	// A file may vanish between being listed and being read, so one failure is not final.
 	for range 3 {
-		if files, err = w.Files(ctx); err != nil {
-			return "", nil, err
+		s.notes = newNotes()
+		if s.files, err = w.list(ctx, s.notes); err != nil {
+			return s, err
 		}
-		if id, err = w.record(ctx, files); err == nil || ctx.Err() != nil {
-			break
+		if s.id, err = w.record(ctx, s.files, s.notes); err == nil || ctx.Err() != nil {
+			return s, err
 		}
 		// Only one run uses a store at a time, so a lock here is a killed run's.
 		_ = os.Remove(filepath.Join(w.store, "index.lock"))
 		_ = os.Remove(filepath.Join(w.store, "index"))
 	}
-	if err != nil {
-		return "", nil, err
-	}
-	_, err = outputOf(w.git(ctx, "update-ref", "refs/runs/"+w.opts.Run+"/"+id, id))
-	return id, files, err
+	return s, fmt.Errorf("saving a checkpoint in %s: %w", w.store, err)
 }
 
-func (w *Workspace) record(ctx context.Context, files []string) (string, error) {
+func (w *Workspace) record(ctx context.Context, files []string, n notes) (string, error) {
 	indexed, err := outputOf(w.git(ctx, "ls-files", "-z"))
 	if err != nil {
 		return "", err
 	}
 	known := splitNul(indexed)
 	// A file that we may not read, such as a container's, is left out and stops nothing.
-	files = slices.DeleteFunc(slices.Clone(files), func(f string) bool { return !contains(known, f) && !w.readable(f) })
+	files = slices.DeleteFunc(slices.Clone(files), func(f string) bool {
+		if !contains(known, f) && !w.readable(f) {
+			n.LeftOut[f] = true
+		}
+		return n.LeftOut[f]
+	})
 	gone := slices.DeleteFunc(known, func(f string) bool { return contains(files, f) })
 	for _, update := range []struct {
 		flag  string
@@ -138,7 +155,7 @@ func (w *Workspace) record(ctx context.Context, files []string) (string, error) 
 		if len(update.paths) == 0 {
 			continue
 		}
-		cmd := w.git(ctx, "-c", "core.looseCompression=1", "update-index", update.flag, "--replace", "-z", "--stdin")
+		cmd := w.git(ctx, "update-index", update.flag, "--replace", "-z", "--stdin")
 		if _, err := outputOf(withPaths(cmd, update.paths)); err != nil {
 			return "", err
 		}

@@ -1,0 +1,109 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// notes hold what a git tree cannot.
+type notes struct {
+	// LeftOut are files that were there but not recorded, so a rollback must not take them for new.
+	LeftOut map[string]bool
+	// Modes are the unusual permissions, such as a private key's.
+	Modes map[string]fs.FileMode
+}
+
+func newNotes() notes { return notes{map[string]bool{}, map[string]fs.FileMode{}} }
+
+var usualModes = []fs.FileMode{0o644, 0o664, 0o755, 0o775}
+
+func (n notes) noteMode(name string, mode fs.FileMode) {
+	if mode.IsRegular() && runtime.GOOS != "windows" && !slices.Contains(usualModes, mode.Perm()) {
+		n.Modes[name] = mode.Perm()
+	}
+}
+
+var notForRefs = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
+// folderOf makes any run's name fit for a ref and for a folder.
+func folderOf(run string) string {
+	if run == "" {
+		return "%"
+	}
+	return notForRefs.ReplaceAllStringFunc(run, func(s string) string { return fmt.Sprintf("%%%x", s) })
+}
+
+func refsOf(run string) string { return "refs/runs/" + folderOf(run) + "/" }
+
+func (w *Workspace) notesDir(run string) string {
+	return filepath.Join(w.store, "notes", folderOf(run))
+}
+
+// keep makes a snapshot one of a run's checkpoints. Where two have the same contents, a run's first notes stand.
+func (w *Workspace) keep(ctx context.Context, run string, s snapshot) error {
+	if path := filepath.Join(w.notesDir(run), s.id); run == savedRun || !exists(path) {
+		var data bytes.Buffer // gob, because a file's name need not be UTF-8
+		if err := errors.Join(gob.NewEncoder(&data).Encode(s.notes), replaceFile(path, data.Bytes())); err != nil {
+			return fmt.Errorf("saving a checkpoint: %w", err)
+		}
+	}
+	ref := refsOf(run) + s.id
+	_ = os.Remove(filepath.Join(w.store, ref+".lock")) // a killed run's
+	_, err := outputOf(w.git(ctx, "update-ref", ref, s.id))
+	return err
+}
+
+func (w *Workspace) notesOf(c Checkpoint) (notes, error) {
+	n := newNotes()
+	data, err := os.ReadFile(filepath.Join(w.notesDir(c.Run), c.ID))
+	if err != nil {
+		return n, err
+	}
+	return n, gob.NewDecoder(bytes.NewReader(data)).Decode(&n)
+}
+
+// replaceFile leaves the old file or the new one, never a part of either.
+func replaceFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+// Forget drops a run's checkpoints, and frees the space that no other run's need.
+// The caller must hold the workspace's lock.
+func (w *Workspace) Forget(ctx context.Context, run string) error {
+	deletions, err := outputOf(w.git(ctx, "for-each-ref", "--format=delete %(refname)", refsOf(run)))
+	if err != nil {
+		return err
+	}
+	cmd := w.git(ctx, "update-ref", "--stdin")
+	cmd.Stdin = strings.NewReader(deletions)
+	if _, err := outputOf(cmd); err != nil {
+		return err
+	}
+	// The index is only a cache, but it would keep the last checkpoint's files alive.
+	if err := errors.Join(os.RemoveAll(w.notesDir(run)), os.RemoveAll(filepath.Join(w.store, "index"))); err != nil {
+		return err
+	}
+	_, err = outputOf(w.git(ctx, "prune", "--expire=now"))
+	return err
+}

@@ -1,0 +1,153 @@
+package workspace
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// restore works through an [os.Root], which no link can lead out of.
+func (w *Workspace) restore(ctx context.Context, steps []Step) error {
+	root, err := os.OpenRoot(w.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	deletions := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Action != Delete })
+	for _, s := range deletions {
+		if err := root.Remove(s.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if err := w.writeAll(ctx, w.dir, steps); err != nil {
+		return err
+	}
+	for _, s := range deletions {
+		removeEmptyParents(root, s.Path)
+	}
+	return nil
+}
+
+func removeEmptyParents(root *os.Root, name string) {
+	dir := path.Dir(name)
+	if dir != "." && isFolderIn(root, dir) && root.Remove(dir) == nil {
+		removeEmptyParents(root, dir)
+	}
+}
+
+// isFolderIn is false if a link, or a file, has come back in the place of dir or of a folder above it.
+func isFolderIn(root *os.Root, dir string) bool {
+	info, err := root.Lstat(dir)
+	return err == nil && info.IsDir() && (dir == "." || isFolderIn(root, path.Dir(dir)))
+}
+
+// removeEmptyTree fails rather than remove a file.
+func removeEmptyTree(root *os.Root, dir string) error {
+	folder, err := root.Open(dir)
+	if err != nil {
+		return err
+	}
+	entries, err := folder.ReadDir(-1)
+	folder.Close()
+	for _, e := range entries {
+		if e.IsDir() {
+			err = errors.Join(err, removeEmptyTree(root, path.Join(dir, e.Name())))
+		}
+	}
+	return errors.Join(err, root.Remove(dir))
+}
+
+func (w *Workspace) writeAll(ctx context.Context, dir string, steps []Step) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return w.eachBlob(ctx, steps, func(s Step, content io.Reader) error {
+		if err := write(root, s, content); err != nil {
+			return fmt.Errorf("writing %s: %w", s.Path, err)
+		}
+		return nil
+	})
+}
+
+// write renames a finished file into place, so that neither kind of link is written through.
+func write(root *os.Root, s Step, content io.Reader) error {
+	if err := root.MkdirAll(path.Dir(s.Path), 0o777); err != nil {
+		return err
+	}
+	draft := path.Join(path.Dir(s.Path), ".autocursor-"+rand.Text())
+	err := create(root, draft, s, content)
+	if err == nil && isFolderIn(root, s.Path) {
+		err = removeEmptyTree(root, s.Path)
+	}
+	if err == nil {
+		err = root.Rename(draft, s.Path)
+	}
+	if err != nil {
+		_ = root.Remove(draft)
+	}
+	return err
+}
+
+func create(root *os.Root, name string, s Step, content io.Reader) error {
+	mode := fs.FileMode(0o666) // less the user's umask
+	switch {
+	case s.kind == linkKind:
+		target, err := io.ReadAll(content)
+		return errors.Join(err, root.Symlink(string(target), name))
+	case s.mode != 0:
+		mode = s.mode
+	case s.kind == executableKind:
+		mode = 0o777
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	if _, err = io.Copy(file, content); err == nil && s.mode != 0 {
+		err = file.Chmod(s.mode)
+	}
+	return errors.Join(err, file.Close())
+}
+
+// eachBlob hands use the content of each step that has any.
+func (w *Workspace) eachBlob(ctx context.Context, steps []Step, use func(Step, io.Reader) error) error {
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.blob == "" })
+	var ids strings.Builder
+	for _, s := range steps {
+		ids.WriteString(s.blob + "\n")
+	}
+	cmd := w.git(ctx, "cat-file", "--batch=%(objectsize)")
+	cmd.Stdin = strings.NewReader(ids.String())
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+	out := bufio.NewReader(stdout)
+	for _, s := range steps {
+		content := &io.LimitedReader{R: out}
+		if _, err := fmt.Fscanln(out, &content.N); err != nil {
+			return ErrNoCheckpoint
+		}
+		if err := use(s, content); err != nil {
+			return err
+		}
+		if _, err := out.Discard(int(content.N) + len("\n")); err != nil {
+			return ErrNoCheckpoint
+		}
+	}
+	return nil
+}
