@@ -1,0 +1,224 @@
+package cdp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+func (c *Channel) missing(key, what string) error { return notReady("%s", c.selectors.dead(key, what)) }
+
+func (c *Channel) stop(ctx context.Context, _ cursor.Command) error {
+	runs := func() bool { return c.sight.turnRuns() || c.sight.CommandRuns || c.sight.Status == needsAttention }
+	if v := c.judge(); !runs() && v.status == cursor.Unknown {
+		return notReady("%s", v.why)
+	} else if !runs() && !c.sight.Subagents {
+		return nil
+	}
+	if !c.ask(ctx, "clickOn", control{Kind: "stop"}) {
+		if _, err := typing(plain((*Channel).stopByKey))(c, ctx, cursor.Command{}); err != nil {
+			return err
+		}
+	}
+	c.chat.awaited = nil
+	queued := len(c.sight.Queue.Items) // the next prompt of a queue may start at once
+	return c.confirm(ctx, "Stop", func() bool { return !runs() && !c.sight.Subagents || len(c.sight.Queue.Items) < queued })
+}
+
+// stopByKey is for when a draft or a question has taken the stop button's place.
+// In the code editor the same keys undo edits, so the composer must have the keyboard.
+func (c *Channel) stopByKey(ctx context.Context, _ cursor.Command) error {
+	var held string
+	if err := c.page(ctx, &held, "composerText"); err != nil {
+		return err
+	}
+	if !c.ask(ctx, "focusComposer", held, "", false) {
+		return c.missing("stop", "the turn cannot be stopped")
+	}
+	return c.strike(ctx, key{name: "Backspace", code: "Backspace", number: 8, modifiers: submitChord().modifiers | shift})
+}
+
+// press clicks once and never again: a second click could land on the next card.
+func (c *Channel) press(ctx context.Context, cmd cursor.Command) error {
+	if c.sight.Dialog != "" {
+		return c.dialogError()
+	}
+	button := control{Kind: "action", ID: cmd.ID}
+	action, before, wasRunning := c.action(cmd.ID), c.chat.progress, c.sight.turnRuns()
+	if err := c.click(ctx, button, gone("the button")); err != nil {
+		return err
+	}
+	if action.Type == cursor.ActionOther || action.Type == cursor.ActionViewPlan {
+		return nil // its effect is not in the chat
+	}
+	ok, err := c.until(ctx, effectTime, func() bool {
+		return c.chat.progress != before && action.Type != cursor.ActionRun || c.sight.turnRuns() && !wasRunning || !c.ask(ctx, "exists", button)
+	})
+	if err == nil && !ok {
+		return fmt.Errorf("%q was pressed, but Cursor has not acted on it", action.Label)
+	}
+	return err
+}
+
+// action returns the action with an id as it was last read.
+func (c *Channel) action(id string) cursor.Action {
+	var actions []cursor.Action
+	if c.sight.Error != nil {
+		actions = append(actions, c.sight.Error.Actions...)
+	}
+	for i := range c.chat.messages {
+		actions = append(actions, c.chat.messages[i].Actions...)
+	}
+	if i := slices.IndexFunc(actions, func(a cursor.Action) bool { return a.ID == id }); i >= 0 {
+		return actions[i]
+	}
+	return cursor.Action{Label: "the button"}
+}
+
+func (c *Channel) answer(ctx context.Context, cmd cursor.Command) error {
+	asked := c.sight.Questionnaire
+	if asked == nil || asked.ID != cmd.ID {
+		return gone("the questionnaire")
+	}
+	picks, err := picksFor(asked, cmd.Answers)
+	if err != nil {
+		return err
+	}
+	for _, p := range picks {
+		if err := c.choose(ctx, p); err != nil {
+			return err
+		}
+	}
+	over := func() bool { return c.sight.Questionnaire == nil || c.sight.Questionnaire.ID != asked.ID }
+	if err := c.confirm(ctx, "choosing the answers", func() bool { return over() || !c.sight.Questionnaire.ContinueDisabled }); err != nil || over() {
+		return err
+	}
+	next, _ := cursor.FindAction(c.sight.Questionnaire.Actions, cursor.ActionApprove) // Continue is enabled, so it is there
+	if err := c.click(ctx, control{Kind: "action", ID: next.ID}, gone("the questionnaire")); err != nil {
+		return err
+	}
+	return c.confirm(ctx, next.Label, over)
+}
+
+type pick struct {
+	option control
+	text   string
+}
+
+// picksFor checks all answers before anything is clicked.
+func picksFor(asked *cursor.Questionnaire, answers []cursor.Answer) (picks []pick, err error) {
+	if len(answers) != len(asked.Questions) {
+		return nil, fmt.Errorf("there are %d questions but %d answers", len(asked.Questions), len(answers))
+	}
+	for i, answer := range answers {
+		options, letters := asked.Questions[i].Options, answer.Letters
+		if answer.Text != "" {
+			free := slices.IndexFunc(options, func(o cursor.Option) bool { return o.IsFreeform })
+			if free < 0 {
+				return nil, fmt.Errorf("question %d takes no text", i+1)
+			}
+			letters = append(keep(letters, func(l string) bool { return !strings.EqualFold(l, options[free].Letter) }), options[free].Letter)
+		}
+		if len(letters) == 0 {
+			return nil, fmt.Errorf("question %d has no answer", i+1)
+		}
+		for _, letter := range letters {
+			at := slices.IndexFunc(options, func(o cursor.Option) bool { return strings.EqualFold(o.Letter, letter) })
+			if at < 0 {
+				return nil, fmt.Errorf("question %d has no option %q", i+1, letter)
+			}
+			p := pick{option: control{Kind: "option", ID: asked.ID, Question: i, Letter: options[at].Letter}}
+			if options[at].IsFreeform {
+				if p.text = answer.Text; p.text == "" {
+					return nil, fmt.Errorf("option %s of question %d needs a text", letter, i+1)
+				}
+			}
+			picks = append(picks, p)
+		}
+	}
+	return picks, nil
+}
+
+func (c *Channel) choose(ctx context.Context, p pick) error {
+	chosen := func() bool { return c.ask(ctx, "isChosen", p.option) }
+	if p.text == "" {
+		if chosen() {
+			return nil
+		}
+		return c.operate(ctx, p.option, gone("the option"), chosen)
+	}
+	if !chosen() {
+		if err := c.click(ctx, p.option, gone("the option")); err != nil {
+			return err
+		}
+	}
+	if err := c.confirm(ctx, "choosing the free answer", func() bool { return c.ask(ctx, "focusAnswer", p.option, startOf(p.text)) }); err != nil {
+		return err
+	}
+	return c.insert(ctx, p.text)
+}
+
+// reveal has a hidden page draw, and brings the chat's end into view. It does not raise the window.
+func (c *Channel) reveal(ctx context.Context, _ cursor.Command) error {
+	c.keepAwake(ctx, true)
+	return c.scrollToEnd(ctx)
+}
+
+func (c *Channel) newChat(ctx context.Context, _ cursor.Command) error {
+	if c.sight.Dialog != "" {
+		return c.dialogError()
+	}
+	if c.chat.seenEmpty && c.judge().status == cursor.Idle {
+		return nil
+	}
+	if err := c.click(ctx, control{Kind: "new_chat"}, c.missing("new_chat", "there is no button for a new chat")); err != nil {
+		return err
+	}
+	err := c.confirm(ctx, "New Chat", func() bool { return len(c.chat.rows) == 0 && c.sight.HasComposer && !c.sight.turnRuns() })
+	if err == nil {
+		c.chat.seenEmpty, c.chat.awaited = true, nil
+	}
+	return err
+}
+
+func (c *Channel) switchTab(ctx context.Context, cmd cursor.Command) error {
+	if c.sight.Dialog != "" {
+		return c.dialogError()
+	}
+	from := c.sight.Chat
+	if from == cmd.ID {
+		return nil
+	}
+	// A tab that carries no id has a name of the page script's making, and only its place confirms the switch.
+	at := slices.IndexFunc(c.sight.Tabs, func(t cursor.Tab) bool { return t.ComposerID == cmd.ID })
+	return c.operate(ctx, control{Kind: "tab", ID: cmd.ID}, gone("the tab"), func() bool {
+		tabs := c.sight.Tabs
+		return c.sight.Chat == cmd.ID || strings.HasPrefix(cmd.ID, "tab-") && (at < 0 && c.sight.Chat != from || at >= 0 && at < len(tabs) && tabs[at].IsActive)
+	})
+}
+
+func (c *Channel) switchWindow(ctx context.Context, id string) error {
+	if c.closed {
+		return errors.New("the channel is closed")
+	}
+	targets, err := c.port.windows(ctx)
+	if err != nil {
+		return notReady("%v", err)
+	}
+	c.setWindows(targets)
+	i := slices.IndexFunc(targets, func(t target) bool { return t.ID == id })
+	if i < 0 {
+		return gone("the window")
+	}
+	_ = c.page(ctx, nil, "stopWatching") // the next read starts it again, should the switch fail
+	if err := c.attach(ctx, targets[i], func(window) error { return nil }); err != nil {
+		return notReady("%v", err)
+	}
+	c.chat, c.sight = chat{}, sight{}
+	c.wake()
+	return nil
+}

@@ -1,0 +1,52 @@
+package cdp
+
+import (
+	"fmt"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// SetupError says why the channel cannot reach Cursor, and what the user can do about it.
+type SetupError struct {
+	Cause, Next string
+}
+
+func (e *SetupError) Error() string { return e.Cause + ". " + e.Next }
+
+// SelectorsError is a fault in the user's file of selectors. Line is 0 and Key is "" where there is none to name.
+type SelectorsError struct {
+	File    string
+	Line    int
+	Key     string
+	Problem string
+}
+
+func (e *SelectorsError) Error() string {
+	where := e.File
+	if e.Line > 0 {
+		where += fmt.Sprintf(":%d", e.Line)
+	}
+	if e.Key != "" {
+		where += ": " + e.Key
+	}
+	return where + ": " + e.Problem
+}
+
+// HowToEnable says how to start Cursor with its debugging port on a system, named as in runtime.GOOS.
+func HowToEnable(goos string) string {
+	command := "cursor --remote-debugging-port=9222"
+	switch goos {
+	case "darwin":
+		command = "open -a Cursor --args --remote-debugging-port=9222"
+	case "windows":
+		command = `& "$env:LOCALAPPDATA\Programs\cursor\Cursor.exe" --remote-debugging-port=9222`
+		return "Quit Cursor completely, then start it from PowerShell with `" + command + "`."
+	}
+	return "Quit Cursor completely, then start it with `" + command + "`."
+}
+
+func notReady(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", cursor.ErrNotReady, fmt.Sprintf(format, args...))
+}
+
+func gone(what string) error { return fmt.Errorf("%s is %w", what, cursor.ErrGone) }

@@ -1,0 +1,178 @@
+package cdp
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+const (
+	listEvery = 5 * time.Second
+	// blink is how long the stop button may be missing between two steps of one turn.
+	blink = 150 * time.Millisecond
+)
+
+// sight is one read of the page: see page/main.js and page/signs.js.
+type sight struct {
+	Number int
+	From   int // Rows replace those from this index on
+	Rows   []row
+
+	Title, Chat, Mode, Model string
+	Tabs                     []cursor.Tab
+	Queue                    cursor.Queue
+	Questionnaire            *cursor.Questionnaire
+	Approvals                []approval
+	Error                    *errorCard
+	Dialog                   string
+
+	Status                                string // data-composer-status
+	Stop, Loading, CommandRuns, Subagents bool
+	LoadingText, Shimmer                  string
+
+	Hidden, Virtual, HasChat, HasComposer, Drafted bool
+	// StrangeEditor and StrangeControls are there, but no selector knows them.
+	StrangeEditor, StrangeControls bool
+	Dead                           string // the key of a selector that misses part of the transcript
+}
+
+type approval struct {
+	cursor.Approval
+	// Firm is false for Accept and the like, which also stand on edits that hold nothing up.
+	Firm      bool
+	MessageID string
+}
+
+type errorCard struct {
+	cursor.Error
+	Paused bool // it is a note in the transcript, which stays when the agent goes on
+}
+
+// Read returns the State now. Its only error is ctx's.
+func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
+	wasBusy := c.sight.Stop
+	err := c.look(ctx)
+	if err == nil && wasBusy && c.sight.Status == "" && c.judge().status == cursor.Idle && sleep(ctx, blink) == nil {
+		err = c.look(ctx)
+	}
+	if ctx.Err() != nil {
+		return cursor.Blind(Name, ctx.Err().Error()), ctx.Err()
+	}
+	if err != nil {
+		c.failures++
+		state := cursor.Blind(Name, err.Error())
+		state.Connected, state.ConsecutiveExtractionFailures, state.LastExtractionAt = c.session != nil, c.failures, c.readAt
+		return state, nil
+	}
+	c.listWindows(ctx)
+	return c.state(), nil
+}
+
+// look reads the page into c.sight and c.chat.
+func (c *Channel) look(ctx context.Context) error {
+	attached := c.session != nil
+	err := c.lookOnce(ctx)
+	if err != nil && attached && c.session == nil { // the window may only have reloaded
+		err = c.lookOnce(ctx)
+	}
+	if err == nil && c.sight.Hidden && !c.session.awake { // Cursor draws nothing new while it is hidden
+		c.keepAwake(ctx, true)
+		c.wake()
+	}
+	return err
+}
+
+func (c *Channel) lookOnce(ctx context.Context) error {
+	if err := c.connect(ctx); err != nil {
+		return err
+	}
+	select {
+	case <-c.changed:
+	default:
+	}
+	var s sight
+	if err := c.page(ctx, &s, "read", c.session.reads); err != nil {
+		return err
+	}
+	c.session.reads = s.Number
+	c.chat.update(&s)
+	c.sight, c.readAt = s, time.Now()
+	if s.Title != "" {
+		c.window.Title = s.Title
+	}
+	return nil
+}
+
+// until reads the page until done says so, and reports whether it did within the limit.
+func (c *Channel) until(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
+	const poll = 50 * time.Millisecond // for what changes without a trace in the DOM
+	for deadline := time.Now().Add(limit); ; {
+		late := time.Now().After(deadline)
+		if err := c.look(ctx); err != nil {
+			return false, err
+		}
+		if ok := done(); ok || late {
+			return ok, nil
+		}
+		if err := c.waitAtMost(ctx, poll); err != nil {
+			return false, err
+		}
+	}
+}
+
+func (c *Channel) setWindows(targets []target) {
+	c.windows, c.listedAt = windowsOf(targets), time.Now()
+}
+
+func (c *Channel) listWindows(ctx context.Context) {
+	if time.Since(c.listedAt) < listEvery {
+		return
+	}
+	c.listedAt = time.Now()
+	ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+	defer cancel()
+	if targets, err := c.port.windows(ctx); err == nil {
+		c.setWindows(targets)
+	}
+}
+
+func (c *Channel) state() cursor.State {
+	s, v := &c.sight, c.judge()
+	state := cursor.State{
+		Channel: Name, Connected: true, ExtractorStatus: cursor.ExtractionOK, LastExtractionAt: c.readAt,
+		AgentStatus: v.status, AgentActivityText: v.activity, AgentActivityLive: v.activity != "", AgentActivitySource: v.source,
+		ProgressAt: c.chat.progressAt, Messages: c.chat.messages,
+		PendingApprovals: c.approvals(), Questionnaire: s.Questionnaire,
+		InputAvailable: s.HasComposer && s.Dialog == "",
+		EmptyChat:      c.chat.seenEmpty && v.status == cursor.Idle,
+		ChatTabs:       s.Tabs, ActiveComposerID: s.Chat,
+		Mode: cursor.Mode{Current: s.Mode}, Model: cursor.Model{Current: s.Model},
+		Windows: slices.Clone(c.windows), ActiveWindowID: c.window.ID,
+	}
+	for i, w := range state.Windows {
+		if w.ID == c.window.ID {
+			state.Windows[i].Title = c.window.Title
+		}
+	}
+	if c.port.local() {
+		state.Workspace = c.window.project.folder()
+	}
+	if s.queued() {
+		state.ComposerQueue = s.Queue
+	}
+	if c.chat.awaited == nil && s.Dead == "" {
+		state.Summary, state.TestCommand = c.chat.reply.Summary, c.chat.reply.TestCommand
+	}
+	if v.status == cursor.Errored {
+		state.Error = &cursor.Error{Kind: cursor.ClassifyError(s.Error.Message), Message: s.Error.Message, Actions: s.Error.Actions}
+	}
+	if v.status != cursor.Unknown {
+		c.failures = 0
+		return state
+	}
+	c.failures++
+	state.ExtractorStatus, state.LastExtractionError, state.ConsecutiveExtractionFailures = cursor.ExtractionStale, v.why, c.failures
+	return state
+}

@@ -1,0 +1,161 @@
+package cdp
+
+import (
+	_ "embed" // for the built-in selectors
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+const (
+	labelsSection    = "labels"
+	maxSelectorsFile = 1 << 20
+)
+
+var sections = []string{"common", "1.x", "2.x", "3.8", "glass", labelsSection}
+
+//go:embed selectors.yaml
+var builtInSelectors []byte
+
+// table holds lists by section and key, as the files do.
+type table map[string]map[string][]string
+
+// selectors is what the page script looks for: the lists of all families, joined by key.
+type selectors struct {
+	css, labels map[string][]string
+	file        string
+	// origins says where each of the user's selectors stands, should the page find it invalid.
+	origins map[string]SelectorsError
+}
+
+// loadSelectors lays the user's file, if there is one, over the built-in table.
+func loadSelectors(file string) (selectors, error) {
+	s := selectors{css: map[string][]string{}, file: file, origins: map[string]SelectorsError{}}
+	var lists table
+	if err := yaml.Unmarshal(builtInSelectors, &lists); err != nil {
+		return s, err
+	}
+	for name, section := range lists {
+		for key := range section {
+			if name != labelsSection {
+				s.css[key] = []string{}
+			}
+		}
+	}
+	s.labels = lists[labelsSection]
+	if err := s.override(lists); err != nil {
+		return s, err
+	}
+	for _, name := range sections[:len(sections)-1] {
+		for key, list := range lists[name] {
+			s.css[key] = append(s.css[key], list...)
+		}
+	}
+	return s, nil
+}
+
+var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func (s selectors) override(lists table) error {
+	data, err := readAtMost(s.file, maxSelectorsFile)
+	if s.file == "" || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return &SelectorsError{File: s.file, Problem: err.Error()}
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(data, &document); err != nil {
+		fault := &SelectorsError{File: s.file, Line: 1, Problem: yamlLine.ReplaceAllString(err.Error(), "") + ": put each selector in single quotes"}
+		if found := yamlLine.FindStringSubmatch(err.Error()); found != nil && found[1] != "" {
+			fault.Line, _ = strconv.Atoi(found[1]) // the pattern admits only digits
+		}
+		return fault
+	}
+	if len(document.Content) == 0 {
+		return nil
+	}
+	return s.eachPair(document.Content[0], "", func(name, section *yaml.Node) error {
+		if !slices.Contains(sections, name.Value) {
+			return s.fault(name, name.Value, "no such section: use "+strings.Join(sections, ", "))
+		}
+		return s.eachPair(section, name.Value, func(key, value *yaml.Node) (err error) {
+			lists[name.Value][key.Value], err = s.readList(name.Value, key, value)
+			return err
+		})
+	})
+}
+
+func (s selectors) eachPair(mapping *yaml.Node, name string, visit func(key, value *yaml.Node) error) error {
+	if mapping.Kind != yaml.MappingNode && mapping.Tag != "!!null" {
+		return s.fault(mapping, name, "expected lines of the form `key: value`")
+	}
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if err := visit(pair[0], pair[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s selectors) readList(section string, key, value *yaml.Node) ([]string, error) {
+	known := s.css
+	if section == labelsSection {
+		known = s.labels
+	}
+	if _, ok := known[key.Value]; !ok {
+		return nil, s.fault(key, key.Value, "no such key: use one of "+strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+	}
+	items, list := []*yaml.Node{value}, []string{}
+	if value.Kind == yaml.SequenceNode {
+		items = value.Content
+	}
+	for _, item := range items {
+		if item.Kind != yaml.ScalarNode || strings.TrimSpace(item.Value) == "" || value.Style == yaml.FlowStyle && item.Style == 0 && strings.Contains(item.Value, "=") {
+			return nil, s.fault(item, key.Value, "expected a text or a list of texts, each in single quotes")
+		}
+		list = append(list, item.Value)
+		s.origins[item.Value] = *s.fault(item, key.Value, fmt.Sprintf("%q is not a valid CSS selector", item.Value))
+	}
+	return list, nil
+}
+
+func (s selectors) fault(at *yaml.Node, key, problem string) *SelectorsError {
+	return &SelectorsError{File: s.file, Line: at.Line, Key: key, Problem: problem}
+}
+
+// dead says that a selector no longer matches.
+func (s selectors) dead(key, what string) string {
+	where := "a selectors file"
+	if s.file != "" {
+		where = s.file
+	}
+	return fmt.Sprintf("%s: the selector %q (%s) does not match. If Cursor's markup has changed, set it in %s", what, key, strings.Join(s.css[key], ", "), where)
+}
+
+// readAtMost reads a regular file, and refuses one that is larger than limit.
+func readAtMost(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("it is larger than %d MiB", limit>>20)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}

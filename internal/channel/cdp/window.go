@@ -1,0 +1,161 @@
+package cdp
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/autocursor/autocursor/internal/title"
+)
+
+// project is what a window has open.
+type project struct {
+	Path      string `json:"path"`
+	Authority string `json:"authority"` // of a remote folder
+	Several   bool   `json:"several"`   // Path is the file of a workspace with several folders
+}
+
+const projectExpression = `(() => {
+	const workspace = globalThis.vscode?.context?.configuration?.()?.workspace, uri = workspace?.uri ?? workspace?.configPath;
+	return {path: uri?.path, authority: uri?.authority, several: !workspace?.uri && Boolean(uri)};
+})()`
+
+var windowsDrive = regexp.MustCompile(`^/[A-Za-z]:`)
+
+// folder is the open folder if it is on Cursor's own machine, or "".
+func (p project) folder() string {
+	if p.Path == "" || p.Authority != "" || p.Several {
+		return ""
+	}
+	if windowsDrive.MatchString(p.Path) {
+		return filepath.FromSlash(strings.ToUpper(p.Path[1:2]) + p.Path[2:])
+	}
+	return filepath.FromSlash(p.Path)
+}
+
+func (s *socket) project(ctx context.Context) (project, error) {
+	var answer struct{ Result struct{ Value project } }
+	err := s.call(ctx, "Runtime.evaluate", map[string]any{"expression": projectExpression, "returnByValue": true}, &answer)
+	return answer.Result.Value, err
+}
+
+// window is a target whose project is known, if it answered.
+type window struct {
+	target
+	project project
+}
+
+// survey asks all windows at once what they have open.
+func (e endpoint) survey(ctx context.Context, targets []target) []window {
+	windows := make([]window, len(targets))
+	var asking sync.WaitGroup
+	for i, t := range targets {
+		windows[i].target = t
+		if len(targets) > 1 { // a lone window is asked when the channel attaches to it
+			asking.Go(func() {
+				if s, err := e.dial(ctx, t, func() {}); err == nil {
+					windows[i].project, _ = s.project(ctx) // one that is asleep goes by its title
+					s.close()
+				}
+			})
+		}
+	}
+	asking.Wait()
+	return windows
+}
+
+func keep[T any](list []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
+}
+
+// narrow applies the first test that any window passes.
+func narrow(windows []window, tests ...func(window) bool) []window {
+	for _, test := range tests {
+		if passed := keep(windows, test); len(passed) > 0 {
+			return passed
+		}
+	}
+	return windows
+}
+
+func sameFolder(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return a != "" && a == b || errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// pick chooses the window to begin with.
+func (c *Channel) pick(ctx context.Context, targets []target) (target, error) {
+	named := keep(targets, func(t target) bool {
+		return strings.Contains(strings.ToLower(t.Title), strings.ToLower(c.opts.Window)) && (c.port.page == "" || t.ID == c.port.page)
+	})
+	if len(named) == 0 {
+		return target{}, &SetupError{fmt.Sprintf("no Cursor window matches %q; there is %s", c.opts.Window+c.port.page, titles(targets)), "Open the project, or name one of those."}
+	}
+	windows := c.port.survey(ctx, named)
+	if hint := c.opts.Workspace; hint != "" {
+		hint, _ = filepath.Abs(hint) // without a working folder, nothing matches
+		windows = narrow(windows,
+			func(w window) bool { return sameFolder(w.project.folder(), hint) },
+			func(w window) bool { return w.project.Path == "" && title.Names(w.Title, hint) },
+			func(w window) bool {
+				return w.project.folder() != "" && strings.HasPrefix(hint, w.project.folder()+string(filepath.Separator))
+			})
+	}
+	named = keep(named, func(t target) bool { return slices.ContainsFunc(windows, func(w window) bool { return w.ID == t.ID }) })
+	if len(named) == 1 {
+		return named[0], nil
+	}
+	refusal := &SetupError{"several Cursor windows could be the one: " + titles(named), "Name the project's folder or a part of the window's title, or close the others."}
+	if c.opts.Choose == nil {
+		return target{}, refusal
+	}
+	id, err := c.opts.Choose(ctx, windowsOf(named))
+	if err != nil {
+		return target{}, fmt.Errorf("%w (%w)", refusal, err)
+	}
+	if i := slices.IndexFunc(named, func(t target) bool { return t.ID == id }); i >= 0 {
+		return named[i], nil
+	}
+	return target{}, refusal
+}
+
+// continues reports whether w is the window that the channel was on, or its successor after a restart.
+func (w window) continues(old window) bool {
+	if old.project.Path != "" {
+		return w.project == old.project
+	}
+	return w.ID == old.ID || title.Project(w.Title) == title.Project(old.Title)
+}
+
+// findAgain looks for the window of the project that the channel was on, and never takes another.
+func (c *Channel) findAgain(ctx context.Context, targets []target) (target, error) {
+	if same := keep(targets, func(t target) bool { return t.ID == c.window.ID }); len(same) == 1 && c.window.ID != c.strayed {
+		return same[0], nil
+	}
+	windows := c.port.survey(ctx, targets)
+	if len(windows) > 1 {
+		windows = keep(windows, func(w window) bool { return w.continues(c.window) })
+	}
+	if len(windows) != 1 {
+		return target{}, c.windowGone()
+	}
+	return windows[0].target, nil
+}
+
+func (c *Channel) windowGone() error {
+	return &SetupError{fmt.Sprintf("the project of the window %q is not open in exactly one Cursor window", c.window.Title), "Open it again."}
+}
+
+func titles(targets []target) string {
+	quoted := make([]string, len(targets))
+	for i, t := range targets {
+		quoted[i] = fmt.Sprintf("%q", t.Title)
+	}
+	return strings.Join(quoted, ", ")
+}
