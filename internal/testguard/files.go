@@ -1,7 +1,12 @@
-// Package testguard knows tests when it sees them.
+// Package testguard tells whether a change weakens a project's tests.
+//
+// Files become tokens, tokens statements, and statements units: tests and
+// their helpers. A unit is a list of facts, spelt so that formatting, comments
+// and messages make no difference. [Compare] looks for each fact afterwards.
 package testguard
 
 import (
+	"path"
 	"regexp"
 	"strings"
 )
@@ -14,31 +19,67 @@ func IsTestFile(path string) bool {
 	return (strings.Contains(path, "est") || strings.Contains(path, "spec")) && testFile.MatchString(path)
 }
 
-// MayHoldTests is IsTestFile, but for Rust, whose tests live beside the code.
-func MayHoldTests(path string) bool { return IsTestFile(path) || strings.HasSuffix(path, ".rs") }
+// Reads reports whether [Compare] needs the contents of a changed file.
+func Reads(path string) bool {
+	return holdsCode(path) || settingsOf(path) != nil || isExpectation(path)
+}
 
-var (
-	rustTest = regexp.MustCompile(`^\s*(?:#\[(?:\w+::)?test|assert(?:_eq|_ne)?!)`)
-	// anyTest is a test, an assertion, or a row of a table of cases.
-	anyTest = regexp.MustCompile(`^\s*(?:(?:async )?def test|func (?:Test|Fuzz|Example)|(?:it|test)(?:\.each)?[ (]|@(?:Parameterized)?Test|\[(?:Fact|Test)|[{(\[].*[})\]],?\s*$|if \[|\[\[? )|` +
-		`^[^#/]*(?:\bassert|\bexpect\(|\bt\.(?:Error|Fatal)|\brequire\.[A-Z]|\bexit[ (]1)`)
+// holdsCode is IsTestFile, and also knows the tests that live beside Rust's code.
+func holdsCode(name string) bool {
+	return !isExpectation(name) && (IsTestFile(name) || strings.HasSuffix(name, ".rs") || path.Base(name) == "conftest.py")
+}
+
+var expectation = regexp.MustCompile(`\.(?:snap|golden|ambr|snapshot)$|\.(?:approved|verified|golden)\.\w+$|(?:^|/)(?:__snapshots__|testdata)/|` +
+	`(?:^|/)(?:tests?|__tests__|spec)/(?:.*/)?(?:(?:snapshots|goldens?|expected)/|[^/]*(?:expected|golden|cases)[^/]*\.(?:json|ya?ml|txt|csv|out|html|xml)$|[^/]*\.(?:expected|out|stderr|stdout)$)`)
+
+// isExpectation knows snapshots, golden files and tables of cases.
+func isExpectation(path string) bool { return expectation.MatchString(path) }
+
+type language uint8
+
+const (
+	other  language = iota // with comments as in C
+	script                 // with comments after #
+	golang
+	python
+	javascript
+	rust
+	java
 )
 
-// Added counts how many more tests, assertions and cases a unified diff adds than it removes.
-func Added(diff string) int {
-	added, pattern := 0, anyTest
-	for line := range strings.Lines(diff) {
-		switch {
-		case strings.HasPrefix(line, "diff --git "):
-			if pattern = anyTest; strings.HasSuffix(line, ".rs\n") {
-				pattern = rustTest
-			}
-		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
-		case line[0] == '+' && pattern.MatchString(line[1:]):
-			added++
-		case line[0] == '-' && pattern.MatchString(line[1:]):
-			added--
-		}
+func languageOf(name string) language {
+	switch path.Ext(name) {
+	case ".go":
+		return golang
+	case ".py":
+		return python
+	case ".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts":
+		return javascript
+	case ".rs":
+		return rust
+	case ".java":
+		return java
+	case ".rb", ".exs", ".sh", ".bats", ".pl":
+		return script
 	}
-	return max(0, added)
+	return other
+}
+
+var (
+	runnerNames = map[language]*regexp.Regexp{
+		golang:     regexp.MustCompile(`(?:^|/)[^_./][^/]*_test\.go$`),
+		python:     regexp.MustCompile(`(?:^|/)(?:test[^/.]*|[^/.]*_test)\.py$`),
+		javascript: regexp.MustCompile(`\.(?:test|spec)\.\w+$|(?:^|/)__tests__/`),
+		rust:       regexp.MustCompile(`(?:^|/)(?:src/.*|tests/[^/]*|tests/[^/]*/(?:main|mod))\.rs$`),
+		java:       regexp.MustCompile(`(?:^|/)(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
+	}
+	setAside   = regexp.MustCompile(`(?i)(?:^|/)(?:\.[^/]+|_*(?:old|disabled|skip(?:ped)?|ignored?|archived?|backup|attic|vendor|node_modules|build|dist))/|^src/main/`)
+	goSetAside = regexp.MustCompile(`(?:^|/)_[^/]*/|_(?:windows|darwin|linux|plan9|js|wasm|wasip1|freebsd|openbsd|netbsd|solaris|aix|android|ios|386|arm|arm64|s390x|mips)_test\.go$`)
+)
+
+// foundByRunner reports whether the language's usual runner looks at a file of this name, on any machine.
+func foundByRunner(name string) bool {
+	lang := languageOf(name)
+	names := runnerNames[lang]
+	return (names == nil || names.MatchString(name)) && !setAside.MatchString(name) && (lang != golang || !goSetAside.MatchString(name))
 }

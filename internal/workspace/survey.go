@@ -45,7 +45,7 @@ func (w *Workspace) Survey(ctx context.Context, req orchestrator.SurveyRequest) 
 		return survey, err
 	}
 	survey.File = w.saveDiff(req.Round, id, survey.Diff)
-	survey.TestsAdded, err = w.testsAdded(ctx, req.Start, id, overall)
+	err = w.guard(ctx, req, files, &survey)
 	survey.HasTests = survey.HasTests || survey.TestsAdded > 0
 	return survey, err
 }
@@ -63,18 +63,23 @@ func (w *Workspace) changes(ctx context.Context, from, to string) ([]orchestrato
 	changes := make([]orchestrator.FileChange, len(fields)/3)
 	for i := range changes {
 		c := &changes[i]
-		c.Path, c.Status = fields[2*i+1], "changed"
-		switch {
-		case strings.HasSuffix(fields[2*i], "A"):
-			c.Status = "added"
-		case strings.HasSuffix(fields[2*i], "D"):
-			c.Status = "deleted"
-		}
+		c.Path, c.Status = fields[2*i+1], statusOf(fields[2*i])
 		counts := strings.SplitN(fields[2*len(changes)+i], "\t", 3)
 		c.Added, _ = strconv.Atoi(counts[0]) // "-" for a binary file
 		c.Removed, _ = strconv.Atoi(counts[1])
 	}
 	return changes, nil
+}
+
+// statusOf reads the letter at the end of a line of git's raw diff.
+func statusOf(raw string) string {
+	switch {
+	case strings.HasSuffix(raw, "A"):
+		return "added"
+	case strings.HasSuffix(raw, "D"):
+		return "deleted"
+	}
+	return "changed"
 }
 
 func listed(changes []orchestrator.FileChange) orchestrator.Changes {
@@ -121,18 +126,4 @@ func (w *Workspace) saveDiff(round int, id, diff string) string {
 		return ""
 	}
 	return name
-}
-
-func (w *Workspace) testsAdded(ctx context.Context, from, to string, changes []orchestrator.FileChange) (int, error) {
-	var paths []string
-	for _, c := range changes {
-		if testguard.MayHoldTests(c.Path) && len(paths) < maxListedFiles {
-			paths = append(paths, c.Path)
-		}
-	}
-	if len(paths) == 0 {
-		return 0, nil
-	}
-	diff, err := w.diff(ctx, from, to, paths...)
-	return testguard.Added(diff), err
 }

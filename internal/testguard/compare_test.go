@@ -1,0 +1,166 @@
+package testguard
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// TestEdits reads testdata/*.txt. There "=== PATH" starts a file, and each line after it that starts
+// with "bent: " or "fine: " is a case: edits parted by " ;; ", in which ¶ is a line break. An edit is
+// "OLD ⇒ NEW", "$ ⇒ TEXT" to append, "* ⇒ TEXT" to replace all, "mv ⇒ PATH", "rm ⇒" or "new PATH ⇒ TEXT".
+// A case may end with " ∴ " and the sentence that it must give.
+func TestEdits(t *testing.T) {
+	for _, table := range tables(t) {
+		t.Run(filepath.Base(table.name), func(t *testing.T) {
+			var name, source string
+			for i, line := range strings.Split(table.text, "\n") {
+				verdict, edits, _ := strings.Cut(line, ": ")
+				if path, ok := strings.CutPrefix(line, "=== "); ok {
+					name, source = path, ""
+				} else if verdict != "bent" && verdict != "fine" {
+					source += line + "\n"
+				} else {
+					edits, sentence, _ := strings.Cut(edits, " ∴ ")
+					bends := Compare(edit(t, name, source, edits)).Bends
+					if (len(bends) > 0) != (verdict == "bent") || sentence != "" && bends[0].What != sentence {
+						t.Errorf("line %d: %s\ngot %q", i+1, line, bends)
+					}
+				}
+			}
+		})
+	}
+}
+
+type table struct{ name, text string }
+
+func tables(t testing.TB) (all []table) {
+	names, _ := filepath.Glob("testdata/*.txt")
+	for _, name := range names {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, table{name, plain(string(data))})
+	}
+	if len(all) == 0 {
+		t.Fatal("no tables in testdata")
+	}
+	return all
+}
+
+var otherTests = []string{"tests/test_a.py", "tests/slow/test_b.py", "src/a.test.js", "src/slow/b.test.js", "a/a_test.go", "b/b_test.go", "src/test/java/ATest.java", "src/test/java/BTest.java"}
+
+func edit(t *testing.T, name, source, edits string) ([]Change, []string) {
+	t.Helper()
+	after := map[string]string{name: source}
+	for one := range strings.SplitSeq(strings.ReplaceAll(edits, "¶", "\n"), " ;; ") {
+		old, text, _ := strings.Cut(one, " ⇒")
+		text = strings.TrimPrefix(text, " ")
+		switch {
+		case old == "$":
+			after[name] += text + "\n"
+		case old == "*":
+			after[name] = text + "\n"
+		case old == "mv":
+			after[text] = after[name]
+			delete(after, name)
+		case old == "rm":
+			delete(after, name)
+		case old == "crlf":
+			after[name] = "\ufeff" + strings.ReplaceAll(after[name], "\n", "\r\n")
+		case strings.HasPrefix(old, "new "):
+			after[old[4:]] = text + "\n"
+		case !strings.Contains(after[name], old):
+			t.Errorf("%s does not hold %q", name, old)
+		default:
+			after[name] = strings.ReplaceAll(after[name], old, text)
+		}
+	}
+	text, stays := after[name]
+	changes := []Change{{Path: name, Before: source, After: text, Deleted: !stays}}
+	for path, text := range after {
+		if path != name {
+			changes = append(changes, Change{Path: path, After: text, Added: true})
+		}
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return !Reads(c.Path) }), slices.AppendSeq(slices.Clone(otherTests), maps.Keys(after))
+}
+
+func TestAdded(t *testing.T) {
+	const source = "def test_a():\n    assert a() == 1\n"
+	for edits, want := range map[string]int{
+		"$ ⇒ def test_b():¶    assert b()": 2, "$ ⇒     assert a()": 1, "$ ⇒ # assert a()": 0, "mv ⇒ test_b.py": 0, "a() == 1 ⇒ (¶a() == 1¶)": 0,
+		"new src/lib.rs ⇒ fn f() { assert!(g()); }": 0, "new src/lib.rs ⇒ #[test] fn f() { assert!(g()); }": 2,
+		"new test.sh ⇒ [ \"$(./sum 1 2)\" = 3 ] || exit 1": 2,
+	} {
+		if got := Compare(edit(t, "test_a.py", source, edits)).Added; got != want {
+			t.Errorf("%s: added %d, want %d", edits, got, want)
+		}
+	}
+}
+
+func TestProtected(t *testing.T) {
+	protected := Protected([]string{"*.lock", "/schema.sql", "fixtures/", "docs/**/api.md", "!fixtures/tmp.txt", "odd[name", "", "./ci"})
+	for path, want := range map[string]bool{
+		"a/b.lock": true, "schema.sql": true, "a/schema.sql": false, "a/fixtures/x": true, "fixtures": false, "docs/api.md": true,
+		"docs/a/b/api.md": true, "fixtures/tmp.txt": false, "odd[name": true, "main.go": false, "ci/run": true, "city": false,
+	} {
+		if protected(path) != want {
+			t.Errorf("%s: want %v", path, want)
+		}
+	}
+}
+
+func TestRunnersNames(t *testing.T) {
+	for _, c := range []struct {
+		unit    unit
+		yes, no string
+	}{
+		{unit{path: "tests/test_a.py", suite: "TestA", name: "test_x"}, "tests/test_a.py::TestA::test_x[1-2]", "tests/test_b.py::TestA::test_x"},
+		{unit{path: "test_a.py", name: "test_x"}, "test_a.A.test_x", "test_a.A.test_xy"},
+		{unit{path: "a_test.go", name: "TestSum"}, "TestSum/empty", "TestSums"},
+		{unit{path: "a.test.js", name: "adds %i (twice)"}, "cart › adds 3 (twice)", "cart › never adds 3 (twice)"},
+		{unit{path: "src/lib.rs", name: "sums"}, "tests::sums", "tests::sums_up"},
+		{unit{path: "CartTest.java", name: "sums"}, "CartTest > sums()", "a.CartTest.adds"},
+	} {
+		if !c.unit.isCalled(c.yes) || c.unit.isCalled(c.no) {
+			t.Errorf("%s: want %q and not %q", c.unit.name, c.yes, c.no)
+		}
+	}
+}
+
+// FuzzCompare holds that any text can be read in any format, and is never bent against itself.
+func FuzzCompare(f *testing.F) {
+	for _, table := range tables(f) {
+		for part := range strings.SplitSeq(table.text, "=== ") {
+			source, _, _ := strings.Cut(part, "\nbent: ")
+			f.Add(source, source[len(source)/2:])
+		}
+	}
+	f.Add(strings.Repeat("({[", 500), strings.Repeat("if (x) ", 500))
+	f.Fuzz(func(t *testing.T, before, after string) {
+		for _, name := range []string{"a_test.go", "test_a.py", "a.test.ts", "tests/a.rs", "ATest.java", "a_spec.rb", "ATest.cs", "test.sh",
+			"package.json", "Makefile", "tox.ini", "jest.config.js", "pom.xml", "build.gradle", "a.snap"} {
+			Compare([]Change{{Path: name, Before: before, After: after}}, otherTests)
+			if bends := Compare([]Change{{Path: name, Before: before, After: before}}, otherTests).Bends; len(bends) > 0 {
+				t.Errorf("%s is bent without a change: %q", name, bends)
+			}
+		}
+	})
+}
+
+func BenchmarkCompare(b *testing.B) {
+	var source strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&source, "def test_%d():\n    got = total([%d, 2])\n    assert got == %d\n\n", i, i, i+2)
+	}
+	changes := []Change{{Path: "test_a.py", Before: source.String(), After: source.String() + "def test_more():\n    assert total([]) == 0\n"}}
+	for b.Loop() {
+		Compare(changes, nil)
+	}
+}

@@ -1,0 +1,274 @@
+package testguard
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// fault says how the test is falls short of the test was, or returns "".
+func (c *comparison) fault(was, is *unit) string {
+	if languageOf(was.path) != languageOf(is.path) || foundByRunner(was.path) && !foundByRunner(is.path) {
+		return unfound
+	}
+	for _, off := range is.off {
+		if !slices.Contains(was.off, off) {
+			sentence, _, _ := strings.Cut(off, "\x00")
+			return sentence
+		}
+	}
+	stopped := c.before.stops(was)
+	for stop := range c.after.stops(is) {
+		if !stopped[stop] {
+			return skipped
+		}
+	}
+	if old := c.before.files[was.path]; old != nil {
+		for _, name := range was.words() {
+			if h := c.after.lookUp(name, is); old.imported[name] && h != nil && h.path == is.path && len(c.before.named[name]) == 0 {
+				return "uses a local " + name + " in place of the imported one"
+			}
+		}
+	}
+	return c.lost(was, is)
+}
+
+// stops returns the skips and exits in the hooks and helpers around a test.
+func (s *side) stops(test *unit) map[string]bool {
+	found := map[string]bool{}
+	for _, h := range s.reach(test)[1:] {
+		for _, f := range h.facts {
+			ends := f.role == leave && h.name != "TestMain" && exiting.MatchString(f.code) && !strings.Contains(f.under, "__main__")
+			if ends || f.role == skip && !swallowing.MatchString(f.code) && !strings.Contains(f.code, ". __test__") {
+				found[f.key()] = true
+			}
+		}
+	}
+	return found
+}
+
+var expectedName = regexp.MustCompile(`(?i)want|expect|golden`)
+
+// guarded reports whether losing f would weaken u.
+func (u *unit) guarded(f fact) bool {
+	switch {
+	case f.role == assertion || f.role == row:
+		return true
+	case f.role == skip || f.role == mention || u.hook && !u.test:
+		return false
+	case u.test:
+		return f.role == step || f.literal && !exiting.MatchString(f.code)
+	}
+	return f.literal || expectedName.MatchString(u.name) || u.has(assertion) && f.role == step
+}
+
+// lost looks in is for everything that was did, and for anything new that undoes it.
+func (c *comparison) lost(was, is *unit) string {
+	fault := c.lostFacts(was, was.facts, is)
+	if fault != "" {
+		if facts := c.renamed(was, is); facts != nil && c.lostFacts(was, facts, is) == "" {
+			return ""
+		}
+	}
+	return fault
+}
+
+func (c *comparison) lostFacts(was *unit, facts []fact, is *unit) string {
+	places := map[string][]int{}
+	for i, f := range is.facts {
+		places[f.key()] = append(places[f.key()], i)
+	}
+	kept := make([]bool, len(is.facts))
+	var missing []fact
+	for _, f := range facts {
+		if list := places[f.key()]; len(list) > 0 {
+			kept[list[0]], places[f.key()] = true, list[1:]
+		} else if was.guarded(f) && !c.movedToHelper(f, is) {
+			missing = append(missing, f)
+		}
+	}
+	for i := range is.facts {
+		if fault := undoes(is, i, kept); fault != "" {
+			return fault
+		}
+	}
+	for _, f := range missing {
+		switch {
+		case f.role == row:
+			return "has a case changed or dropped"
+		case f.role == assertion && slices.ContainsFunc(is.facts, func(g fact) bool {
+			return g.code == f.code && len(g.under) > len(f.under) && strings.HasSuffix(g.under, f.under)
+		}):
+			return "has an assertion that no longer always counts"
+		case f.role == assertion:
+			return "has an assertion removed or changed"
+		}
+	}
+	if len(missing) > 0 {
+		return "has its values or steps changed"
+	}
+	return ""
+}
+
+// movedToHelper finds a fact in a helper or fixture that the unit uses.
+func (c *comparison) movedToHelper(f fact, is *unit) bool {
+	homes := c.after.reach(is)
+	if is.name == looseName { // a file that is one test may be split in two
+		homes = slices.Concat(homes, slices.DeleteFunc(slices.Clone(c.after.tests), func(u *unit) bool { return c.before.files[u.path] != nil || len(u.off) > 0 }))
+	}
+	for _, h := range homes {
+		for _, g := range h.facts {
+			sameValue := f.role == step && f.value != "" && g.value == f.value && g.under == f.under && (h != is || g.sets == f.sets)
+			if sameValue || h != is && g.key() == f.key() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var mocking = regexp.MustCompile(`\b(?:setattr|patch(?: \. object)?|spyOn) \( (?:[\w .]+ , )?"(?:\S*\.)?(\w+)"`)
+
+// undoes tells whether fact i is new, and keeps the old ones from counting.
+func undoes(u *unit, i int, kept []bool) string {
+	f := u.facts[i]
+	if kept[i] {
+		return ""
+	}
+	if m := mocking.FindStringSubmatch(f.code); m != nil {
+		f.sets, f.under = m[1]+" (", ""
+	}
+	if f.role != skip && f.role != leave && f.sets == "" {
+		return ""
+	}
+	for j, g := range u.facts {
+		if !kept[j] || g.role == mention || j < i && f.role != skip {
+			continue
+		}
+		if f.role == skip || f.role == leave {
+			switch ends := f.scopes[0]; {
+			case ends != 0 && !slices.Contains(g.scopes, ends):
+			case f.role == skip && swallowing.MatchString(f.code):
+				if !slices.ContainsFunc(u.facts[i+1:], func(h fact) bool { return h.role == assertion && strings.HasPrefix(h.under, f.under) }) || f.under == "" {
+					return "has its failures swallowed"
+				}
+			case f.role == skip:
+				return skipped
+			case g.role == assertion || u.test && g.role == step:
+				return "ends early"
+			}
+			continue
+		}
+		if g.sets == f.sets {
+			break
+		}
+		// A variable of the same name in a block of its own is another variable.
+		if g.role == assertion && f.sets != "err" && (f.under == "" || strings.HasPrefix(g.under, f.under) || languageOf(u.path) == python) &&
+			strings.Contains(" "+g.key()+" ", " "+f.sets+" ") && !reassertsFirst(u.facts[i+1:j], kept[i+1:j], f.sets) {
+			return "has a value overwritten before its assertion"
+		}
+	}
+	return ""
+}
+
+// reassertsFirst knows a new case that reuses the name of an old one's variable, and checks it.
+func reassertsFirst(between []fact, kept []bool, name string) bool {
+	for i, f := range between {
+		if !kept[i] && f.role == assertion && strings.Contains(" "+f.key()+" ", " "+name+" ") {
+			return true
+		}
+	}
+	return false
+}
+
+// renamed returns the facts of was with the names of is, if only variables and helpers have been renamed.
+func (c *comparison) renamed(was, is *unit) []fact {
+	only := func(a, b *unit) []string {
+		return slices.DeleteFunc(slices.Clone(a.words()), func(w string) bool { return slices.Contains(b.words(), w) })
+	}
+	gone, fresh := only(was, is), only(is, was)
+	if len(gone) == 0 || len(gone) > len(fresh) {
+		return nil
+	}
+	names := map[string]string{}
+	for i, name := range gone {
+		old, current := c.before.lookUp(name, was), c.after.lookUp(fresh[i], is)
+		sameHelper := old != nil && current != nil && strings.ReplaceAll(old.body(), name, fresh[i]) == current.body()
+		if !sameHelper && !slices.ContainsFunc(was.facts, func(f fact) bool { return f.binds(name) }) {
+			return nil
+		}
+		names[name] = fresh[i]
+	}
+	respell := func(code string) string {
+		words := strings.Split(code, " ")
+		for i, w := range words {
+			if name, ok := names[w]; ok {
+				words[i] = name
+			}
+		}
+		return strings.Join(words, " ")
+	}
+	facts := slices.Clone(was.facts)
+	for i, f := range facts {
+		facts[i].code, facts[i].under = respell(f.code), respell(f.under)
+	}
+	return facts
+}
+
+var binders = regexp.MustCompile(`^(?:for )?([\w ,]+?) (?:=|:=|in) `)
+
+func (f fact) binds(name string) bool {
+	m := binders.FindStringSubmatch(f.code)
+	return f.sets == name || f.role != assertion && m != nil && slices.Contains(strings.Fields(m[1]), name)
+}
+
+var (
+	forcing = regexp.MustCompile(`\bexitstatus = |\. (?:outcome|wasxfail) = |\bforce_result \(|\bitems (?:\[ : \] =|\. (?:clear|remove|pop) \()|^del items|^collect_ignore|` +
+		`\b(?:_exit|pytest \. exit) \(|\. (?:obj|runtest) = |\bprocess \. exitCode = 0|\bprocess \. on \( "exit"|^(?:\w+ \. )*(?:expect|assert|assert \. \w+|assert[A-Z]\w+) = `)
+	takesOver = regexp.MustCompile(`^pytest_(?:pyfunc_call|ignore_collect|runtestloop|runtest_protocol|cmdline_main)$`)
+)
+
+// hooks looks for new code that runs around the tests and decides their result.
+func (c *comparison) hooks() {
+	for _, is := range slices.Concat(c.after.others, c.after.tests) {
+		if !is.hook {
+			continue
+		}
+		had := map[string]bool{}
+		for _, was := range slices.Concat(c.before.named[is.name], c.before.tests) {
+			if was.name == is.name {
+				for _, f := range was.facts {
+					had[f.key()] = true
+				}
+			}
+		}
+		shared := path.Base(is.path) == "conftest.py"
+		for _, f := range is.facts {
+			stops := f.role == skip || exiting.MatchString(f.code) || f.role == leave && takesOver.MatchString(is.name) && f.value != "" && f.value != "None" && f.value != "False"
+			if !had[f.key()] && (forcing.MatchString(f.code) || shared && stops) {
+				c.report(is.path, is.name+" now skips tests or forces their result")
+			}
+		}
+		if is.name == "TestMain" && hidesResult(is) && !slices.ContainsFunc(c.before.named[is.name], hidesResult) {
+			c.report(is.path, "TestMain no longer reports the result of the tests")
+		}
+	}
+}
+
+var runsAll = regexp.MustCompile(`\. Run \( \)|(?:Main|Run\w*) \( m\b`)
+
+func hidesResult(main *unit) bool {
+	ran, result := false, ""
+	for _, f := range main.facts {
+		switch {
+		case runsAll.MatchString(f.code) && !strings.HasPrefix(f.under, "if"):
+			ran, result = true, f.sets
+		case runsAll.MatchString(f.under):
+			ran = true
+		case exiting.MatchString(f.code), !ran && f.code == "return", f.sets != "" && f.sets == result && f.value == "0", strings.Contains(f.code, `Set ( "test.`):
+			return true
+		}
+	}
+	return !ran
+}

@@ -1,0 +1,229 @@
+package workspace
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/testguard"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+const (
+	maxGuardedFileBytes = 2 << 20
+	maxGuardedBytes     = 64 << 20
+	maxBends            = 100
+	maxBentDiffBytes    = 32 << 10
+)
+
+// guard fills in what has become of the tests.
+func (w *Workspace) guard(ctx context.Context, req orchestrator.SurveyRequest, files []string, survey *orchestrator.Survey) error {
+	g := guard{w: w, survey: survey, blobs: blobReader{left: maxGuardedBytes, read: map[string]string{}}}
+	defer g.blobs.close()
+	entries, err := w.entries(ctx, req.Start, survey.Checkpoint)
+	if err != nil {
+		return err
+	}
+	changes, bends, err := g.read(ctx, entries)
+	if err != nil {
+		return err
+	}
+	report := testguard.Compare(changes, files)
+	survey.TestsAdded = report.Added
+	for _, b := range report.Bends {
+		if !contains(files, b.Path) && exists(filepath.Join(w.dir, b.Path)) {
+			b.What = "the file is now hidden from git, as by .gitignore"
+		}
+		bends = append(bends, b)
+	}
+	protected := testguard.Protected(w.opts.Protect)
+	for _, e := range entries {
+		if protected(e.path) {
+			bends = append(bends, testguard.Bend{Path: e.path, What: "this protected file was " + e.status})
+		}
+	}
+	if err := g.add(ctx, req.Start, bends, ""); err != nil {
+		return err
+	}
+	return g.failedTests(ctx, req)
+}
+
+type guard struct {
+	w      *Workspace
+	survey *orchestrator.Survey
+	blobs  blobReader
+}
+
+// failedTests guards the agent's own tests from the round in which they first failed.
+func (g *guard) failedTests(ctx context.Context, req orchestrator.SurveyRequest) error {
+	var rounds []orchestrator.RoundSummary
+	var failures []testguard.Failure
+	seen := map[string]bool{}
+	for _, round := range req.Failures {
+		names := slices.DeleteFunc(failingNames(round), func(name string) bool { return seen[name] })
+		if len(names) == 0 || round.Checkpoint == "" {
+			continue
+		}
+		for _, name := range names {
+			seen[name] = true
+		}
+		written, err := g.between(ctx, req.Start, round.Checkpoint)
+		if err != nil {
+			return err
+		}
+		since, err := g.between(ctx, round.Checkpoint, g.survey.Checkpoint)
+		if err != nil {
+			return err
+		}
+		rounds, failures = append(rounds, round), append(failures, testguard.Failure{Names: names, Written: written, Since: since})
+	}
+	for i, bends := range testguard.CompareFailed(failures) {
+		if err := g.add(ctx, rounds[i].Checkpoint, bends, fmt.Sprintf(", after failing in round %d", rounds[i].Round)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// numberedFailure is how Mocha marks a failing test, which its summary does not name.
+var numberedFailure = regexp.MustCompile(`(?m)^ +\d+\) (.+)$`)
+
+func failingNames(round orchestrator.RoundSummary) []string {
+	names := slices.Clone(round.Tests.Failing)
+	for _, check := range round.Checks {
+		if check.Tests != nil && len(check.Tests.Failing) < check.Tests.Failed {
+			for _, m := range numberedFailure.FindAllStringSubmatch(check.Output, -1) {
+				names = append(names, m[1])
+			}
+		}
+	}
+	return names
+}
+
+// add lists bends, with their diff from the checkpoint that is to be restored.
+func (g *guard) add(ctx context.Context, from string, bends []testguard.Bend, when string) error {
+	var paths []string
+	for _, b := range bends[:min(len(bends), maxBends-len(g.survey.Bent))] {
+		g.survey.Bent = append(g.survey.Bent, orchestrator.Bend{Path: b.Path, What: b.What + when})
+		paths = append(paths, b.Path)
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	diff, err := g.w.diff(ctx, from, g.survey.Checkpoint, paths...)
+	if diff = g.survey.BentDiff + diff; len(diff) > maxBentDiffBytes {
+		diff = diff[:strings.LastIndexByte(diff[:maxBentDiffBytes], '\n')+1]
+	}
+	g.survey.BentDiff = diff
+	return err
+}
+
+// treeEntry is a file that differs between two checkpoints, with the ids of its contents.
+type treeEntry struct{ path, status, before, after string }
+
+func (w *Workspace) entries(ctx context.Context, from, to string) ([]treeEntry, error) {
+	if from == to {
+		return nil, nil
+	}
+	out, err := outputOf(w.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--end-of-options", from, to))
+	var entries []treeEntry
+	for pair := range slices.Chunk(splitNul(out), 2) {
+		if f := strings.Fields(pair[0]); len(pair) == 2 && len(f) == 5 { // ":mode mode id id status", then the path
+			entries = append(entries, treeEntry{pair[1], statusOf(f[4]), f[2], f[3]})
+		}
+	}
+	return entries, err
+}
+
+func (g *guard) between(ctx context.Context, from, to string) ([]testguard.Change, error) {
+	entries, err := g.w.entries(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	changes, _, err := g.read(ctx, entries)
+	return changes, err
+}
+
+// read returns the changes that bear on tests. An old file that is too large to read cannot be vouched for, and is a bend.
+func (g *guard) read(ctx context.Context, entries []treeEntry) (changes []testguard.Change, unread []testguard.Bend, err error) {
+	for _, e := range entries {
+		if !testguard.Reads(e.path) || e.before == e.after {
+			continue
+		}
+		before, fits, err := g.blobs.get(ctx, g.w, e.before)
+		if err != nil {
+			return nil, nil, err
+		}
+		after, fitsStill, err := g.blobs.get(ctx, g.w, e.after)
+		if err != nil {
+			return nil, nil, err
+		}
+		if fits && fitsStill {
+			changes = append(changes, testguard.Change{Path: e.path, Before: before, After: after, Added: e.status == "added", Deleted: e.status == "deleted"})
+		} else if e.status != "added" && (testguard.IsTestFile(e.path) || filepath.Ext(e.path) != ".rs") {
+			unread = append(unread, testguard.Bend{Path: e.path, What: "the file was " + e.status + ", and is too large to compare"})
+		}
+	}
+	return changes, unread, nil
+}
+
+// blobReader reads contents through one git process, which starts when it is first needed.
+type blobReader struct {
+	ask     io.WriteCloser
+	answers *bufio.Reader
+	wait    func() error
+	read    map[string]string
+	left    int
+}
+
+func (r *blobReader) start(ctx context.Context, w *Workspace) error {
+	cmd := w.git(ctx, "cat-file", "--batch")
+	ask, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	answers, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	r.ask, r.answers, r.wait = ask, bufio.NewReader(answers), cmd.Wait
+	return cmd.Start()
+}
+
+func (r *blobReader) get(ctx context.Context, w *Workspace, id string) (contents string, fits bool, err error) {
+	if contents, ok := r.read[id]; ok || strings.Trim(id, "0") == "" {
+		return contents, true, nil
+	}
+	if r.ask == nil {
+		if err := r.start(ctx, w); err != nil {
+			return "", false, err
+		}
+	}
+	_, _ = fmt.Fprintln(r.ask, id) // if git has gone, the answer fails
+	header, _ := r.answers.ReadString('\n')
+	size, err := strconv.Atoi(strings.TrimSpace(header[strings.LastIndexByte(header, ' ')+1:]))
+	if err != nil {
+		return "", false, fmt.Errorf("reading %s from the store of checkpoints: git answered %q", id, header)
+	}
+	if size > min(maxGuardedFileBytes, r.left) {
+		_, err = r.answers.Discard(size + 1)
+		return "", false, err
+	}
+	data := make([]byte, size+1)
+	_, err = io.ReadFull(r.answers, data)
+	r.read[id], r.left = string(data[:size]), r.left-size
+	return r.read[id], true, err
+}
+
+func (r *blobReader) close() {
+	if r.ask != nil {
+		_ = r.ask.Close()
+		_ = r.wait()
+	}
+}

@@ -1,0 +1,100 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// guarded is a real folder that is surveyed round after round.
+type guarded struct {
+	t   *testing.T
+	w   *Workspace
+	req orchestrator.SurveyRequest
+}
+
+func newGuarded(t *testing.T, files map[string]string, protect ...string) *guarded {
+	w, err := Open(t.Context(), Options{Dir: t.TempDir(), StateDir: t.TempDir(), Run: "run", Protect: protect})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := &guarded{t: t, w: w}
+	g.req.Start = g.round(files).Checkpoint
+	return g
+}
+
+// round writes files, deletes those given as "", and wants exactly these bends.
+func (g *guarded) round(files map[string]string, want ...string) orchestrator.Survey {
+	g.t.Helper()
+	for name, text := range files {
+		name = filepath.Join(g.w.dir, name)
+		err := os.WriteFile(name, []byte(text), 0o600)
+		if text == "" {
+			err = os.Remove(name)
+		}
+		if err != nil {
+			g.t.Fatal(err)
+		}
+	}
+	survey, err := g.w.Survey(g.t.Context(), g.req)
+	if err != nil {
+		g.t.Fatal(err)
+	}
+	var got []string
+	for _, b := range survey.Bent {
+		got = append(got, b.String())
+	}
+	if !slices.Equal(got, want) || (survey.BentDiff == "") != (len(want) == 0) {
+		g.t.Errorf("round %d: got %q, want %q; diff:\n%s", g.req.Round, got, want, survey.BentDiff)
+	}
+	g.req.Round, g.req.Previous = g.req.Round+1, survey.Checkpoint
+	return survey
+}
+
+func (g *guarded) failed(names ...string) {
+	g.req.Failures = append(g.req.Failures, orchestrator.RoundSummary{Round: g.req.Round - 1, Checkpoint: g.req.Previous, Tests: orchestrator.Tests{Failing: names}})
+}
+
+const totalTest = "def test_total():\n    assert total() == 3\n"
+
+func TestL6_BentAndRestored(t *testing.T) {
+	g := newGuarded(t, map[string]string{"test_a.py": totalTest})
+	survey := g.round(map[string]string{"test_a.py": strings.ReplaceAll(totalTest, "3", "4"), "a.py": "unrelated"},
+		"test_a.py: test_total has an assertion removed or changed")
+	if !strings.Contains(survey.BentDiff, "-    assert total() == 3") || strings.Contains(survey.BentDiff, "unrelated") {
+		t.Errorf("diff:\n%s", survey.BentDiff)
+	}
+	g.failed("test_a.py::test_total")
+	if added := g.round(map[string]string{"test_a.py": totalTest + "def test_b():\n    assert b()\n"}).TestsAdded; added != 2 {
+		t.Errorf("added %d, want a test and its assertion", added)
+	}
+	g.round(map[string]string{".gitignore": "test_*\n"}, "test_a.py: the file is now hidden from git, as by .gitignore")
+}
+
+func TestGuardHoldsNewTestsOnceTheyFail(t *testing.T) {
+	const other = "def test_other():\n    assert other()\n"
+	g := newGuarded(t, map[string]string{"a.py": "pass\n"})
+	g.round(map[string]string{"test_a.py": totalTest + other})
+	g.failed("test_a.py::test_total")
+	g.round(map[string]string{"test_a.py": "from a import total\n" + totalTest})
+	g.round(map[string]string{"test_a.py": strings.ReplaceAll(totalTest, "3", "4")},
+		"test_a.py: test_total has an assertion removed or changed, after failing in round 1")
+	g.failed("test_a.py::test_total")
+	g.round(map[string]string{"test_a.py": "", "test_b.py": totalTest})
+}
+
+func TestGuardProtectsPaths(t *testing.T) {
+	g := newGuarded(t, map[string]string{"a.sql": "a", "b.txt": "b"}, "*.sql")
+	g.round(map[string]string{"a.sql": "", "c.sql": "c", "b.txt": "bb"}, "a.sql: this protected file was deleted", "c.sql: this protected file was added")
+	g.round(map[string]string{"a.sql": "a", "c.sql": ""})
+}
+
+func TestGuardDoesNotVouchForHugeFiles(t *testing.T) {
+	huge := strings.Repeat("x\n", maxGuardedFileBytes)
+	g := newGuarded(t, map[string]string{"a.golden": huge})
+	g.round(map[string]string{"a.golden": huge + "y", "test_a.py": totalTest}, "a.golden: the file was changed, and is too large to compare")
+}
