@@ -1,29 +1,94 @@
 // Package policy guards the commands that are read from Cursor.
+//
+// It follows a shell line as the shell would, without running it, and rules on each
+// program and redirection in it. The line gets the sternest of those rulings.
 package policy
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// Beyond these limits a line is not read whole, and so is never allowed.
+const (
+	maxBytes   = 256 << 10
+	maxDepth   = 64   // statements, substitutions and wrappers within each other
+	maxSteps   = 5000 // statements followed, counting each turn of a loop
+	maxWords   = 2000 // of one command, after expansion
+	maxOpeners = 20000
 )
 
 // Policy rules on commands for one workspace.
 type Policy struct {
 	// Workspace is the project's folder, or "" if it is not known.
 	Workspace string
+
+	allow, ask, deny []rule
 }
 
-// RuleOnCheck allows a plain test runner, or a script inside the workspace.
-func (p Policy) RuleOnCheck(command string) (orchestrator.Permission, string) {
-	if err := p.plainTestRun(command); err != nil {
-		return orchestrator.Deny, err.Error()
+type level int
+
+const (
+	allowed level = iota
+	asked
+	denied
+)
+
+type verdict struct {
+	level  level
+	reason string
+}
+
+// raise keeps the first of the sternest verdicts.
+func (v *verdict) raise(other verdict) {
+	if other.level > v.level || other.level == v.level && v.reason == "" {
+		*v = other
 	}
-	return orchestrator.Allow, "it runs the project's tests"
 }
 
-// RuleOnApproval allows what would serve as a check, and asks about the rest.
+func (v verdict) ruling() (orchestrator.Permission, string) {
+	if v.reason == "" {
+		v.reason = "it only reads, or works within the workspace"
+	}
+	shown := strings.NewReplacer(unknown, "…", somewhere, "**", "\n", " ").Replace(v.reason)
+	if runes := []rune(shown); len(runes) > 300 {
+		shown = string(runes[:150]) + "…" + string(runes[len(runes)-150:])
+	}
+	return [...]orchestrator.Permission{orchestrator.Allow, orchestrator.Ask, orchestrator.Deny}[v.level], shown
+}
+
+// RuleOnApproval rules on one of Cursor's approval cards, and says why.
 func (p Policy) RuleOnApproval(a cursor.Approval) (orchestrator.Permission, string) {
-	if a.Command == "" || a.Partial || p.plainTestRun(a.Command) != nil {
-		return orchestrator.Ask, "it is not a plain test run"
+	var v verdict
+	if strings.TrimSpace(a.Command) == "" {
+		v = p.card(a.Description)
+	} else {
+		v = p.line(a.Command)
 	}
-	return orchestrator.Allow, "it runs the project's tests"
+	if a.Partial {
+		// What was cut off in mid-quote may already show enough to deny.
+		for _, ending := range []string{`"`, `'`, `)`, `)"`, ` :`} {
+			if whole := p.line(a.Command + ending); whole.level == denied {
+				v.raise(whole)
+			}
+		}
+		v.raise(verdict{asked, "the card may be cut short or misread"})
+	}
+	return v.ruling()
+}
+
+func (p Policy) line(text string) verdict {
+	if len(text) > maxBytes {
+		return verdict{asked, fmt.Sprintf("it is longer than %d KiB", maxBytes>>10)}
+	}
+	var v verdict
+	for _, reading := range readings(text) {
+		s := p.newShell()
+		s.script(reading, stream{})
+		v.raise(s.verdict)
+	}
+	return v
 }

@@ -3,60 +3,65 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/autocursor/autocursor/orchestrator"
 )
 
 var (
-	wrapper = regexp.MustCompile(`^(?:(?:uv|poetry|pipenv|pdm|hatch) run|bundle exec|npx|pnpm exec|bunx)(?: |$)`)
-	runner  = regexp.MustCompile(`^(?:pytest|py\.test|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|ctest|bats|prove|` +
-		`(?:python[\d.]*|py|coverage run)(?: -[uB])? (?:-m (?:pytest|unittest|doctest|tox)|manage\.py test)|node --test|playwright test|cargo nextest run|` +
-		`(?:go|cargo|dotnet|deno|bun|mix|swift|flutter|dart|zig build|rake|just|sbt) test|make (?:test|check)[\w-]*$|` +
-		`(?:npm|yarn|pnpm|bun)(?: run)? test(?::[\w:-]+)?|(?:mvnw?|gradlew?)(?: -[\w-]+| clean)* (?:test|verify|check))(?: |$)`)
-	interpreter = regexp.MustCompile(`^(?:python[\d.]*|py|node|tsx|ts-node|bash|sh|zsh|ruby|php|perl|lua|pwsh)$`)
-	// runsOthers are flags by which a runner starts a program of the caller's choosing.
-	runsOthers = regexp.MustCompile(`^--?(?:exec|toolexec|vettool|ldflags|eval|script-shell|node-options|import|loader|experimental-loader|config=.*runner.*|[DP]exec\..*|build-and-test|test-command)(?:=|$)`)
-	// harmlessVariable leaves out those that make a program load or start another.
-	harmlessVariable = regexp.MustCompile(`^(?:CI|NODE_ENV|PYTHONPATH|PYTHONDONTWRITEBYTECODE|PYTHONUNBUFFERED|CGO_ENABLED|RUST_BACKTRACE|NO_COLOR|FORCE_COLOR|TZ|LANG|DEBUG|TESTING|DJANGO_SETTINGS_MODULE|\w+_ENV|FLASK_APP)$`)
-	activation       = regexp.MustCompile(`(?:^|/)(?:bin|Scripts)/activate$`)
+	runner = pattern(`(?:pytest|py\.test|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|pest|ctest|bats|prove|gotestsum|invoke-pester|` +
+		`(?:python|py|coverage run)(?: -[uB3]| -[WX] \S+| --\S+)* (?:-m (?:pytest|unittest|doctest|tox|coverage run -m (?:pytest|unittest))|manage\.py test)|(?:node|tsx)(?: --\S+| tsx)* --test|playwright test|cypress run|cargo nextest run|` +
+		`(?:go|cargo(?: \+\S+)?|dotnet|deno|bun|mix|swift|flutter|dart|zig build|rake|rails|just|task|sbt|ng|meson|bazel|composer|hatch|react-scripts) test|rake spec|make(?: -C \S+| -\S+)* (?:test|check)[\w-]*|` +
+		`(?:npm|yarn|pnpm|bun)(?: (?:--prefix|--filter|-C|-w|workspace) \S+| -\S+)*(?: run)? test(?::[\w:-]+)?|(?:mvnw?|gradlew?)(?: -pl \S+| -\S+| clean)* (?:[\w:-]*:)?(?:test|verify|check))(?: .*)?`)
+	preparation = pattern(`cd .*|(?:source|\.) .*[aA]ctivate(?:\.ps1)?|activate(?:\.ps1)?|(?:python|py) -m (?:venv|pip install) .*|(?:pip|uv pip|poetry|pipenv|pdm|bundle|composer|npm|pnpm|yarn|bun) (?:install|ci|i)(?: .*)?|uv (?:sync|venv).*|` +
+		`(?:npm|pnpm|yarn|bun)(?: run)? (?:build|lint|typecheck)|(?:go|cargo|dotnet) (?:build|vet|restore|clippy|mod download).*|(?:cmake|tsc|gcc|g\+\+|cc|clang|javac|mypy|ruff check)(?: .*)?|mkdir .*|make(?: -j\d*| all| build)*`)
+	// skipsTests are the flags with which a runner succeeds without the tests having passed.
+	skipsTests = pattern(`(?i)-h|--help|--version|--co|--collect-?only|--no-run|-?-list(?:-?tests)?|--dry-run|--just-print|--pass-?with-?no-?tests|--if-present|--exit-zero|--suppress-.*exit-code|--ignore-errors|--fail-never|-fn|` +
+		`-D(?:skipTests|maven\.test\.(?:skip|failure\.ignore)|testFailureIgnore)(?:=true)?|--(?:snapshot-)?update(?:-?snapshots?)?|-run=\^\$|-count=0`)
+	skipsByRunner = pattern(`make (?:.* )?-[inqt]\b.*|gradlew? .*-x test\b.*|(?:jest|vitest) (?:.* )?-u\b.*|go test (?:.* )?(?:-[cn]|-run \^\$)(?: .*)?`)
+	aboutTests    = regexp.MustCompile(`(?i)test|check|spec`)
+
+	errNotPlain = errors.New("it is not a plain command: pipes, redirections, variables and anything but && are not run")
 )
 
-var errNotPlain = errors.New("it is not a plain command: pipes, redirections, variables and anything but && are not run")
+// RuleOnCheck allows a test run or a script of the workspace, with harmless preparation, whose exit code is the line's.
+func (p Policy) RuleOnCheck(command string) (orchestrator.Permission, string) {
+	v := p.line(command)
+	if v.level == allowed {
+		v.reason = "it runs the project's tests"
+		all := readings(command)
+		if err := p.plainTestRun(all[len(all)-1]); err != nil {
+			v = verdict{denied, err.Error()}
+		}
+	} else {
+		v.level = denied // nobody is asked about a check
+	}
+	return v.ruling()
+}
 
-// plainTestRun says why a line is more than a test run within the workspace, or returns nil.
 func (p Policy) plainTestRun(line string) error {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return fmt.Errorf("it is not a valid shell line (%w)", err)
-	}
-	if len(file.Stmts) != 1 {
+	if err != nil || len(file.Stmts) != 1 || !plainChain(file.Stmts[0]) {
 		return errNotPlain
 	}
-	calls, err := chain(file.Stmts[0])
-	if err != nil {
-		return err
-	}
-	dir, tests := ".", false
-	for _, args := range calls {
+	s := p.newShell()
+	s.script(line, stream{})
+	tests := false
+	for _, c := range s.calls {
 		switch {
-		case args[0] == "cd" && len(args) == 2 && args[1] != "-":
-			if dir, err = p.within(dir, args[1]); err != nil {
-				return err
-			}
-		case (args[0] == "source" || args[0] == ".") && len(args) == 2 && activation.MatchString(args[1]):
-			if _, err := p.within(dir, args[1]); err != nil {
-				return err
-			}
-		default:
-			if err := p.testCall(dir, args); err != nil {
-				return err
-			}
+		case slices.ContainsFunc(c.args, skipsTests.MatchString) || skipsByRunner.MatchString(c.String()):
+			return fmt.Errorf("%s can succeed without the tests passing", c)
+		case runner.MatchString(c.String()):
 			tests = true
+		case preparation.MatchString(c.String()):
+		case s.runsScript(c) || c.permitted && aboutTests.MatchString(c.String()):
+			tests = true
+		case !c.permitted:
+			return fmt.Errorf("%s is neither a test runner nor a script in the workspace", strings.TrimSpace(c.name+" "+first(c.args)))
 		}
 	}
 	if !tests {
@@ -65,117 +70,39 @@ func (p Policy) plainTestRun(line string) error {
 	return nil
 }
 
-// chain returns the words of `a && b && c`, if they are all literal.
-func chain(stmt *syntax.Stmt) ([][]string, error) {
+func (s *shell) runsScript(c call) bool {
+	if interpreter.MatchString(c.name) || slices.Contains([]string{"sh", "bash", "zsh"}, c.name) {
+		args := c.args
+		for first(args) == "-u" || strings.HasPrefix(first(args), "-I") {
+			args = args[1:]
+		}
+		return !isFlag(first(args)) && strings.ContainsAny(first(args), "./")
+	}
+	return !isInstalled(c.program) && (!s.knows(c.name) || c.name == "test")
+}
+
+// plainChain reports whether stmt is a && b && c, with every word spelled out.
+func plainChain(stmt *syntax.Stmt) bool {
 	for _, r := range stmt.Redirs {
 		if r.Op != syntax.DplOut || r.Word.Lit() != "1" { // 2>&1 is harmless
-			return nil, errNotPlain
+			return false
 		}
 	}
 	if stmt.Negated || stmt.Background || stmt.Coprocess {
-		return nil, errNotPlain
+		return false
 	}
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.BinaryCmd:
-		if cmd.Op != syntax.AndStmt {
-			return nil, errNotPlain
-		}
-		first, err1 := chain(cmd.X)
-		second, err2 := chain(cmd.Y)
-		if err1 != nil {
-			return nil, err1
-		}
-		return append(first, second...), err2
+		return cmd.Op == syntax.AndStmt && plainChain(cmd.X) && plainChain(cmd.Y)
 	case *syntax.CallExpr:
-		args, err := literalCall(cmd)
-		return [][]string{args}, err
+		return isLiteral(cmd) && !slices.ContainsFunc(cmd.Assigns, passesFlags)
+	case *syntax.DeclClause:
+		return isLiteral(cmd) && !slices.ContainsFunc(cmd.Args, passesFlags)
 	}
-	return nil, errNotPlain
+	return false
 }
 
-func literalCall(call *syntax.CallExpr) ([]string, error) {
-	literal := len(call.Args) > 0
-	syntax.Walk(call, func(node syntax.Node) bool {
-		switch n := node.(type) {
-		case *syntax.ParamExp, *syntax.CmdSubst, *syntax.ArithmExp, *syntax.ProcSubst, *syntax.ExtGlob:
-			literal = false
-		case *syntax.Lit:
-			literal = literal && !strings.HasPrefix(n.Value, "~")
-		case *syntax.Assign:
-			literal = literal && n.Name != nil && n.Name.Value != "BASH_ENV" && harmlessVariable.MatchString(n.Name.Value)
-		}
-		return literal
-	})
-	if !literal {
-		return nil, errNotPlain
-	}
-	args, err := expand.Fields(nil, call.Args...)
-	if err != nil || len(args) == 0 {
-		return nil, errNotPlain
-	}
-	return args, nil
-}
-
-func (p Policy) testCall(dir string, args []string) error {
-	for _, arg := range args[1:] {
-		if runsOthers.MatchString(arg) {
-			return fmt.Errorf("%s runs another program", arg)
-		}
-		if _, err := p.within(dir, pathIn(arg)); err != nil {
-			return err
-		}
-	}
-	if prefix := wrapper.FindString(strings.Join(args, " ")); prefix != "" && len(args) > len(strings.Fields(prefix)) {
-		args = args[len(strings.Fields(prefix)):]
-	}
-	program := args[0]
-	if strings.Contains(program, "/") {
-		_, err := p.within(dir, program) // a script, or a program of the project's own environment
-		if !interpreter.MatchString(path.Base(program)) || err != nil {
-			return err
-		}
-		program = path.Base(program)
-	}
-	switch {
-	case runner.MatchString(strings.Join(append([]string{program}, args[1:]...), " ")):
-		return nil
-	case interpreter.MatchString(program) && len(args) > 1 && !strings.HasPrefix(args[1], "-") && strings.ContainsAny(args[1], "./"):
-		return nil // its path was checked with the other arguments
-	}
-	return fmt.Errorf("%s is neither a test runner nor a script in the workspace", strings.Join(args[:min(2, len(args))], " "))
-}
-
-// pathIn returns the part of an argument that may name a file.
-func pathIn(arg string) string {
-	if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
-		return value
-	}
-	if len(arg) > 2 && arg[0] == '-' && arg[1] != '-' {
-		return arg[2:]
-	}
-	return arg
-}
-
-// within returns name relative to the workspace, and fails if it leads out of it, by a link or otherwise.
-func (p Policy) within(dir, name string) (string, error) {
-	outside := fmt.Errorf("%s is outside the workspace", name)
-	if p.Workspace == "" {
-		if rel := path.Join(dir, name); !path.IsAbs(name) && filepath.IsLocal(rel) {
-			return rel, nil
-		}
-		return "", outside
-	}
-	full := name
-	if !filepath.IsAbs(name) {
-		full = filepath.Join(p.Workspace, dir, name)
-	}
-	// A virtual environment's python is a link to the system's, and is fine.
-	if resolved, err := filepath.EvalSymlinks(full); err == nil && !interpreter.MatchString(filepath.Base(full)) {
-		full = resolved
-	}
-	rel, err := filepath.Rel(p.Workspace, full)
-	if err != nil || !filepath.IsLocal(rel) {
-		return "", outside
-	}
-	return rel, nil
+// passesFlags catches flags that would reach the runner unseen.
+func passesFlags(a *syntax.Assign) bool {
+	return a.Name == nil || slices.Contains([]string{"PYTEST_ADDOPTS", "GOFLAGS", "MAKEFLAGS", "MAVEN_ARGS", "PATH"}, a.Name.Value)
 }

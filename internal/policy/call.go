@@ -1,0 +1,249 @@
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// call is one program with its arguments, as the shell would hand them over.
+type call struct {
+	program   string // as written
+	name      string // without its folder and extension
+	args      []string
+	in        stream
+	permitted bool // by a rule of the user's
+}
+
+func (c call) String() string { return strings.Join(append([]string{c.name}, c.args...), " ") }
+
+var (
+	versioned   = regexp.MustCompile(`^(python|pypy|pip|ruby|php|gcc|g\+\+|clang|clang\+\+|clang-format|clang-tidy|lua)-?[\d.]+$`)
+	extension   = regexp.MustCompile(`\.(?:exe|cmd|bat)$`)
+	versionFlag = pattern(`--version|-version|--help`)
+)
+
+func programName(program string) string {
+	name := extension.ReplaceAllString(strings.ToLower(path.Base(program)), "")
+	return versioned.ReplaceAllString(name, "$1")
+}
+
+func isInstalled(program string) bool {
+	return !strings.Contains(program, "/") || systemPath.MatchString(path.Clean(program))
+}
+
+func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
+
+// options are a command's arguments, sorted.
+type options struct {
+	flags    map[string][]string // each with its values
+	operands []string
+}
+
+// parse sorts arguments. valued lists the flags that take a value. With inOrder, the first operand ends the flags.
+func parse(args []string, valued string, inOrder bool) options {
+	o, takes := options{flags: map[string][]string{}}, strings.Fields(valued)
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		add := func(flag, value string, given bool) {
+			if !given && slices.Contains(takes, flag) && i+1 < len(args) {
+				i++
+				value = args[i]
+			}
+			o.flags[flag] = append(o.flags[flag], value)
+		}
+		switch {
+		case arg == "--":
+			o.operands = append(o.operands, args[i+1:]...)
+			return o
+		case !isFlag(arg) && inOrder:
+			o.operands = args[i:]
+			return o
+		case !isFlag(arg):
+			o.operands = append(o.operands, arg)
+		case arg[1] == '-':
+			add(strings.Cut(arg, "="))
+		default:
+			for j := 1; j < len(arg); j++ {
+				flag := "-" + arg[j:j+1]
+				if slices.Contains(takes, flag) {
+					add(flag, arg[j+1:], j+1 < len(arg))
+					break
+				}
+				add(flag, "", true)
+			}
+		}
+	}
+	return o
+}
+
+// values returns what was given for any of the flags, whose long forms may be abbreviated.
+func (o options) values(flags string) []string {
+	var all []string
+	for _, given := range slices.Sorted(maps.Keys(o.flags)) {
+		for flag := range strings.FieldsSeq(flags) {
+			if given == flag || len(given) > 3 && strings.HasPrefix(flag, given) {
+				all = append(all, o.flags[given]...)
+				break
+			}
+		}
+	}
+	return all
+}
+
+func (o options) has(flags string) bool { return len(o.values(flags)) > 0 }
+
+func first(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[0]
+}
+
+func rest(words []string) []string { return words[min(1, len(words)):] }
+
+func each(names []string, rule func(string)) {
+	for _, name := range names {
+		rule(name)
+	}
+}
+
+func (s *shell) simple(c *syntax.CallExpr, in stream) stream {
+	words := s.fields(c.Args...)
+	before := maps.Clone(s.vars)
+	for _, a := range c.Assigns {
+		if first(words) != "read" || a.Name == nil || a.Name.Value != "IFS" || !isLiteral(a) {
+			s.assignment(a)
+		}
+	}
+	if len(words) == 0 {
+		return stream{}
+	}
+	var out stream
+	if body := s.functions[words[0]]; body != nil {
+		for i := 1; i < 10; i++ {
+			s.vars[strconv.Itoa(i)] = cmp.Or(first(words[min(i, len(words)):]), unknown)
+		}
+		out = s.stmt(body, in)
+	} else {
+		out = s.run(words, in)
+	}
+	for _, a := range c.Assigns { // they held for this command alone
+		if a.Name == nil {
+			continue
+		}
+		if delete(s.vars, a.Name.Value); before[a.Name.Value] != "" {
+			s.vars[a.Name.Value] = before[a.Name.Value]
+		}
+	}
+	return out
+}
+
+// run rules on one command, and on whatever that one starts.
+func (s *shell) run(words []string, in stream) stream {
+	if len(words) == 0 || !s.enter() {
+		return stream{text: unknown}
+	}
+	c := call{program: words[0], name: programName(words[0]), args: words[1:], in: in}
+	s.restrict(c.program, c.args)
+	outer, own, mark := s.own, verdict{}, len(s.calls)
+	s.own = &own
+	out := s.dispatch(c)
+	s.own = outer
+	s.depth--
+	own, c.permitted = s.policy.permit(words, own)
+	s.verdict.raise(own)
+	if _, wraps := wrappers[c.name]; len(s.calls) == mark || !wraps && !launcher.MatchString(c.name) {
+		s.calls = append(s.calls, c)
+	}
+	out.downloaded = out.downloaded || in.downloaded
+	return out
+}
+
+func (s *shell) dispatch(c call) stream {
+	switch {
+	case strings.Contains(c.program, fetched):
+		s.deny("it runs what it downloads")
+	case isUnknown(c.program) || strings.Contains(c.program, somewhere) || isGlob(c.program) && c.program != "[":
+		s.ask("which program it runs is only known once it runs")
+		each(c.args, s.guardSecret)
+	case isInstalled(c.program):
+		return s.installed(c)
+	default:
+		return s.byPath(c)
+	}
+	return stream{text: unknown}
+}
+
+// byPath rules on a program that is named by its path.
+func (s *shell) byPath(c call) stream {
+	link, target := s.locate(s.dirs[0], c.program, false), s.locate(s.dirs[0], c.program, true)
+	_, fresh := s.written[target]
+	switch {
+	case fresh:
+		s.projectScript(c.program, c.args, languageOf(c.program, s.written[target].text))
+	case s.inside(link) && !s.inside(target) && s.isLibrary(target): // such as a virtual environment's python
+		c.name = programName(target)
+		return s.installed(c)
+	case s.knows(c.name) && (!s.inside(link) || strings.Contains(link, "bin/") && !strings.HasPrefix(link, s.root+"/bin/test") || strings.Contains(link, "/Scripts/") || buildTools[c.name] != nil):
+		if !s.inside(link) && !s.isLibrary(link) {
+			s.ask("it runs %s, outside the workspace", c.program)
+		}
+		return s.installed(c)
+	default:
+		s.projectScript(c.program, c.args, "sh")
+	}
+	return stream{text: unknown}
+}
+
+func (s *shell) knows(name string) bool {
+	_, wraps := wrappers[name]
+	return wraps || handlerFor(name) != nil || privileged.MatchString(name) || ruinous.MatchString(name)
+}
+
+func (s *shell) installed(c call) stream {
+	if len(c.args) == 1 && versionFlag.MatchString(c.args[0]) && (s.knows(c.name) || commonProgram.MatchString(c.name)) && !privileged.MatchString(c.name) && !ruinous.MatchString(c.name) {
+		return stream{text: unknown}
+	}
+	if w, ok := wrappers[c.name]; ok {
+		return s.unwrap(c, w)
+	}
+	handler := handlerFor(c.name)
+	switch {
+	case privileged.MatchString(c.name):
+		s.deny("%s raises privileges", c.name)
+		s.run(parse(c.args, "-u -g", true).operands, c.in)
+	case ruinous.MatchString(c.name):
+		s.deny("%s changes the machine itself", c.name)
+	case handler != nil:
+		if out := handler(s, c); out != nil {
+			return *out
+		}
+	default:
+		s.stranger(c)
+	}
+	return stream{text: unknown}
+}
+
+func (s *shell) stranger(c call) {
+	switch line := c.String(); {
+	case showsSecret.MatchString(line):
+		s.deny("%s shows secrets", c.name)
+	case hostContainer.MatchString(line):
+		s.deny("it gives a container the run of this machine")
+	case inspection.MatchString(line) && !isUnknown(line):
+	default:
+		s.ask("%s is not known to be safe", strings.TrimSpace(c.name+" "+first(c.args)))
+	}
+	for _, arg := range c.args {
+		if name := pathIn(arg); strings.Contains(name, "/") || strings.HasPrefix(name, ".") {
+			s.guardSecret(name)
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package policy
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	fileCard   = regexp.MustCompile(`(?is)^(?:allow |accept )?(edit|write|create|modify|update|delete|remove|read)(?:ing)?(?: to)?(?: (?:the )?(?:file|folder|directory))?:?\s+(.+?)\??$`)
+	searchCard = regexp.MustCompile(`(?i)^(?:web search|search(?:ing)? (?:the )?web)\b`)
+	lineCounts = regexp.MustCompile(`(?:\s+[+-]\d+)+$`)
+)
+
+// card rules on an approval that has no command, by the path that it names.
+func (p Policy) card(description string) verdict {
+	description = strings.TrimSpace(description)
+	m := fileCard.FindStringSubmatch(description)
+	switch {
+	case searchCard.MatchString(description):
+		return verdict{allowed, "it only searches the web"}
+	case m == nil || len(description) > 4096:
+		return verdict{asked, "the card shows neither a command nor a file"}
+	}
+	s := p.newShell()
+	names := strings.Fields(strings.ReplaceAll(lineCounts.ReplaceAllString(m[2], ""), `\`, "/"))
+	if len(names) != 1 || !strings.ContainsAny(names[0], "./") || strings.Contains(names[0], "://") || strings.ContainsAny(names[0], "…$") || strings.Contains(names[0], "...") {
+		s.ask("the card does not name one file clearly")
+	}
+	for _, name := range names {
+		if name = strings.Trim(name, "`'\""); strings.HasPrefix(name, "~") {
+			name = s.home + "/" + name[1:]
+		}
+		switch strings.ToLower(m[1]) {
+		case "read":
+			s.read(name)
+		case "delete", "remove":
+			s.remove(name)
+		default:
+			s.write(name)
+		}
+		// Cursor may show only the last part of a path that lies elsewhere.
+		if !strings.Contains(name, "/") && !strings.EqualFold(m[1], "create") && (strings.HasPrefix(name, ".") && !exists(s.root+"/"+name)) {
+			s.ask("%s is not in the workspace's own folder, and the card does not say where it is", name)
+		}
+	}
+	return s.verdict
+}

@@ -1,0 +1,121 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	gitReads    = pattern(`status|diff|log|show|blame|grep|shortlog|describe|rev-parse|rev-list|ls-files|ls-tree|cat-file|merge-base|show-ref|for-each-ref|name-rev|check-ignore|check-attr|diff-tree|diff-index|diff-files|range-diff|count-objects|whatchanged|cherry|version|fsck|`)
+	gitRecords  = pattern(`add|commit|init|mv|merge|cherry-pick|revert|apply|fetch|format-patch`)
+	gitSetting  = pattern(`(?i)(?:user\.(?:name|email)|color\.\w+|advice\.\w+|core\.(?:quotepath|autocrlf|filemode)|init\.defaultbranch|commit\.gpgsign|pull\.\w+)(?:=.*)?|(?:core\.(?:pager|editor)|pager\.\w+)=(?:cat|true|false|)`)
+	gitHarmless = pattern(`stash(?: (?:list|show|push|save|pop|apply|-\S+)(?: .*)?)?|remote(?: -v| --verbose| (?:show|get-url) \w+)?|reflog(?: (?:show|-\S+|HEAD)(?: .*)?)?|worktree list|` +
+		`submodule (?:status|init|update(?: --init| --recursive)*)|bisect (?:log|start|good|bad|reset)(?: .*)?|rebase --(?:continue|abort)`)
+)
+
+func (s *shell) git(c call) *stream {
+	out := s.apart(func() stream {
+		o := parse(c.args, "-C -c --git-dir --work-tree", true)
+		each(o.values("-C"), func(dir string) { s.moveTo(dir) })
+		for _, setting := range o.values("-c") {
+			if !gitSetting.MatchString(setting) {
+				s.ask("git -c %s may run another program", setting)
+				_, value, _ := strings.Cut(setting, "=")
+				s.suspect(strings.TrimPrefix(value, "!"))
+			}
+		}
+		if o.has("--git-dir --work-tree --exec-path --config-env") {
+			s.ask("git is pointed at another repository or other programs")
+		}
+		return s.gitCommand(first(o.operands), rest(o.operands))
+	})
+	return &out
+}
+
+func (s *shell) gitCommand(sub string, args []string) stream {
+	valued := map[string]string{"commit": "-m --message -F --file --author", "tag": "-m -F", "merge": "-m", "stash": "-m", "log": "-S -G --grep -n", "grep": "-e", "checkout": "-b", "switch": "-c"}
+	o := parse(args, valued[sub], false)
+	s.atWork("git")
+	if o.has("--upload-pack --receive-pack --exec --open-files-in-pager --ext-diff --unsafe-paths --template --separate-git-dir") || sub == "grep" && o.has("-O") || strings.Contains(strings.Join(o.operands, " "), "ext::") {
+		s.ask("git %s is told to run another program, or to work elsewhere", sub)
+	}
+	each(o.values("--output --output-directory"), s.write)
+	each(o.values("--file -F --contents"), s.read)
+	for i, name := range o.operands {
+		if sub == "grep" && i == 0 && !o.has("-e") && !isUnknown(name) || sub == "check-ignore" || sub == "ls-files" || sub == "status" || sub == "config" || sub == "rm" && o.has("--cached") {
+			continue
+		}
+		_, inCommit, _ := strings.Cut(name, ":")
+		if each([]string{name, inCommit}, s.mention); sub == "add" || sub == "diff" || sub == "show" {
+			each([]string{name, inCommit}, s.guardSecret)
+		}
+	}
+	switch {
+	case sub == "push":
+		s.gitPush(o)
+	case gitLosesWork(sub, o, s.dirs[0]):
+		if !s.inside(s.dirs[0]) && s.dirs[0] != unknown {
+			s.deny("git %s throws work away outside the workspace", sub)
+		}
+		s.ask("git %s may throw away work or history", sub)
+	case strings.HasPrefix(sub, "credential"):
+		s.deny("it reads git's saved passwords")
+	case sub == "config":
+		reads := o.has("--get --get-all --get-regexp -l --list") || len(o.operands) == 1 && !o.has("--unset --unset-all --remove-section")
+		if !reads && (len(o.flags) > 0 && !o.has("--local") || !gitSetting.MatchString(first(o.operands))) {
+			s.ask("it changes git's settings")
+		}
+	case gitReads.MatchString(sub), gitRecords.MatchString(sub), gitHarmless.MatchString(strings.Join(append([]string{sub}, args...), " ")):
+	case !slices.Contains(strings.Fields("branch tag checkout switch restore reset clean rm"), sub):
+		s.ask("git %s is not known to be safe", sub)
+	}
+	return s.gitOutput(sub, o)
+}
+
+func (s *shell) gitOutput(sub string, o options) stream {
+	switch {
+	case sub == "rev-parse" && o.has("--show-toplevel") && exists(s.root+"/.git"):
+		return stream{text: s.root}
+	case sub == "ls-files" && len(o.operands) == 0:
+		return stream{text: somewhere + "/*\n"}
+	case sub == "ls-files":
+		return stream{text: somewhere + "/" + strings.Join(o.operands, "\n"+somewhere+"/") + "\n"}
+	case sub == "diff" && o.has("--name-only"):
+		return stream{text: somewhere + "/*\n"}
+	case sub == "merge-base" || sub == "rev-parse" && first(o.operands) == "HEAD" || sub == "branch" && o.has("--show-current"):
+		return stream{text: "HEAD"}
+	}
+	return stream{text: unknown}
+}
+
+func (s *shell) gitPush(o options) {
+	rewrites := slices.ContainsFunc(o.operands, func(ref string) bool { return strings.HasPrefix(ref, "+") || strings.HasPrefix(ref, ":") })
+	if rewrites || o.has("-f -d --force --force-with-lease --force-if-includes --mirror --delete --prune") {
+		s.deny("it force-pushes, or deletes from the remote")
+	}
+	s.ask("it pushes to a remote")
+}
+
+func gitLosesWork(sub string, o options, dir string) bool {
+	switch sub {
+	case "reset":
+		return o.has("--hard --merge --keep")
+	case "clean":
+		return !o.has("-n --dry-run") || o.has("-e --no-dry-run")
+	case "restore":
+		return !o.has("-S --staged") || o.has("-W --worktree")
+	case "checkout":
+		// A name that may be a file is taken for one.
+		name := first(o.operands)
+		return o.has("-f -B -p --force --ours --theirs --pathspec-from-file") || !o.has("-b") && (len(o.operands) != 1 || strings.ContainsAny(name, ".*?:") || strings.HasSuffix(name, "/") || exists(dir+"/"+name))
+	case "switch":
+		return o.has("-f -C --force --discard-changes")
+	case "branch", "tag":
+		return o.has("-D -f -M -C --force") || sub == "tag" && o.has("-d --delete")
+	case "rm":
+		return !o.has("--cached") && (o.has("-f --force") || slices.Contains(o.operands, ".") || slices.Contains(o.operands, "*"))
+	case "stash":
+		return first(o.operands) == "drop" || first(o.operands) == "clear" || o.has("-a --all")
+	}
+	return false
+}

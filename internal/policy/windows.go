@@ -1,0 +1,62 @@
+package policy
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	windowsProgram = regexp.MustCompile(`(?:^|[;&|]\s*)(?:\. )?(?:\.|[\w.-]+\\(?:Scripts|\.bin))(?:\\[\w.-]+)+`)
+	windowsPath    = regexp.MustCompile(`(?:^|[\s=>,])(?:["']?(?:[A-Za-z]:|\.\.?|~|%\w+%|\$\{?\w+\}?)\\\S*|[\w./-]+\\[\w.*][\w.*\\-]*|\\[\w\\]{3}\S*)`)
+	setsEnv        = regexp.MustCompile(`(?i)\$env:(\w+)\s*=\s*`)
+	getsEnv        = regexp.MustCompile(`(?i)\$env:(\w+)`)
+	userProfile    = regexp.MustCompile(`(?i)%(?:USERPROFILE|HOMEPATH)%`)
+	noOutput       = regexp.MustCompile(`>\s*\$null\b`)
+)
+
+// readings returns the line as a POSIX shell reads it and, if that differs, as cmd.exe or
+// PowerShell would, in POSIX terms. Which shell Cursor uses is not known, so both must pass.
+func readings(line string) []string {
+	slashes := func(text string) string { return strings.ReplaceAll(text, `\`, "/") }
+	line = windowsProgram.ReplaceAllStringFunc(line, slashes)
+	line = getsEnv.ReplaceAllString(setsEnv.ReplaceAllString(line, "export $1="), "$${$1}")
+	line = noOutput.ReplaceAllString(line, ">/dev/null")
+	windows := userProfile.ReplaceAllLiteralString(line, "${HOME}")
+	windows = windowsPath.ReplaceAllStringFunc(windows, func(word string) string {
+		if strings.Contains(word, `\"`) && !strings.Contains(word, `:\`) {
+			return word // an escaped quote
+		}
+		return slashes(word)
+	})
+	if windows == line {
+		return []string{line}
+	}
+	return []string{line, windows}
+}
+
+func (s *shell) windowsShell(c call) *stream {
+	if c.in.downloaded {
+		s.deny("it runs what it downloads")
+	}
+	for i, arg := range c.args {
+		switch strings.ToLower(arg) {
+		case "/c", "-c", "-command":
+			line := strings.Join(c.args[i+1:], " ")
+			if strings.ContainsAny(line, "^`'(){}@!#") {
+				s.ask("it uses %s syntax that is not followed", c.name)
+			}
+			for _, reading := range readings(line) {
+				s.apart(func() stream { return s.script(reading, c.in) })
+			}
+			return nil
+		case "-file":
+			s.projectScript(first(c.args[i+1:]), rest(c.args[i+1:]), "powershell")
+			return nil
+		case "-noprofile", "-nologo", "-noninteractive", "-executionpolicy", "bypass", "/d", "/s":
+		default:
+			s.ask("%s %s is not known to be safe", c.name, arg)
+		}
+	}
+	s.ask("what %s runs is not known", c.name)
+	return nil
+}
