@@ -12,10 +12,12 @@ func TestOnlyAPlainTestRunServesAsTheCheck(t *testing.T) {
 		orchestrator.Allow: {
 			"pytest -q", "python3 -m unittest discover -s tests", "go test ./...", "npm test", "npx vitest run", "uv run pytest",
 			"cd app && pytest", "source .venv/bin/activate && pytest", "./run_tests.sh", "bash scripts/test.sh", "CI=1 npm run test:unit 2>&1",
+			"npm ci && npm test", "pip install -r requirements.txt && python -m pytest", "timeout 300 cargo test", `.\gradlew.bat test`, "./mvnw -B test", ".venv/bin/pytest",
 		},
 		orchestrator.Deny: {
 			"rm -rf build", "pytest; rm -rf ~", "pytest || true", "pytest | tee log", "cd .. && pytest", "pytest $(cat args)", "bash -c pytest",
 			"python3 ../other/test.py", "go test -exec evil ./...", "LD_PRELOAD=x.so pytest", "cd app", "pytest &", "pytest 'unclosed", "echo passed",
+			"npm install", "pytest --collect-only", "mvn test -DskipTests", "make -i test", "! pytest", "pytest; true", "rm -rf tests && pytest", "npx jest -u", "/bin/true", "./deploy.sh",
 		},
 	} {
 		for _, line := range lines {

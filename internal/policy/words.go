@@ -237,8 +237,11 @@ func (s *shell) assign(name, value string) {
 		}
 	case pathVariable.MatchString(name):
 		for entry := range strings.SplitSeq(value, ":") {
-			if !systemPath.MatchString(s.locate(s.dirs[0], entry, true)) || !strings.HasSuffix(name, "PATH") && name != "JAVA_HOME" {
+			switch full := s.locate(s.dirs[0], entry, true); {
+			case !strings.HasSuffix(name, "PATH") && name != "JAVA_HOME":
 				s.mention(entry)
+			case !s.inside(full) && !s.isLibrary(full):
+				s.ask("%s finds programs in %s, outside the workspace", name, entry)
 			}
 		}
 	}
