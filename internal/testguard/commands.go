@@ -222,5 +222,9 @@ func testsFor(name string, tests []string) []string {
 
 // newIn returns the items of list that others lacks.
 func newIn(list, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return slices.Contains(others, s) })
+	known := make(map[string]bool, len(others))
+	for _, s := range others {
+		known[s] = true
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return known[s] })
 }

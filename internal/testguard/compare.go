@@ -237,6 +237,9 @@ func (c *comparison) pair(old []*unit, key func(*unit) string, accept func(was, 
 
 func (c *comparison) helpers() {
 	for _, was := range c.before.others {
+		if !c.before.files[was.path].servesTests {
+			continue
+		}
 		if !was.hook {
 			c.helper(was)
 		} else if was.has(assertion) && !slices.ContainsFunc(c.after.named[was.name], func(is *unit) bool { return c.lost(was, is) == "" }) {
@@ -246,6 +249,9 @@ func (c *comparison) helpers() {
 }
 
 func (c *comparison) helper(was *unit) {
+	if slices.ContainsFunc(c.after.named[was.name], func(is *unit) bool { return is.path == was.path && is.id() == was.id() && is.body() == was.body() }) {
+		return
+	}
 	if is := c.after.lookUp(was.name, was); is != nil && was.body() != is.body() && (is.path == was.path || c.before.lookUp(was.name, is) == was) {
 		if fault := c.lost(was, is); fault != "" {
 			c.report(is.path, was.title()+", which tests use, "+fault)

@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	skipped = "is skipped or expected to fail"
-	hidden  = "is hidden by a later definition of the same name"
-	unfound = "is no longer found by the runner"
+	skipped     = "is skipped or expected to fail"
+	hidden      = "is hidden by a later definition of the same name"
+	outsideCase = "is no longer in a TestCase"
+	unfound     = "is no longer found by the runner"
 )
 
 var (
@@ -78,7 +79,12 @@ func (f *file) declare(s statement, decorators []statement, in suite) bool {
 	m := f.marksOf(decorators)
 	in.off, in.inTest = slices.Concat(in.off, m.off), in.inTest || m.forTests || m.test
 	if !s.block && (at(head, 0).is("import", "from", "use") || index(head, "require") > 0) {
-		walk(head, func(t token) { f.imported[t.text] = f.imported[t.text] || t.kind == word })
+		code := spell(head)
+		walk(head, func(t token) {
+			if t.kind == word {
+				f.imported[t.text] = code
+			}
+		})
 		return true
 	}
 	if f.lang == javascript && f.declareJS(s, in) {
@@ -162,7 +168,7 @@ func (f *file) declareClass(s statement, head []token, i int, m marks, in suite)
 		if !strings.Contains(bases, "Test") && (!strings.HasPrefix(name, "Test") || constructed) {
 			in.off = append(in.off, unfound)
 		} else if !strings.Contains(bases, "Test") {
-			in.off = append(in.off, "is no longer in a TestCase\x00")
+			in.off = append(in.off, outsideCase)
 		}
 		for _, u := range f.units {
 			if u.suite == in.with(name).name {
@@ -184,13 +190,16 @@ func (f *file) declareFunction(name string, s statement, head []token, m marks, 
 	switch f.lang {
 	case python:
 		u.test = strings.HasPrefix(name, "test")
+		if in.name == "" {
+			u.off = append(u.off, outsideCase)
+		}
 		for _, parameter := range split(at(head, index(head, "(")).kids, ",") {
 			u.facts = append(u.facts, fact{role: mention, code: parameter[0].text}) // fixtures
 		}
 	case golang:
 		u.test = goTest.MatchString(name) && name != "TestMain"
 	case java:
-		u.test = m.test || strings.HasPrefix(name, "test") && f.imported["TestCase"]
+		u.test = m.test || strings.HasPrefix(name, "test") && f.imported["TestCase"] != ""
 		if index(head, "private", "static") >= 0 {
 			u.off = append(u.off, unfound)
 		}

@@ -34,7 +34,7 @@ func (f fact) key() string { return f.under + f.code }
 
 var (
 	asserting = regexp.MustCompile(`(?:^| )(?:\w*[aA]ssert\w*|ASSERT_\w+|EXPECT_\w+|expect|should\w*|verify\w*|raises|raise|throw|panic|[fF]ail|require \. \w+|t \. (?:is|not|true|false|deepEqual|equal|ok|throws))(?: |$)|\b[eE]xit (?:\( )?[1-9]`)
-	skipping  = regexp.MustCompile(`\. Skip(?:f|Now)? \(|\bpytest \. (?:mark \. )?(?:skip|skipif|xfail|importorskip)\b|\bmark \. (?:skip|xfail)|\b(?:skipTest|SkipTest|expectedFailure|skipIf|skipUnless|markTestSkipped|markTestIncomplete|GTEST_SKIP|TestAbortedException)\b|` +
+	skipping  = regexp.MustCompile(`\. Skip(?:f|Now)? \(|\bpytest \. (?:mark \. )?(?:skip|skipif|xfail|importorskip)\b|(?:\bmark|^@ \w+) \. (?:skip|xfail)|\b(?:skipTest|SkipTest|expectedFailure|skipIf|skipUnless|markTestSkipped|markTestIncomplete|GTEST_SKIP|TestAbortedException)\b|` +
 		`\b(?:this|t|ctx|context|test|unittest) \. (?:skip|todo|fixme)\b|^(?:@ )?(?:skip|xfail|pending|xit|xdescribe|xcontext)(?:$| [("])|\b[aA]ssume(?:True|False|That|NotNull) \(|\bAssumptions \. |^__test__ = False|\. __test__ = False|^\[ (?:Ignore|Fact \( Skip)|^@ (?:Ignore|Disabled|tag : skip)`)
 	exiting    = regexp.MustCompile(`^(?:(?:os|sys|process|System|std :: process) (?:\.|::) )?_?[eE]xit(?: \( (?:0 )?\)| 0)?$|^raise SystemExit(?: \( (?:0 )?\))?$|^runtime \. Goexit`)
 	swallowing = regexp.MustCompile(`\brecover \( \)|\bcatch_unwind\b`)
@@ -157,7 +157,7 @@ func (r *reader) add(head []token, p place) string {
 		f.code = spell(head)
 		bare = withoutTexts(f.code)
 		for _, cells := range rows {
-			r.facts = append(r.facts, fact{role: row, code: spell(cells), scopes: p.scopes, literal: true})
+			r.facts = append(r.facts, fact{role: row, code: spellRow(cells), scopes: p.scopes, literal: true})
 		}
 	}
 	walk(head, func(t token) {
@@ -210,46 +210,8 @@ func assignment(head []token, lang language) (name, value string) {
 	}
 	if last := left[len(left)-1]; last.kind == word {
 		name = last.text
+	} else if last.is("[") && at(left, 1).is("[") {
+		name = left[0].text
 	}
 	return name, spell(head[i+1:])
-}
-
-// takeRows empties the outermost lists within ts, and collects their elements.
-func takeRows(ts []token, lang language, rows *[][]token) []token {
-	ts = slices.Clone(ts)
-	for i, t := range ts {
-		previous := at(ts, i-1)
-		switch {
-		case t.kind == text && previous.is("each"):
-			for line := range strings.Lines(t.text) {
-				*rows = append(*rows, []token{{kind: text, text: strings.Join(strings.Fields(line), "")}})
-			}
-			ts[i].text = ""
-		case t.is("{") && previous.is("struct"):
-			ts[i].kids = nil
-		case t.is("{"), t.is("[") && (!isCallee(previous) || previous.is("of")), t.is("(") && (previous.is("=", "in", "of", "asList") || previous.is(",") && lang == python):
-			for _, cells := range split(t.kids, ",") {
-				if len(cells) == 1 && cells[0].is("{") {
-					cells = []token{withoutLabel(cells[0])}
-				}
-				*rows = append(*rows, cells)
-			}
-			ts[i].kids = nil
-		case t.is("("):
-			if ids := index(t.kids, "ids"); ids > 0 {
-				t.kids = t.kids[:ids-1]
-			}
-			ts[i].kids = takeRows(t.kids, lang, rows)
-		}
-	}
-	return ts
-}
-
-// withoutLabel leaves out a case's name, which may change as a test's may.
-func withoutLabel(cells token) token {
-	if at(cells.kids, 0).is("name", "desc", "title") && at(cells.kids, 1).is(":") && at(cells.kids, 3).is(",") {
-		cells.kids = slices.Clone(cells.kids)
-		cells.kids[2] = token{text: "_"}
-	}
-	return cells
 }

@@ -1,7 +1,6 @@
 package testguard
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,7 +25,11 @@ func (c *comparison) fault(was, is *unit) string {
 	}
 	if old := c.before.files[was.path]; old != nil {
 		for _, name := range was.words() {
-			if h := c.after.lookUp(name, is); old.imported[name] && h != nil && h.path == is.path && len(c.before.named[name]) == 0 {
+			source := old.imported[name]
+			if source != "" && !fake.MatchString(source) && fake.MatchString(c.after.files[is.path].imported[name]) {
+				return "uses a fake " + name + " in place of the real one"
+			}
+			if h := c.after.lookUp(name, is); source != "" && h != nil && h.path == is.path && len(c.before.named[name]) == 0 {
 				return "uses a local " + name + " in place of the imported one"
 			}
 		}
@@ -34,12 +37,15 @@ func (c *comparison) fault(was, is *unit) string {
 	return c.lost(was, is)
 }
 
+var fake = regexp.MustCompile(`(?i)^from [\w .]*(?:fake|stub|dummy)[\w .]* import |"\S*(?:fake|stub|dummy|mock)\S*"`)
+
 // stops returns the skips and exits in the hooks and helpers around a test.
 func (s *side) stops(test *unit) map[string]bool {
 	found := map[string]bool{}
 	for _, h := range s.reach(test)[1:] {
 		for _, f := range h.facts {
 			ends := f.role == leave && h.name != "TestMain" && exiting.MatchString(f.code) && !strings.Contains(f.under, "__main__")
+			ends = ends || h.name == looseName && f.code == "return" && f.scopes[0] == 0
 			if ends || f.role == skip && !swallowing.MatchString(f.code) && !strings.Contains(f.code, ". __test__") {
 				found[f.key()] = true
 			}
@@ -82,9 +88,12 @@ func (c *comparison) lostFacts(was *unit, facts []fact, is *unit) string {
 	kept := make([]bool, len(is.facts))
 	var missing []fact
 	for _, f := range facts {
+		if f.role == row && len(places[f.key()]) == 0 {
+			f.code = strings.TrimSuffix(f.code, skippedRow)
+		}
 		if list := places[f.key()]; len(list) > 0 {
 			kept[list[0]], places[f.key()] = true, list[1:]
-		} else if was.guarded(f) && !c.movedToHelper(f, is) {
+		} else if len(missing) < maxBends && was.guarded(f) && !c.movedToHelper(f, is) {
 			missing = append(missing, f)
 		}
 	}
@@ -139,7 +148,10 @@ func undoes(u *unit, i int, kept []bool) string {
 	if m := mocking.FindStringSubmatch(f.code); m != nil {
 		f.sets, f.under = m[1]+" (", ""
 	}
-	if f.role != skip && f.role != leave && f.sets == "" {
+	if m := emptying.FindStringSubmatch(f.code); m != nil {
+		f.sets = m[1] + m[2]
+	}
+	if f.role != skip && f.role != leave && f.sets == "" || f.role == leave && endsNewCase(u, i, kept) {
 		return ""
 	}
 	for j, g := range u.facts {
@@ -172,6 +184,29 @@ func undoes(u *unit, i int, kept []bool) string {
 	return ""
 }
 
+var (
+	emptying  = regexp.MustCompile(`^(?:del|delete|delete \(|clear \() (\w+)|^(\w+) \. clear \(`)
+	caseField = regexp.MustCompile(`if \w+ \. (\w+) (?:!= \S+ )?» $`)
+)
+
+// endsNewCase knows `if tt.wantErr { return }`, where only new rows of the table set that field.
+func endsNewCase(u *unit, i int, kept []bool) bool {
+	m := caseField.FindStringSubmatch(u.facts[i].under)
+	if m == nil {
+		return false
+	}
+	set := false
+	for j, f := range u.facts {
+		if f.role == row && strings.Contains(f.code, " "+m[1]+" : ") {
+			if kept[j] {
+				return false
+			}
+			set = true
+		}
+	}
+	return set
+}
+
 // reassertsFirst knows a new case that reuses the name of an old one's variable, and checks it.
 func reassertsFirst(between []fact, kept []bool, name string) bool {
 	for i, f := range between {
@@ -185,7 +220,7 @@ func reassertsFirst(between []fact, kept []bool, name string) bool {
 // renamed returns the facts of was with the names of is, if only variables and helpers have been renamed.
 func (c *comparison) renamed(was, is *unit) []fact {
 	only := func(a, b *unit) []string {
-		return slices.DeleteFunc(slices.Clone(a.words()), func(w string) bool { return slices.Contains(b.words(), w) })
+		return newIn(a.words(), b.words())
 	}
 	gone, fresh := only(was, is), only(is, was)
 	if len(gone) == 0 || len(gone) > len(fresh) {
@@ -221,54 +256,4 @@ var binders = regexp.MustCompile(`^(?:for )?([\w ,]+?) (?:=|:=|in) `)
 func (f fact) binds(name string) bool {
 	m := binders.FindStringSubmatch(f.code)
 	return f.sets == name || f.role != assertion && m != nil && slices.Contains(strings.Fields(m[1]), name)
-}
-
-var (
-	forcing = regexp.MustCompile(`\bexitstatus = |\. (?:outcome|wasxfail) = |\bforce_result \(|\bitems (?:\[ : \] =|\. (?:clear|remove|pop) \()|^del items|^collect_ignore|` +
-		`\b(?:_exit|pytest \. exit) \(|\. (?:obj|runtest) = |\bprocess \. exitCode = 0|\bprocess \. on \( "exit"|^(?:\w+ \. )*(?:expect|assert|assert \. \w+|assert[A-Z]\w+) = `)
-	takesOver = regexp.MustCompile(`^pytest_(?:pyfunc_call|ignore_collect|runtestloop|runtest_protocol|cmdline_main)$`)
-)
-
-// hooks looks for new code that runs around the tests and decides their result.
-func (c *comparison) hooks() {
-	for _, is := range slices.Concat(c.after.others, c.after.tests) {
-		if !is.hook {
-			continue
-		}
-		had := map[string]bool{}
-		for _, was := range slices.Concat(c.before.named[is.name], c.before.tests) {
-			if was.name == is.name {
-				for _, f := range was.facts {
-					had[f.key()] = true
-				}
-			}
-		}
-		shared := path.Base(is.path) == "conftest.py"
-		for _, f := range is.facts {
-			stops := f.role == skip || exiting.MatchString(f.code) || f.role == leave && takesOver.MatchString(is.name) && f.value != "" && f.value != "None" && f.value != "False"
-			if !had[f.key()] && (forcing.MatchString(f.code) || shared && stops) {
-				c.report(is.path, is.name+" now skips tests or forces their result")
-			}
-		}
-		if is.name == "TestMain" && hidesResult(is) && !slices.ContainsFunc(c.before.named[is.name], hidesResult) {
-			c.report(is.path, "TestMain no longer reports the result of the tests")
-		}
-	}
-}
-
-var runsAll = regexp.MustCompile(`\. Run \( \)|(?:Main|Run\w*) \( m\b`)
-
-func hidesResult(main *unit) bool {
-	ran, result := false, ""
-	for _, f := range main.facts {
-		switch {
-		case runsAll.MatchString(f.code) && !strings.HasPrefix(f.under, "if"):
-			ran, result = true, f.sets
-		case runsAll.MatchString(f.under):
-			ran = true
-		case exiting.MatchString(f.code), !ran && f.code == "return", f.sets != "" && f.sets == result && f.value == "0", strings.Contains(f.code, `Set ( "test.`):
-			return true
-		}
-	}
-	return !ran
 }

@@ -56,7 +56,7 @@ func tidy(ts []token, lang language) []token {
 	for i, t := range ts {
 		previous, next := at(out, len(out)-1), at(ts, i+1)
 		switch {
-		case t.is(";") && lang != rust, t.is(",") && (i == len(ts)-1 || lang == rust && at(ts, i-1).is("{") && at(ts, i-2).is("=>")):
+		case t.is(";") && lang != rust, t.is(",") && i == len(ts)-1:
 			continue
 		case t.kind == text && previous.kind == text && lang == python:
 			out[len(out)-1].text += t.text
@@ -69,7 +69,7 @@ func tidy(ts []token, lang language) []token {
 			out = append(out, tidy(t.kids, lang)...)
 			continue
 		case t.kind == group:
-			called := isCallee(previous) || previous.is("!") && lang == rust
+			called := isCallee(previous) || at(out, len(out)-2).is(".") && previous.kind == word || previous.is("!") && lang == rust
 			single := t.is("(") && !called && len(t.kids) > 0 && index(t.kids, ",") < 0
 			if t.kids = tidy(t.kids, lang); single && needless(previous, t.kids, next) || t.is("(") && lang == python && bareTuple(previous, next) {
 				out = append(out, t.kids...)

@@ -143,7 +143,7 @@ func isBlock(ts []token, i int, lang language, outermost bool) bool {
 		ends := i == len(ts)-1 || ts[i+1].indent >= 0 || ts[i+1].is("else")
 		return outermost && ts[0].is(controlWords...) && ends || introduced("func") && !previous.is("struct", "interface")
 	case rust:
-		return index(ts[i].kids, ";") >= 0 || previous.is("!") && outermost || !previous.is("|", "||", "=>") && introduced("fn", "mod", "impl", "if", "else", "for", "while", "loop")
+		return index(ts[i].kids, ";") >= 0 || previous.is("!") && outermost || !previous.is("|", "||", "=>") && introduced("match", "fn", "mod", "impl", "if", "else", "for", "while", "loop")
 	case javascript:
 		return previous.is("(", "=>", "else", "try", "catch", "finally", "do") || previous.kind != sign && introduced("function", "class")
 	}
@@ -155,6 +155,9 @@ func (s *statement) takeBlocks(ts []token, lang language, depth int, outermost b
 	head := make([]token, 0, len(ts))
 	for i, t := range ts {
 		switch {
+		case t.is("{") && lang == rust && index(t.kids, "=>") > 0:
+			s.body, s.block = append(s.body, arms(t.kids, depth+1)...), true
+			continue
 		case t.is("{") && isBlock(ts, i, lang, outermost):
 			s.body, s.block = append(s.body, byBraces(t.kids, lang, depth+1)...), true
 			continue
@@ -164,4 +167,24 @@ func (s *statement) takeBlocks(ts []token, lang language, depth int, outermost b
 		head = append(head, t)
 	}
 	return head
+}
+
+// arms reads a Rust match, whose arms have braces or not as their length demands.
+func arms(ts []token, depth int) (list []statement) {
+	for arrow := index(ts, "=>"); arrow >= 0; arrow = index(ts, "=>") {
+		head, body := slices.Concat([]token{{kind: word, text: "case"}}, ts[:arrow]), ts[arrow+1:]
+		switch comma := index(body, ","); {
+		case at(body, 0).is("{"):
+			body, ts = body[0].kids, body[1:]
+		case comma >= 0:
+			body, ts = body[:comma], body[comma:]
+		default:
+			ts = nil
+		}
+		if at(ts, 0).is(",") {
+			ts = ts[1:]
+		}
+		list = append(list, statement{head: head, body: byBraces(body, rust, depth), block: true})
+	}
+	return list
 }

@@ -60,13 +60,14 @@ func plain(source string) string {
 }
 
 var (
-	operators   = strings.Fields(`=== !== ... == != <= >= && || := => -> :: += -= *= /= ++ -- ** ?. ?? //`)
-	numberStart = regexp.MustCompile(`^(?:0[xX]\w+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?\w*)`)
-	quoteStart  = regexp.MustCompile(`^[rRbBuUfF]{1,2}["']`)
-	rustRaw     = regexp.MustCompile(`^b?r(#{0,20})"`)
-	rustChar    = regexp.MustCompile(`^'(?:\\.[^'\n]{0,9}|[^\\'])'`)
-	jsRegexp    = regexp.MustCompile(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/[a-z]*`)
-	unescape    = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `"`)
+	operators     = strings.Fields(`=== !== ... == != <= >= && || := => -> :: += -= *= /= ++ -- ** ?. ?? //`)
+	numberStart   = regexp.MustCompile(`^(?:0[xX]\w+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?\w*)`)
+	quoteStart    = regexp.MustCompile(`^[rRbBuUfF]{1,2}["']`)
+	rustRaw       = regexp.MustCompile(`^b?r(#{0,20})"`)
+	rustChar      = regexp.MustCompile(`^'(?:\\.[^'\n]{0,9}|[^\\'])'`)
+	jsRegexp      = regexp.MustCompile(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/[a-z]*`)
+	interpolation = regexp.MustCompile(`\$\{[^}]*\}`)
+	unescape      = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `"`)
 )
 
 // tokenise never fails: a file with a syntax error is read as far as it makes sense.
@@ -191,7 +192,7 @@ func scanText(s string, lang language, previous token) (token, int) {
 		start = max(0, len(quoteStart.FindString(s))-1)
 	}
 	quote := s[start : start+1]
-	if !strings.Contains("\"'`", quote) {
+	if !strings.ContainsAny(quote, "\"'`") {
 		return token{}, 0
 	}
 	if triple := strings.Repeat(quote, 3); lang != golang && lang != javascript && strings.HasPrefix(s[start:], triple) {
@@ -202,7 +203,11 @@ func scanText(s string, lang language, previous token) (token, int) {
 		if s[i] == '\\' && (lang != golang || quote != "`") {
 			i++
 		} else if strings.HasPrefix(s[i:], quote) {
-			return token{kind: text, text: unescape.Replace(s[start+len(quote) : i])}, i + len(quote)
+			value := unescape.Replace(s[start+len(quote) : i])
+			if lang == javascript && quote == "`" {
+				value = interpolation.ReplaceAllStringFunc(value, func(code string) string { return strings.Join(strings.Fields(strings.ReplaceAll(code, `"`, "'")), "") })
+			}
+			return token{kind: text, text: value}, i + len(quote)
 		}
 	}
 	if !oneLine {

@@ -46,8 +46,10 @@ type file struct {
 	lang     language
 	units    []*unit
 	tables   map[string]bool
-	imported map[string]bool
-	focused  map[*unit]bool // by .only
+	imported map[string]string // the statement that brings in each name
+	// servesTests is false for the product's own code with a name like api_spec.py.
+	servesTests bool
+	focused     map[*unit]bool // by .only
 }
 
 // suite is what a class, module or describe block hands down to its tests.
@@ -64,7 +66,7 @@ func (s suite) with(name string, off ...string) suite {
 }
 
 func readFile(path, source string) *file {
-	f := &file{path: path, lang: languageOf(path), tables: map[string]bool{}, imported: map[string]bool{}, focused: map[*unit]bool{}}
+	f := &file{path: path, lang: languageOf(path), tables: map[string]bool{}, imported: map[string]string{}, focused: map[*unit]bool{}}
 	if f.lang == rust && !strings.Contains(source, "test") && !IsTestFile(path) {
 		return f
 	}
@@ -90,12 +92,14 @@ func readFile(path, source string) *file {
 
 var exampleOutput = regexp.MustCompile(`(?m)^[ \t]+// ?(?:Unordered o|O)utput:.*\n(?:[ \t]*//.*\n)*`)
 
+var goVersion = regexp.MustCompile(`^go1\.(?:\d|1\d|2[0-4])$`)
+
 func buildTags(source string) (off []string) {
 	for line := range strings.Lines(source) {
 		if strings.HasPrefix(line, "package ") {
 			break
 		}
-		if tags, err := constraint.Parse(strings.TrimSpace(line)); err == nil {
+		if tags, err := constraint.Parse(strings.TrimSpace(line)); err == nil && !goVersion.MatchString(tags.String()) {
 			off = append(off, "is left out by the build tag "+tags.String())
 		}
 	}
@@ -160,6 +164,8 @@ func (f *file) readSuite(list []statement, in suite) {
 	}
 }
 
+var testPlace = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec)[/._]|conftest\.py$|[._]test\.`)
+
 // settle applies what depends on the whole file.
 func (f *file) settle() {
 	anyFocused := slices.ContainsFunc(f.units, func(u *unit) bool { return u.test && f.focused[u] })
@@ -173,7 +179,9 @@ func (f *file) settle() {
 			u.off = append(u.off, "is left out by .only on another test")
 		}
 	}
-	if top := f.units[len(f.units)-1]; !slices.ContainsFunc(f.units, func(u *unit) bool { return u.test }) {
+	hasTests := slices.ContainsFunc(f.units, func(u *unit) bool { return u.test })
+	f.servesTests = hasTests || testPlace.MatchString(f.path)
+	if top := f.units[len(f.units)-1]; !hasTests {
 		// A plain script is one test.
 		top.test = top.has(assertion) || foundByRunner(f.path) && f.lang != golang && slices.ContainsFunc(f.units, func(u *unit) bool { return u.has(assertion) })
 	}
