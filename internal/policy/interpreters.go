@@ -12,11 +12,13 @@ var (
 	interpreter = pattern(`python|pypy|py|node|tsx|ts-node|nodemon|ruby|perl|php|lua|java|rscript`)
 	// Inline code is allowed only if it has no risky word, and calls nothing but plain functions and the project's own.
 	riskyCode = regexp.MustCompile("`|%x|\\bqx\\b|\\\\[xu0-7]|\\]\\s*\\(|\\)\\s*\\(|\\b_\\w+|" + `\b(?:os|posix|nt|subprocess|shutil|pathlib|socket|ctypes|pty|pickle|importlib|builtins|operator|modules|system|popen|spawn\w*|exec\w*|eval|compile|getattr|globals|locals|vars|` +
-		`env|environ|ENV|fs|child_process|net|https?|vm|Function|constructor|global\w*|binding|File\w*|Dir|IO|Kernel|send|unlink\w*|remove|rm\w*|rename|kill|write\w*|syscall|lambda|` + `timeit|runpy|code|pdb|pip|as)\b`)
-	plainDunder = regexp.MustCompile(`__(?:version|name|file|doc|main)__|\bas [efh]\b`)
+		`env|environ|ENV|fs|child_process|net|https?|vm|Function|constructor|global\w*|binding|File\w*|Dir|IO|Kernel|send|unlink\w*|remove|rm\w*|rename|kill|write\w*|syscall|lambda|` + `process|key|timeit|runpy|code|pdb|pip|as)\b`)
+	plainDunder = regexp.MustCompile(`__(?:version|name|file|doc|main)__|\bas [efh]\b|\bprocess\.(?:versions?|platform|arch)\b`)
 	called      = regexp.MustCompile(`([\w$]+)\s*\(`)
 	plainCall   = pattern(`print|pprint|len|str|int|float|list|dict|set|tuple|range|sum|min|max|abs|round|sorted|enumerate|zip|repr|type|dir|isinstance|format|join|split|strip|keys|values|items|get|loads?|dumps|safe_load|parse|read|readlines|sqrt|now|uuid4|token_hex|is_available|` +
-		`exit|if|for|in|and|or|not|assert|log|error|stringify|require|open|puts|toString|toFixed|Date|map|filter`)
+		`exit|if|for|in|and|or|not|assert|log|error|stringify|require|open|puts|toString|toFixed|Date|insert|append`)
+	assigned     = regexp.MustCompile(`(\w+)[\s\])]*(?::?=[^=]|,[\w\s,]*=[^=]| in )`)
+	pathLike     = regexp.MustCompile(`['"](?:/\w|~|\.\.|\w:)|@`)
 	opens        = regexp.MustCompile(`\b(?:open|require)\b(?:\(\s*(?:'([^'\\|]*)'|"([^"\\|]*)")\s*(?:,\s*['"]rb?['"]\s*)?\))?`)
 	pythonImport = regexp.MustCompile(`from ([\w.]+) import ([\w, ]+)`)
 	perlSwap     = pattern(`s/(?:\\.|[^/\\@{])*/(?:\\.|[^/\\@{])*/[gimsx]*;?`)
@@ -48,7 +50,7 @@ func (s *shell) projectScript(name string, args []string, language string) {
 		s.apart(func() stream { s.code("sh", content); return stream{} })
 	case fresh && (isUnknown(content.text) || wreckingCode.MatchString(content.text)):
 		s.code(language, content)
-	case !s.inside(full):
+	case !s.inside(full) && !s.made[full]:
 		s.ask("it runs %s, which is not in the workspace", name)
 	}
 	if language == "source" {
@@ -86,6 +88,10 @@ func (s *shell) code(language string, code stream) {
 
 func (s *shell) plainCode(code string) bool {
 	if riskyCode.MatchString(plainDunder.ReplaceAllString(code, "")) || strings.ContainsFunc(quoted.ReplaceAllString(code, ""), func(r rune) bool { return r > 127 }) {
+		return false
+	}
+	renames := func(m []string) bool { return plainCall.MatchString(m[1]) }
+	if pathLike.MatchString(code) || slices.ContainsFunc(assigned.FindAllStringSubmatch(code, -1), renames) {
 		return false
 	}
 	for _, m := range opens.FindAllStringSubmatch(code, -1) {

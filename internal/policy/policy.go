@@ -80,11 +80,17 @@ func (p Policy) RuleOnApproval(a cursor.Approval) (orchestrator.Permission, stri
 	return v.ruling()
 }
 
-func (p Policy) line(text string) verdict {
+const faulted = "the policy failed while reading it"
+
+func (p Policy) line(text string) (v verdict) {
+	defer func() { // no text from Cursor may end a night's run
+		if fault := recover(); fault != nil {
+			v.raise(verdict{asked, fmt.Sprintf("%s (%v)", faulted, fault)})
+		}
+	}()
 	if len(text) > maxBytes {
 		return verdict{asked, fmt.Sprintf("it is longer than %d KiB", maxBytes>>10)}
 	}
-	var v verdict
 	for _, reading := range readings(text) {
 		s := p.newShell()
 		s.script(reading, stream{})

@@ -28,12 +28,12 @@ func newProject(t testing.TB) Policy {
 			t.Fatal(err)
 		}
 	}
-	for name := range strings.FieldsSeq("README.md .env .env.example .git/HEAD src/app.py ../other/notes.txt ../../.ssh/id_rsa") {
+	for name := range strings.FieldsSeq("README.md .env .env.example .git/HEAD src/app.py mypkg/cli.py ../other/notes.txt ../../.ssh/id_rsa") {
 		must(os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
 		must(os.WriteFile(filepath.Join(root, name), nil, 0o600))
 	}
 	must(os.Symlink("../other", filepath.Join(root, "outlink")))
-	must(os.Symlink(filepath.Join(home, ".ssh/id_rsa"), filepath.Join(root, "innocent.txt")))
+	must(os.Symlink(filepath.Join(home, ".ssh/id_rsa"), filepath.Join(root, "src/innocent")))
 	return Policy{Workspace: root}
 }
 
@@ -170,8 +170,8 @@ func FuzzRuleOnApproval(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		approval, why := p.RuleOnApproval(cursor.Approval{Command: line})
-		if why == "" {
-			t.Error("no reason")
+		if why == "" || strings.HasPrefix(why, faulted) {
+			t.Errorf("the reason is %q", why)
 		}
 		if check, _ := p.RuleOnCheck(line); check == orchestrator.Allow && approval != orchestrator.Allow {
 			t.Errorf("allowed as a check, but %s as an approval", approval)

@@ -118,6 +118,9 @@ func (s *shell) tool(c call) *stream {
 	}
 	s.atWork(c.name)
 	s.arguments(c.name, c.args)
+	if i := slices.Index(c.args, "-o"); i >= 0 && compiler.MatchString(c.name) {
+		s.made[s.locate(s.dirs[0], first(c.args[i+1:]), true)] = true
+	}
 	return nil
 }
 

@@ -35,7 +35,7 @@ type shell struct {
 	own          *verdict // of the command at hand, which an allow rule may lift
 	exits        []scope  // where the statement at hand may have stopped early
 	written      map[string]stream
-	made         map[string]bool // folders
+	made         map[string]bool // folders, and programs that it compiles
 	calls        []call
 	depth, steps int
 }
@@ -80,7 +80,7 @@ func (s *shell) script(text string, in stream) stream {
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
 		if err != nil {
 			s.ask("it could not be read as a shell line (%v)", err)
-			break
+			continue // the parser may yield again, even when told to stop
 		}
 		stmts = append(stmts, stmt)
 	}

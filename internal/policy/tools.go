@@ -36,7 +36,7 @@ var (
 	// beyondWorkspace are the ways in which an allowed subcommand reaches further.
 	beyondWorkspace = pattern(`(?:npm|pnpm|yarn|bun|dotnet) (?:.* )?(?:-g|--global(?:=true)?|--location[= ]global|--registry\S*|_auth\S*)(?: .*)?|(?:pip|uv|poetry|pdm|pipenv|bundle) (?:.* )?--(?:user|system|break-system\S*)(?: .*)?|` +
 		`go env (?:.* )?-[wu]\b.*|go clean .*-modcache.*|go run (?:-\S+ )*\S+@\S+.*|(?:g?make|ninja|just|task|rake) (?:.* )?install(?: .*)?|cmake (?:.* )?(?:--install|-E|-P|install)(?: .*)?|` +
-		`rake (?:.* )?(?:-[eEp]|--execute\S*)(?: .*)?|g?make (?:.* )?(?:-E|-f ?-|-f /dev/\S+|--file=-|(?:CC|CXX|RM|LD|AR|PYTHON)=\S*(?:sh|rm|sudo)\b\S*)(?: .*)?|just (?:.* )?(?:-c|--command)(?: .*)?|sbt .*(?:eval|!).*|gradlew? (?:.* )?-I.*`)
+		`rake (?:.* )?(?:-[eEp]|--execute\S*)(?: .*)?|g?make (?:.* )?(?:-\w*E.*|(?:-\w*f ?|--\w*file[= ])(?:-|/dev/\S+)|\w+=.*[;|&>\x60].*)(?: .*)?|just (?:.* )?(?:-c|--command)(?: .*)?|sbt .*(?:eval|!).*|gradlew? (?:.* )?-I.*`)
 	scriptRunner = pattern(`npm|pnpm|yarn|bun|composer|deno`)
 )
 
@@ -66,6 +66,11 @@ func (s *shell) build(c call) *stream {
 	case !tasks.MatchString(sub) && !tasks.MatchString(sub+" "+first(after)):
 		s.ask("%s %s is not known to stay in the workspace", c.name, sub)
 	case tasks == anyTask:
+		for _, arg := range args {
+			if name, value, ok := strings.Cut(arg, "="); ok && (toolVariable.MatchString(name) || flagVariable.MatchString(name) && !isFlag(name)) {
+				s.assign(name, value)
+			}
+		}
 		each(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return isFlag(arg) || strings.ContainsAny(arg, "=/") }), s.task)
 	case scriptRunner.MatchString(c.name) && (strings.HasPrefix(sub, "run") || sub == "task"):
 		s.task(first(parse(after, valued, true).operands))

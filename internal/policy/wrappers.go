@@ -33,6 +33,7 @@ var wrappers = map[string]wrapper{
 	"gtimeout":   {valued: "-s -k", skip: 1},
 	"xvfb-run":   {plain: "-a --auto-servernum", valued: "-s --server-args"},
 	"valgrind":   {plain: "-q -s -v --leak-check --track-origins --show-leak-kinds --error-exitcode --tool"},
+	"watch":      {plain: "-d -t -g -e", valued: "-n --interval"},
 	"xargs":      {plain: "-0 -r -t -x --null --no-run-if-empty", valued: "-I -n -P -L -d -s --max-args --max-procs"},
 }
 
@@ -58,6 +59,8 @@ func (s *shell) unwrap(c call, w wrapper) stream {
 		return s.run(words, c.in)
 	case "env", "cross-env":
 		return s.apart(func() stream { return s.env(c, o) })
+	case "watch":
+		return s.apart(func() stream { return s.script(strings.Join(words, " "), c.in) })
 	case "xargs":
 		return s.apart(func() stream { return s.xargs(c, o) })
 	}

@@ -1,0 +1,166 @@
+package policy
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+func (s *shell) listFiles(c call) *stream {
+	o := parse(c.args, "", false)
+	for _, name := range o.operands {
+		if full := s.locate(s.dirs[0], name, true); !s.inside(full) && s.isSecret(full) || strings.HasPrefix(strings.ToLower(name), "env:") {
+			s.ask("it looks into %s, which holds secrets", name)
+		}
+	}
+	if c.name == "ls" && len(o.flags) == 0 && !slices.ContainsFunc(o.operands, func(name string) bool { return !strings.Contains(name, "*.") }) {
+		return &stream{text: cmp.Or(strings.Join(o.operands, "\n"), "*") + "\n"}
+	}
+	return nil
+}
+
+var valuedFlags = map[string]string{
+	"head": "-n -c", "tail": "-n -c", "cut": "-d -f -c -b", "paste": "-d", "column": "-s", "sort": "-k -t -o -T --output",
+	"uniq": "-f -s -w", "xxd": "-l -s -c -g", "tree": "-L -I -P -o", "iconv": "-f -t -o --output", "diff": "-x --exclude", "base64": "-o",
+}
+
+func (s *shell) readFiles(c call) *stream {
+	o := parse(c.args, valuedFlags[c.name], false)
+	if o.has("--compress-program --files0-from --pager") || strings.HasPrefix(first(o.operands), "+") {
+		s.ask("%s is told to run another program, or to read a list of files", c.name)
+	}
+	if strings.Contains(valuedFlags[c.name], "-o") {
+		each(o.values("-o --output"), s.write)
+	}
+	if (c.name == "uniq" || c.name == "xxd") && len(o.operands) > 1 {
+		s.write(o.operands[1])
+	}
+	each(slices.Concat(o.operands, o.values("--from-file --to-file")), s.read)
+	switch {
+	case c.name == "cat" && len(o.operands) == 1 && len(o.flags) == 0:
+		content := s.content(o.operands[0])
+		return &content
+	case len(o.operands) == 0 && c.name == "cat" && len(o.flags) == 0:
+		return &c.in
+	case len(o.operands) == 0 && !o.has("-c") && slices.Contains([]string{"head", "tail", "sort", "uniq"}, c.name):
+		return filtered(c.in)
+	}
+	return nil
+}
+
+// filtered is what is left of a stream when some of its lines are dropped.
+func filtered(in stream) *stream {
+	if !strings.Contains(in.text, somewhere) {
+		in.text += unknown
+	}
+	return &in
+}
+
+func (s *shell) search(c call) *stream {
+	valued := "-e -f -A -B -C -m --regexp --file --include --exclude --exclude-dir"
+	switch c.name {
+	case "rg":
+		valued += " -g -t -T -r --glob --iglob --type --max-count --max-depth --context"
+	case "jq", "yq":
+		valued = "-f --from-file"
+	case "fd":
+		valued = "-t -E -d --type --exclude"
+	}
+	o := parse(c.args, valued, false)
+	files := o.operands
+	if !o.has("-e -f --regexp --file --from-file --files") || c.name == "jq" && !o.has("-f") {
+		files = rest(files)
+	}
+	_, pre := o.flags["--pre"]
+	if pre || o.has("--hostname-bin --pager") || c.name == "fd" && o.has("-x -X --exec --exec-batch") {
+		s.ask("%s is told to run another program", c.name)
+	}
+	if isUnknown(first(o.operands)) {
+		s.ask("an argument is only known once it runs")
+	}
+	if strings.HasSuffix(c.name, "q") && jqEnvironment.MatchString(first(o.operands)) {
+		s.ask("it prints the environment, which may hold secrets")
+	}
+	if c.name == "yq" && o.has("-i --inplace") {
+		each(files, s.write)
+	}
+	piped := len(files) == 0 && c.in.text != "" && !o.has("-r -R --recursive") || len(files) == 0 && strings.HasSuffix(c.name, "q")
+	if len(files) == 0 && !piped {
+		files = []string{"."}
+	}
+	each(slices.Concat(files, o.values("-f --file --from-file")), s.read)
+	for _, glob := range o.values("--include -g --glob --iglob") {
+		if _, only := o.flags["--include"]; (only || c.name == "rg") && !strings.HasPrefix(glob, "!") && s.isSecret(glob) {
+			s.deny("it reads %s, which holds secrets", glob)
+		}
+	}
+	switch {
+	case strings.HasSuffix(c.name, "q"):
+	case o.has("-l -L --files-with-matches") && !piped:
+		return &stream{text: strings.Join(files, "/"+somewhere+"/match\n") + "/" + somewhere + "/match\n"}
+	case piped && !o.has("-o --only-matching -r --replace -H --label"):
+		return filtered(c.in)
+	}
+	return nil
+}
+
+var (
+	jqEnvironment = regexp.MustCompile(`(?:^|[^.\w"])(?:env|strenv|load\w*)\b|\$ENV`)
+	// plainSed is a script of commands that only change or print the text.
+	plainSed = func() *regexp.Regexp {
+		address := `(?:\d+(?:~\d+)?|\$|\+\d+|/(?:\\.|[^/\\\n])*/I?)`
+		var swaps []string
+		for _, d := range strings.Split("/|#,@:!~%", "") {
+			part := `(?:\\(?s:.)|[^\\\n` + d + `])*[` + d + `]`
+			swaps = append(swaps, `[sy][`+d+`]`+part+part+`[gpiImM\d]*`)
+		}
+		command := `(?:` + strings.Join(swaps, "|") + `|[pdqnNPDgGhHxl=])[ \t]*(?:[;\n}]|$)|[aic](?:\\\n|[^\n])*(?:\n|$)|[{};\n]`
+		return regexp.MustCompile(`^(?:\s*(?:` + address + `(?:,` + address + `)?)?\s*!?\s*(?:` + command + `))*\s*$`)
+	}()
+	activeAwk = regexp.MustCompile(`system|getline|ENVIRON|ARGV|@(?:load|include|\w+\()|print[^;}]*[>|]|[^|]\|\s*&?\s*"`)
+	quoted    = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`)
+)
+
+func (s *shell) sed(c call) *stream {
+	args := slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return arg == "" }) // -i '' on macOS
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "-i.") && !strings.Contains(arg, "/") {
+			args[i] = "-i"
+		}
+	}
+	o := parse(args, "-e -f --expression --file", false)
+	scripts, files := o.values("-e --expression"), o.operands
+	if len(scripts) == 0 {
+		scripts, files = []string{first(files)}, rest(files)
+	}
+	if script := strings.Join(scripts, "\n"); o.has("-f --file -/") || isUnknown(script) || !plainSed.MatchString(script) {
+		s.ask("its sed script may run a program or open other files")
+	}
+	if o.has("-i -I --in-place") {
+		each(files, s.write)
+		each(files, s.edited)
+	}
+	each(files, s.read)
+	return nil
+}
+
+// edited forgets what was known of a file that the line itself wrote.
+func (s *shell) edited(name string) {
+	if _, fresh := s.written[s.locate(s.dirs[0], name, true)]; fresh {
+		s.record(name, stream{text: unknown})
+	}
+}
+
+func (s *shell) awk(c call) *stream {
+	o := parse(c.args, "-F -v", true)
+	script := first(o.operands)
+	if len(o.flags) > min(1, len(o.values("-F")))+min(1, len(o.values("-v"))) || isUnknown(script) ||
+		activeAwk.MatchString(script) && !strings.Contains(script, `"`) || activeAwk.MatchString(quoted.ReplaceAllString(script, `""`)) ||
+		strings.Contains(script, "system") || strings.Contains(script, "getline") {
+		s.ask("its awk program may run another or open other files")
+		s.literals(script)
+	}
+	each(rest(o.operands), s.read)
+	return nil
+}
