@@ -127,6 +127,10 @@ func (r *reader) tidyHead(head []token) []token {
 	if i := index(head, ","); i > 0 && r.lang == python && head[0].is("assert") {
 		head = head[:i]
 	}
+	// A tuple is the same with or without brackets.
+	if i := index(head, "=", "in") + 1; i > 0 && r.lang == python && index(head[i:], ",") > 0 && !head[0].is("with") {
+		head = append(head[:i:i], token{kind: group, text: "(", kids: head[i:]})
+	}
 	return tidy(head, r.lang)
 }
 

@@ -70,7 +70,7 @@ func tidy(ts []token, lang language) []token {
 			continue
 		case t.kind == group:
 			called := isCallee(previous) || at(out, len(out)-2).is(".") && previous.kind == word || previous.is("!") && lang == rust
-			single := t.is("(") && !called && len(t.kids) > 0 && index(t.kids, ",") < 0
+			single := t.is("(") && !called && len(t.kids) > 0 && (index(t.kids, ",") < 0 || index(t.kids, "for") > 0)
 			if t.kids = tidy(t.kids, lang); single && needless(previous, t.kids, next) || t.is("(") && lang == python && bareTuple(previous, next) {
 				out = append(out, t.kids...)
 				continue
@@ -92,7 +92,7 @@ func isCallee(t token) bool {
 }
 
 func bareTuple(previous, next token) bool {
-	return previous.is("for") && next.is("in") || previous.is("return", "with") && next.text == ""
+	return previous.is("for") && next.is("in") || previous.is("return", "yield", "with") && next.text == "" || previous.text == "" && next.is("=")
 }
 
 func needless(previous token, inner []token, next token) bool {

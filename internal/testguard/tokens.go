@@ -66,8 +66,7 @@ var (
 	rustRaw       = regexp.MustCompile(`^b?r(#{0,20})"`)
 	rustChar      = regexp.MustCompile(`^'(?:\\.[^'\n]{0,9}|[^\\'])'`)
 	jsRegexp      = regexp.MustCompile(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/[a-z]*`)
-	interpolation = regexp.MustCompile(`\$\{[^}]*\}`)
-	unescape      = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `"`)
+	interpolation = regexp.MustCompile(`\{[^}]*\}`)
 )
 
 // tokenise never fails: a file with a syntax error is read as far as it makes sense.
@@ -162,56 +161,4 @@ func scan(s string, lang language, previous token) (token, int) {
 		}
 	}
 	return token{text: s[:1]}, 1
-}
-
-func spellNumber(s string) string {
-	s = strings.NewReplacer("_", "", "e+", "e").Replace(strings.ToLower(s))
-	if s[0] == '.' {
-		s = "0" + s
-	}
-	if strings.Contains(s, ".") && !strings.Contains(s, "e") {
-		s = strings.TrimSuffix(strings.TrimRight(s, "0"), ".")
-	}
-	return s
-}
-
-func scanText(s string, lang language, previous token) (token, int) {
-	start := 0
-	switch c := s[0]; {
-	case lang == rust && (c == 'r' || c == 'b'):
-		if m := rustRaw.FindStringSubmatch(s); m != nil {
-			n := through(s, len(m[0]), `"`+m[1])
-			return token{kind: text, text: strings.TrimSuffix(s[len(m[0]):n], `"`+m[1])}, n
-		}
-	case lang == rust && c == '\'' && !rustChar.MatchString(s): // a lifetime
-		return token{}, 0
-	case lang == javascript && c == '/' && (previous.kind == sign && !previous.is("<") || previous.is("return")) && !strings.HasPrefix(s, "/>"):
-		m := jsRegexp.FindString(s[:min(len(s), 500)])
-		return token{kind: text, text: m}, len(m)
-	case lang == python && strings.IndexByte("rRbBuUfF", c) >= 0:
-		start = max(0, len(quoteStart.FindString(s))-1)
-	}
-	quote := s[start : start+1]
-	if !strings.ContainsAny(quote, "\"'`") {
-		return token{}, 0
-	}
-	if triple := strings.Repeat(quote, 3); lang != golang && lang != javascript && strings.HasPrefix(s[start:], triple) {
-		quote = triple
-	}
-	oneLine := quote == "'" || quote == `"` && lang != rust
-	for i := start + len(quote); i < len(s) && (!oneLine || s[i] != '\n'); i++ {
-		if s[i] == '\\' && (lang != golang || quote != "`") {
-			i++
-		} else if strings.HasPrefix(s[i:], quote) {
-			value := unescape.Replace(s[start+len(quote) : i])
-			if lang == javascript && quote == "`" {
-				value = interpolation.ReplaceAllStringFunc(value, func(code string) string { return strings.Join(strings.Fields(strings.ReplaceAll(code, `"`, "'")), "") })
-			}
-			return token{kind: text, text: value}, i + len(quote)
-		}
-	}
-	if !oneLine {
-		return token{kind: text, text: s}, len(s)
-	}
-	return token{}, 0 // an apostrophe
 }
