@@ -176,7 +176,7 @@ func (r *run) performed(b Performed) {
 	case cursor.Reveal:
 		r.sight.noReveal = b.Obstacle == Unsupported
 	case cursor.Stop:
-		if r.turn != nil && b.Obstacle == "" && r.sight.atWork() {
+		if r.turn != nil && !r.turn.over && b.Obstacle == "" { // it may have had nothing to stop, but a nudge costs no round
 			r.turn.cutShort = true
 		}
 	}

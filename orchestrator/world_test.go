@@ -64,15 +64,17 @@ type script struct {
 // world is Cursor, a project and a log, all in memory and on virtual time.
 // Files stand for results: "failing" and "passing" list test names.
 type world struct {
-	t       *testing.T
-	scripts []script // the last one repeats
-	files   map[string]string
-	usual   string
-	check   func(command string) (Check, bool) // overrides the usual result
-	model   func(system, user string) string
-	onSend  func(attempt int) (arrives bool, result cursor.Result, err error)
-	onEvent func(Event) error
-	mode    string
+	t          *testing.T
+	scripts    []script // the last one repeats
+	byRound    bool     // each script is for a round, and not for a prompt
+	files      map[string]string
+	usual      string
+	check      func(command string) (Check, bool) // overrides the usual result
+	model      func(system, user string) string
+	onSend     func(attempt int) (arrives bool, result cursor.Result, err error)
+	onEvent    func(Event) error
+	afterEvent func()
+	mode       string
 
 	messages []cursor.Message
 	beats    []beat
@@ -161,6 +163,9 @@ func (w *world) Append(e Event) error {
 	}
 	if err == nil {
 		w.events = append(w.events, back)
+	}
+	if w.afterEvent != nil {
+		w.afterEvent()
 	}
 	return err
 }
@@ -278,7 +283,11 @@ func (w *world) send(text string) (cursor.Result, error) {
 		arrives, result, err = w.onSend(w.sends)
 	}
 	if arrives {
-		w.current = &w.scripts[min(len(w.prompts), len(w.scripts)-1)]
+		n := len(w.prompts)
+		if w.byRound {
+			n = cursor.FindMarkers(text)[0].Round - 1
+		}
+		w.current = &w.scripts[min(n, len(w.scripts)-1)]
 		w.prompts = append(w.prompts, text)
 		w.messages = append(w.messages, cursor.Message{Type: cursor.HumanMessage, Text: text})
 		if w.beats, w.beatAt = w.current.beats, time.Now(); w.beats == nil {

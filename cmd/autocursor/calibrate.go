@@ -9,9 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/channel/screen"
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/llm"
 	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/internal/wizard"
@@ -112,6 +114,10 @@ func (c *calibration) open(cfg *config.Config) error {
 	}
 	c.wizard = &wizard.Wizard{
 		Source: source, Proposers: []wizard.Proposer{wizard.ByPixels}, ConfigPath: cfg.Path, Saved: cfg.Regions, Anchor: cfg.Anchor.Bounds(),
+	}
+	if c.desk != nil && slices.Contains(cfg.Channels, "cdp") {
+		byDOM := link.Options{Config: cfg, Note: func(n cursor.Note) { c.say("%s", n.Text) }}.ByDOM
+		c.wizard.Proposers = slices.Insert(c.wizard.Proposers, 0, byDOM)
 	}
 	if endpoint, ok := cfg.VisionEndpoint(); ok {
 		c.wizard.Proposers = append(c.wizard.Proposers, wizard.ByModel(vision.NewModelReader(llm.New(endpoint))))

@@ -59,9 +59,9 @@ func showInGroups(screen view.Screen) func(doctor.Line) {
 	marks := map[doctor.Status]view.Mark{doctor.OK: view.Good, doctor.Warning: view.Doubtful, doctor.Failed: view.Bad}
 	group := ""
 	return func(l doctor.Line) {
-		switch {
-		case l.Channel == group:
-		case l.Channel == "":
+		switch l.Channel {
+		case group:
+		case "":
 			screen.Heading(view.Unmarked, "The run")
 		default:
 			screen.Heading(view.Unmarked, "By "+l.Channel)

@@ -1,15 +1,14 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
+	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/checks"
-	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/internal/workspace"
 )
 
@@ -19,27 +18,27 @@ type place struct {
 	inTerminal bool
 }
 
-func (s *session) findPlace(ctx context.Context) (place, error) {
-	state, err := s.link.Channel.Read(ctx)
-	if err != nil {
-		return place{}, err
-	}
+func (s *session) findPlace(ctx context.Context, state cursor.State) (place, error) {
 	here, err := workspace.Resolve(".")
 	if err != nil {
 		return place{}, badInput(err)
 	}
 	dir, warning := workspace.Locate(s.flags.workspace, state)
-	if warning != "" {
+	if s.flags.noWorkspace {
+		dir = ""
+	} else if warning != "" {
 		s.warning(warning)
 	}
 	p := place{dir: dir, inTerminal: s.cfg.Check.In == "terminal"}
-	hasTerminal := s.link.HasTerminal()
+	hasTerminal := s.link.HasTerminal(ctx)
 	switch {
 	case p.inTerminal && !hasTerminal:
 		return p, badInput(s.cfg.Problem("check.in", "checks are to run in Cursor's terminal, and none was found", "Open it (Ctrl+`), or set terminal_region"))
 	case p.dir != "" || p.inTerminal:
 	case hasTerminal && s.cfg.Check.In != "process":
 		p.inTerminal = true
+	case s.flags.noWorkspace:
+		return p, badInputf("this run's checks ran in Cursor's terminal, which is not in view: open it (Ctrl+`)")
 	case s.canAsk() && s.confirm(ctx, "It cannot be told which folder Cursor has open. Is it "+here+"?"):
 		p.dir = here
 	default:
@@ -53,27 +52,6 @@ func (s *session) findPlace(ctx context.Context) (place, error) {
 		s.warning("Checks run in Cursor's terminal, so they get its environment, only the output in view is read, and processes that they leave are not ended.")
 	}
 	return p, nil
-}
-
-// confirm asks a question whose answer is no unless the user says yes.
-func (a *app) confirm(ctx context.Context, question string) bool {
-	fmt.Fprint(a.err, view.Harmless(question), " [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.in).ReadString('\n') // no line is no
-		answer <- line
-	}()
-	select {
-	case line := <-answer:
-		return isYes(line)
-	case <-ctx.Done():
-		return false
-	}
-}
-
-func isYes(line string) bool {
-	line = strings.ToLower(strings.TrimSpace(line))
-	return line == "y" || line == "yes"
 }
 
 // vetChecks refuses checks that could not be logged and run as they were written.

@@ -49,7 +49,7 @@ func newRoot(a *app) *cobra.Command {
 	root.SetErr(a.err)
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the configuration `FILE` to use")
-	root.AddCommand(newRun(a), newCalibrate(a), newStop(a), newDoctor(a), newStatus(a), newRead(a), newConfig(a))
+	root.AddCommand(newRun(a), newResume(a), newCalibrate(a), newStop(a), newRollback(a), newDoctor(a), newStatus(a), newRead(a), newConfig(a), newPolicy(a))
 	return root
 }
 
@@ -89,6 +89,14 @@ func (a *app) registry() (registry.Registry, error) {
 
 // canAsk reports whether somebody is there to answer a question.
 func (a *app) canAsk() bool { return term.IsTerminal(int(a.in.Fd())) && view.On(a.err).Interactive() }
+
+// forPeople returns where to write for people, which with --json is not stdout.
+func (a *app) forPeople(asJSON bool) io.Writer {
+	if asJSON {
+		return a.err
+	}
+	return a.out
+}
 
 func (a *app) warn(text string) { fmt.Fprintln(a.err, "warning:", view.Harmless(text)) }
 

@@ -1,12 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,23 +15,34 @@ import (
 
 type runFlags struct {
 	sessionFlags
-	input, inputFile string
-	checks           []string
-	continueChat     bool
+	input, inputFile, tasks     string
+	checks                      []string
+	continueChat, knownFailures bool
 }
 
 func newRun(a *app) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run (-i TEXT | -f FILE) [flags]",
+		Use:   "run (-i TEXT | -f FILE | --tasks PLAN.md) [flags]",
 		Short: "Give Cursor a task, and go round until the tests pass",
 		Example: `  autocursor run -i "Build a Flask todo app"
-  autocursor run -f task.md --check "pytest -q" --check "ruff check ." -r 10`,
+  autocursor run -f task.md --check "pytest -q" --check "ruff check ." -r 10
+  autocursor run --tasks PLAN.md`,
 		Args: between(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := f.settings(a.in)
-			if err != nil {
-				return badInput(err)
+			if err := f.vet(cmd); err != nil {
+				return err
+			}
+			settings := orchestrator.Settings{
+				Checks: f.checks, Budget: f.budget(), Delay: orchestrator.Seconds(f.delay),
+				Continue: f.continueChat, KnownFailures: f.knownFailures, AllowTestChanges: f.allowTestChanges,
+			}
+			if f.tasks != "" {
+				return a.runTasks(cmd.Context(), f, settings)
+			}
+			var err error
+			if settings.Task, err = f.task(a.in); err != nil || settings.Validate() != nil {
+				return badInput(cmp.Or(err, settings.Validate()))
 			}
 			s, err := a.openSession(cmd.Context(), f.sessionFlags, settings.Checks)
 			if err != nil {
@@ -46,30 +56,16 @@ func newRun(a *app) *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVarP(&f.input, "input", "i", "", "the task, as `TEXT`")
 	flags.StringVarP(&f.inputFile, "input-file", "f", "", "a `FILE` that holds the task, or - for standard input")
+	flags.StringVar(&f.tasks, "tasks", "", "a Markdown checklist (`FILE`) to work through, one run for each open item")
 	flags.StringArrayVar(&f.checks, "check", nil, "a shell line (`CMD`) that must pass; repeatable (default: the project's tests)")
 	flags.StringVarP(&f.workspace, "workspace", "w", "", "the project's `DIR` (default: the one open in Cursor, if it can be told)")
 	flags.IntVarP(&f.maxRounds, "max-rounds", "r", orchestrator.DefaultMaxRounds, "stop after `N` rounds")
 	flags.DurationVar(&f.maxTime, "max-time", orchestrator.DefaultMaxTime, "stop after this `TIME`, such as 90m")
+	flags.IntVar(&f.maxTokens, "max-tokens", 0, "stop after `N` tokens of your own model")
+	flags.BoolVar(&f.knownFailures, "known-failures", false, "leave aside the tests that fail before round 1")
 	flags.BoolVar(&f.continueChat, "continue", false, "carry on in the open chat")
 	f.addShared(cmd)
 	return cmd
-}
-
-func (f runFlags) settings(stdin io.Reader) (orchestrator.Settings, error) {
-	task, err := f.task(stdin)
-	if err != nil {
-		return orchestrator.Settings{}, err
-	}
-	s := orchestrator.Settings{Task: task, Checks: f.checks, Continue: f.continueChat, Budget: f.budget(), Delay: orchestrator.Seconds(f.delay)}
-	switch {
-	case f.maxRounds < 1:
-		return s, fmt.Errorf("--max-rounds is %d: give 1 or more", f.maxRounds)
-	case f.maxTime < time.Second:
-		return s, fmt.Errorf("--max-time is %s: give a time such as 90m or 8h", f.maxTime)
-	case f.delay < 0 || f.delay > 24*60*60 || math.IsNaN(f.delay):
-		return s, fmt.Errorf("--delay is %g: give a number of seconds from 0 to 86400", f.delay)
-	}
-	return s, s.Validate()
 }
 
 func (f runFlags) task(stdin io.Reader) (string, error) {

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +19,8 @@ import (
 	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/llm"
+	"github.com/autocursor/autocursor/internal/notify"
+	"github.com/autocursor/autocursor/internal/plan"
 	"github.com/autocursor/autocursor/internal/policy"
 	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/internal/secrets"
@@ -24,32 +30,57 @@ import (
 
 // sessionFlags are those of every command that drives a run.
 type sessionFlags struct {
-	channel, workspace string
-	delay              float64
-	maxRounds          int
-	maxTime            time.Duration
-	json               bool
+	channel, workspace     string
+	delay                  float64
+	maxRounds, maxTokens   int
+	maxTime                time.Duration
+	allowTestChanges, json bool
+	// noWorkspace keeps a resumed run without the workspace that it began without.
+	noWorkspace bool
 }
 
 func (f *sessionFlags) addShared(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.allowTestChanges, "allow-test-changes", false, "accept changes that weaken existing tests")
 	cmd.Flags().Float64VarP(&f.delay, "delay", "d", 5, "`SECONDS` to count down before the first input")
 	addChannelFlag(cmd, &f.channel)
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the events as JSON, one a line")
 }
 
 func (f sessionFlags) budget() orchestrator.Budget {
-	return orchestrator.Budget{MaxRounds: f.maxRounds, MaxTime: orchestrator.InSeconds(f.maxTime)}
+	return orchestrator.Budget{MaxRounds: f.maxRounds, MaxTime: orchestrator.InSeconds(f.maxTime), MaxTokens: f.maxTokens}
+}
+
+func (f sessionFlags) vet(cmd *cobra.Command) error {
+	switch given := cmd.Flags().Changed; {
+	case given("max-rounds") && f.maxRounds < 1:
+		return badInputf("--max-rounds is %d: give 1 or more", f.maxRounds)
+	case given("max-time") && f.maxTime < time.Second:
+		return badInputf("--max-time is %s: give a time such as 90m or 8h", f.maxTime)
+	case f.maxTokens < 0:
+		return badInputf("--max-tokens is %d: give a number such as 500000", f.maxTokens)
+	case f.delay < 0 || f.delay > 24*60*60 || math.IsNaN(f.delay):
+		return badInputf("--delay is %g: give a number of seconds from 0 to 86400", f.delay)
+	}
+	return nil
 }
 
 // session is everything that a run needs, made ready before anything is sent.
 type session struct {
 	*app
-	flags  sessionFlags
-	cfg    *config.Config
-	runs   registry.Registry
-	masker *secrets.Masker
-	link   *link.Link
-	place  place
+	flags    sessionFlags
+	cfg      *config.Config
+	runs     registry.Registry
+	masker   *secrets.Masker
+	link     *link.Link
+	place    place
+	policy   policy.Policy
+	asker    *asker
+	notifier *notify.Notifier
+	driving  atomic.Bool
+	// plan is nil unless the runs are the tasks of a checklist.
+	plan *plan.Plan
+	// undo holds what close gives back, last first.
+	undo []func()
 	// loop gets the channel's notes. It is there before its run starts, so none is lost.
 	loop atomic.Pointer[orchestrator.Loop]
 }
@@ -76,20 +107,40 @@ func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []
 	if err := s.vetChecks(userChecks); err != nil {
 		return nil, badInput(err)
 	}
-	if s.link, err = connect(ctx, link.Options{Config: s.cfg, Channel: flags.channel, Workspace: s.flags.workspace, Note: s.note}); err != nil {
+	if s.link, err = a.connect(ctx, link.Options{Config: s.cfg, Channel: flags.channel, Workspace: s.flags.workspace, Note: s.note}); err != nil {
 		return nil, err
 	}
-	if s.place, err = s.findPlace(ctx); err == nil {
-		err = s.preflight(ctx, userChecks)
-	}
-	if err != nil {
+	s.undo = append(s.undo, s.link.Close)
+	if err := s.settleIn(ctx, userChecks); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *session) close() { s.link.Close() }
+func (s *session) settleIn(ctx context.Context, userChecks []string) error {
+	state, err := s.link.Channel.Read(ctx)
+	if err != nil {
+		return err
+	}
+	if s.place, err = s.findPlace(ctx, state); err != nil {
+		return err
+	}
+	if s.policy, err = policy.New(s.place.dir, policy.Rules{Allow: s.cfg.Policy.Allow, Ask: s.cfg.Policy.Ask, Deny: s.cfg.Policy.Deny}); err != nil {
+		return badInputf("%s: %w", s.cfg.Path, err)
+	}
+	if err := cmp.Or(s.claim(state), s.preflight(ctx, userChecks)); err != nil {
+		return err
+	}
+	s.asker = s.listenForAnswers()
+	return s.standWatch()
+}
+
+func (s *session) close() {
+	for _, undo := range slices.Backward(s.undo) {
+		undo()
+	}
+}
 
 func (s *session) note(n cursor.Note) { s.loop.Load().Note(n) }
 
@@ -102,6 +153,12 @@ func (s *session) start(ctx context.Context, settings orchestrator.Settings) (or
 		return orchestrator.End{}, badInputf("the log cannot be made: %w", err)
 	}
 	defer log.Close()
+	if s.plan != nil {
+		if err := s.plan.SaveIn(journal.FilesOf(log.Path())); err != nil {
+			return orchestrator.End{}, err
+		}
+	}
+	settings.Stall, settings.AskTime = orchestrator.InSeconds(s.cfg.Stall), orchestrator.InSeconds(s.cfg.Policy.Timeout)
 	start := orchestrator.Start{Settings: settings, Log: log.Path(), Name: journal.NameOf(log.Path()), Workspace: s.place.dir, Setup: s.setup()}
 	return s.drive(ctx, log, start.Name, s.newOutput(), func(ctx context.Context, loop *orchestrator.Loop) (orchestrator.End, error) {
 		return loop.Run(ctx, start)
@@ -114,6 +171,7 @@ func (s *session) drive(ctx context.Context, log *journal.Writer, name string, o
 ) (orchestrator.End, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	defer s.loop.Store(&orchestrator.Loop{}) // for a plan's next task
 	loop, files := s.loop.Load(), journal.FilesOf(log.Path())
 	if err := s.equip(ctx, loop, name, files); err != nil {
 		return orchestrator.End{}, badInput(err)
@@ -136,12 +194,13 @@ func (s *session) drive(ctx context.Context, log *journal.Writer, name string, o
 	s.link.SavePicturesIn(files)
 	defer s.link.WatchCorners(orchestrator.Seconds(s.flags.delay).Duration(), stop)()
 	defer out.animate()()
+	s.driving.Store(true)
+	defer s.driving.Store(false)
 	return begin(ctx, loop)
 }
 
 func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, files string) error {
-	loop.Channel, loop.Mask = s.link.Channel, s.masker.Mask
-	loop.Policy = policy.Policy{Workspace: s.place.dir}
+	loop.Channel, loop.Mask, loop.Policy = s.link.Channel, s.masker.Mask, s.policy
 	if endpoint, ok := s.cfg.LLMEndpoint(); ok {
 		loop.Model = llm.New(endpoint)
 	}
@@ -154,7 +213,7 @@ func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, file
 	if s.place.dir == "" {
 		return nil
 	}
-	ws, err := workspace.Open(ctx, workspace.Options{Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask})
+	ws, err := workspace.Open(ctx, workspace.Options{Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect})
 	if err == nil {
 		loop.Workspace = ws
 	}
@@ -162,16 +221,31 @@ func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, file
 }
 
 func (s *session) processChecker(recorder checks.Recorder) checks.Process {
-	var withheld []string
-	for name := range s.cfg.Secrets() {
-		withheld = append(withheld, name)
+	p := checks.Process{Dir: s.place.dir, Timeout: s.cfg.Check.Timeout, Recorder: recorder}
+	for name, value := range s.cfg.Secrets() {
+		if p.Withheld = append(p.Withheld, name); slices.Contains(s.cfg.Check.Env, name) {
+			p.Granted = append(p.Granted, name+"="+value)
+		}
 	}
-	return checks.Process{Dir: s.place.dir, Timeout: s.cfg.Check.Timeout, Withheld: withheld, Recorder: recorder}
+	return p
 }
 
-// setup says what was chosen, for the heading of a run.
+// The entries of a run's setup that resume reads back.
+const (
+	setupChannel = "channelFlag"
+	setupConfig  = "config"
+	setupPlan    = "plan"
+)
+
+// setup says what was chosen, for the heading of a run and for resuming it.
 func (s *session) setup() map[string]string {
-	setup := map[string]string{"channel": s.link.Name, "reader": s.link.Reader, "judge": "the checks and rules; no model"}
+	setup := map[string]string{"channel": s.link.Name, "reader": s.link.Reader, "judge": "the checks and rules; no model", setupChannel: s.flags.channel}
+	if s.cfg.Exists {
+		setup[setupConfig], _ = filepath.Abs(s.cfg.Path) // without it, a resumed run looks in the usual places
+	}
+	if s.plan != nil {
+		setup[setupPlan] = fmt.Sprintf("%s, task %d of %d", s.plan.Path, len(s.plan.Results)+1, len(s.plan.Tasks))
+	}
 	if endpoint, ok := s.cfg.LLMEndpoint(); ok {
 		setup["judge"] = endpoint.String()
 	}

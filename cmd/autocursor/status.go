@@ -26,9 +26,12 @@ func newStatus(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			l, err := connect(cmd.Context(), link.Options{Config: cfg, Channel: channel, Note: func(n cursor.Note) {
-				if n.Kind == cursor.NoteWarning {
+			l, err := a.connect(cmd.Context(), link.Options{Config: cfg, Channel: channel, Note: func(n cursor.Note) {
+				switch n.Kind {
+				case cursor.NoteWarning:
 					a.warn(n.Text)
+				case cursor.NoteSwitch:
+					fmt.Fprintln(a.err, view.Harmless(fmt.Sprintf("Switched from %s to %s: %s", n.From, n.To, n.Text)))
 				}
 			}})
 			if err != nil {

@@ -18,7 +18,7 @@ func (p Process) environment(ctx context.Context, command string) []string {
 	// CI keeps runners out of watch mode. Python's cached bytecode is dated to the
 	// second, so it can outlive a quick edit.
 	env := []string{"CI=true", "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1"}
-	env = append(env, p.inherited()...)
+	env = slices.Concat(env, p.inherited(), p.Granted)
 	path, venv := p.searchPath(ctx, command)
 	if venv != "" {
 		env = append(env, "VIRTUAL_ENV="+venv)

@@ -23,6 +23,8 @@ type Process struct {
 	Timeout time.Duration
 	// Withheld names the variables that checks do not get.
 	Withheld []string
+	// Granted holds more variables for them, as NAME=value.
+	Granted []string
 	Recorder Recorder
 }
 

@@ -55,6 +55,7 @@ type Options struct {
 // rehearsals has a line for each channel.
 var rehearsals = map[string]func(*visit, context.Context){
 	"screen": (*visit).screen,
+	"cdp":    (*visit).cdp,
 }
 
 // visit is one rehearsal.
@@ -63,6 +64,7 @@ type visit struct {
 	link    link.Options
 	report  Report
 	channel string // the one being looked at
+	lost    bool   // it has failed, though that was shown as a warning
 
 	// What the channels have learnt of Cursor.
 	state       cursor.State
@@ -83,13 +85,15 @@ func Examine(ctx context.Context, opts Options) (Report, error) {
 		return v.report, err
 	}
 	for _, v.channel = range names {
-		if rehearsals[v.channel](v, ctx); !v.failed() {
+		v.lost = false
+		if rehearsals[v.channel](v, ctx); !v.failed() && !v.lost {
 			v.report.Channels = append(v.report.Channels, v.channel)
 		}
 	}
 	v.channel = ""
 	v.judge(ctx)
 	v.project(ctx)
+	v.night(ctx)
 	v.report.Ready = len(v.report.Channels) > 0 && !v.failed()
 	return v.report, nil
 }
@@ -121,6 +125,9 @@ func (v *visit) failed() bool {
 }
 
 func (v *visit) say(name string, status Status, text, fix string) {
+	if status == Failed && v.channel != "" && len(v.report.Channels) > 0 { // a run can do without this channel
+		status, v.lost = Warning, true
+	}
 	line := Line{name, v.channel, status, text, fix}
 	v.report.Checks = append(v.report.Checks, line)
 	v.Show(line)

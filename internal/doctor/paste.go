@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -17,6 +18,7 @@ func (v *visit) paste(ctx context.Context, channel cursor.Channel) {
 	defer cancel()
 	state, err := channel.Read(ctx)
 	if err == nil && (state.AgentStatus != cursor.Unknown || v.state.Channel == "") {
+		state.Workspace = cmp.Or(state.Workspace, v.state.Workspace)
 		v.state = state
 	}
 	if state.AgentStatus.Busy() || state.AgentStatus == cursor.WaitingApproval {

@@ -25,7 +25,7 @@ import (
 	"github.com/autocursor/autocursor/regions"
 )
 
-const patience = 3 * time.Minute
+const patience = 90 * time.Second
 
 var (
 	program string // the built autocursor
@@ -83,6 +83,9 @@ func newUser(t testing.TB) *user {
 		t.Fatal(err)
 	}
 	u.env = []string{"HOME=" + u.home, "AUTOCURSOR_HOME=" + u.home, "PATH=/usr/bin:/bin", "LANG=C.UTF-8"}
+	for _, bus := range []string{"SESSION", "SYSTEM"} { // no test reaches the machine's own
+		u.env = append(u.env, "DBUS_"+bus+"_BUS_ADDRESS=unix:path="+filepath.Join(root, "no-bus"))
+	}
 	return u
 }
 

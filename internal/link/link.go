@@ -2,15 +2,20 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/channel/cdp"
+	"github.com/autocursor/autocursor/internal/channel/failover"
 	"github.com/autocursor/autocursor/internal/channel/screen"
 	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/title"
 )
 
 // Auto stands for the configured channels.
@@ -19,6 +24,7 @@ const Auto = "auto"
 // openers has a line for each channel.
 var openers = map[string]func(*Link, context.Context) (cursor.Channel, error){
 	"screen": (*Link).openScreen,
+	"cdp":    (*Link).openCDP,
 }
 
 var channelNames = []string{Auto, "screen", "cdp", "hooks", "acp", "cloud"}
@@ -29,7 +35,23 @@ type Options struct {
 	Channel   string
 	Workspace string // "" if the user named none
 	Note      func(cursor.Note)
+	// Choose, if set, asks the user which of several windows is meant.
+	Choose func(ctx context.Context, windows []cursor.Window) (id string, err error)
+
+	project string // in the title of the window that another channel has taken
 }
+
+// folder is what tells Cursor's windows apart.
+func (o Options) folder() string {
+	if o.Workspace != "" {
+		return o.Workspace
+	}
+	here, _ := os.Getwd() // it is only a hint
+	return here
+}
+
+// window is text that the title of the window must hold.
+func (o Options) window() string { return cmp.Or(o.Config.Screen.Window, o.project) }
 
 // Names returns the channels to try, in order.
 func (o Options) Names() ([]string, error) {
@@ -42,7 +64,7 @@ func (o Options) Names() ([]string, error) {
 	}
 	built := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return openers[name] == nil })
 	if len(built) == 0 {
-		return nil, fmt.Errorf("this version has no %s channel: use screen", strings.Join(wanted, " or "))
+		return nil, fmt.Errorf("this version has no %s channel: use screen or cdp", strings.Join(wanted, " or "))
 	}
 	return built, nil
 }
@@ -53,28 +75,87 @@ type Link struct {
 	// Name and Reader say what was chosen, in words for the user.
 	Name, Reader string
 
-	opts    Options
-	screen  *screen.Channel // nil unless it is among the channels
-	closers []func() error
+	opts     Options
+	screen   *screen.Channel // nil unless it is among the channels
+	cdp      *cdp.Channel
+	pictures string // the folder for screenshots
+	closers  []func() error
 }
 
-// Open opens the first of the wanted channels that works. Every error is the user's to mend.
+// Open opens the wanted channels, and makes one of them. One that cannot be opened
+// now is tried again when it is needed. Every error is the user's to mend.
 func Open(ctx context.Context, opts Options) (*Link, error) {
 	names, err := opts.Names()
 	if err != nil {
 		return nil, err
 	}
 	l := &Link{opts: opts}
+	var members []failover.Member
+	var open []string
 	var problems []error
 	for _, name := range names {
-		channel, err := openers[name](l, ctx)
-		if err == nil {
-			l.Channel, l.Name = channel, name
-			return l, nil
+		m := failover.Member{Name: name, Open: func(ctx context.Context) (cursor.Channel, error) { return openers[name](l, ctx) }}
+		if m.Channel, err = m.Open(ctx); err != nil {
+			problems = append(problems, channelError{name, err})
+		} else if open = append(open, name); len(open) == 1 && len(names) > 1 {
+			l.keepToWindowOf(ctx, m.Channel)
 		}
-		problems = append(problems, err)
+		members = append(members, m)
 	}
-	return nil, errors.Join(problems...)
+	l.opts.Choose = nil // by the time of a later try, the user has gone
+	switch {
+	case len(open) == 0 && len(names) == 1:
+		return nil, err
+	case len(open) == 0:
+		return nil, fmt.Errorf("Cursor cannot be reached.\n%w", errors.Join(problems...))
+	case len(names) == 1:
+		l.Channel = members[0].Channel
+	default:
+		l.Channel = failover.New(members, opts.Note)
+	}
+	if i := slices.IndexFunc(problems, isMistake); i >= 0 {
+		l.Close()
+		return nil, errors.Unwrap(problems[i])
+	}
+	l.Name = describe(open, problems)
+	return l, nil
+}
+
+type channelError struct {
+	name string
+	err  error
+}
+
+func (e channelError) Error() string { return "By " + e.name + ": " + e.err.Error() }
+func (e channelError) Unwrap() error { return e.err }
+
+// isMistake holds for a fault in the user's files, which another channel must not paper over.
+func isMistake(err error) bool {
+	return errors.As(err, new(*config.Error)) || errors.As(err, new(*cdp.SelectorsError))
+}
+
+func describe(open []string, problems []error) string {
+	text := open[0]
+	if len(open) > 1 {
+		text += ", with " + strings.Join(open[1:], " and ") + " standing by"
+	}
+	for _, err := range problems {
+		e, _ := errors.AsType[channelError](err)
+		cause, _, _ := strings.Cut(e.err.Error(), ": ")
+		text += fmt.Sprintf("\nnot %s for now: %s", e.name, cause)
+	}
+	return text
+}
+
+// keepToWindowOf makes the channels that are opened later take the same window.
+func (l *Link) keepToWindowOf(ctx context.Context, first cursor.Channel) {
+	state, _ := first.Read(ctx) // with no title there is nothing to keep to
+	l.opts.project, l.opts.Choose = title.Project(state.WindowTitle()), nil
+}
+
+// HasTerminal reports whether checks could run in Cursor's terminal.
+func (l *Link) HasTerminal(ctx context.Context) bool {
+	return l.screen != nil && l.screen.HasTerminal() || l.cdp != nil && l.cdp.HasTerminal(ctx)
 }
 
 // Close gives everything back. By then a run has its outcome, and nothing could be done about a failure.

@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
@@ -11,21 +10,12 @@ import (
 	"github.com/autocursor/autocursor/internal/desktop"
 )
 
-// folder is what tells Cursor's windows apart.
-func (o Options) folder() string {
-	if o.Workspace != "" {
-		return o.Workspace
-	}
-	here, _ := os.Getwd() // it is only a hint
-	return here
-}
-
 // ForScreen returns the screen channel's options.
 func (o Options) ForScreen(desk desktop.Desktop, eyes Eyes) screen.Options {
 	cfg := o.Config
 	return screen.Options{
 		Desktop: desk, Regions: cfg.Regions, Anchor: cfg.Anchor.Bounds(), Reader: eyes.Reader, OCR: eyes.OCR,
-		Window: cfg.Screen.Window, Workspace: o.folder(), Quiet: cfg.Screen.Quiet, Keys: screen.Keys(cfg.Screen.Keys), Note: o.Note,
+		Window: o.window(), Workspace: o.folder(), Quiet: cfg.Screen.Quiet, Keys: screen.Keys(cfg.Screen.Keys), Note: o.Note,
 	}
 }
 
@@ -52,15 +42,13 @@ func (l *Link) openScreen(ctx context.Context) (cursor.Channel, error) {
 		return nil, err
 	}
 	l.closers, l.Reader = append(l.closers, desk.Close), eyes.Name
+	l.SavePicturesIn(l.pictures)
 	return l.screen, nil
 }
 
-// HasTerminal reports whether checks could run in Cursor's terminal.
-func (l *Link) HasTerminal() bool { return l.screen != nil && l.screen.HasTerminal() }
-
 // SavePicturesIn has screenshots kept from now on.
 func (l *Link) SavePicturesIn(dir string) {
-	if l.screen != nil {
+	if l.pictures = dir; l.screen != nil {
 		l.screen.SavePicturesIn(dir)
 	}
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -50,6 +51,28 @@ func (p *Plan) Next() (orchestrator.Settings, bool) {
 		s.MaxTokens -= spent.Usage.Total()
 	}
 	return s, true
+}
+
+// Checks returns the checks of all tasks.
+func (p *Plan) Checks() []string {
+	all := slices.Clone(p.Settings.Checks)
+	for _, t := range p.Tasks {
+		all = append(all, t.Checks...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(all)))
+}
+
+// Rebudget gives the plan the budgets that are set in b, and returns the share of the task under way.
+func (p *Plan) Rebudget(b orchestrator.Budget) orchestrator.Budget {
+	s, spent := &p.Settings, p.spent()
+	if b.MaxTime > 0 {
+		s.MaxTime, b.MaxTime = b.MaxTime, max(1, b.MaxTime-spent.Took)
+	}
+	if b.MaxTokens > 0 {
+		s.MaxTokens, b.MaxTokens = b.MaxTokens, max(1, b.MaxTokens-spent.Usage.Total())
+	}
+	s.MaxRounds = cmp.Or(b.MaxRounds, s.MaxRounds)
+	return b
 }
 
 func (p *Plan) halted() bool {

@@ -54,13 +54,19 @@ func (r Registry) Entries() ([]Entry, error) {
 		if !ok {
 			continue
 		}
-		var e Entry
-		if data, err := os.ReadFile(r.path(name)); err == nil && json.Unmarshal(data, &e) == nil {
+		if e, ok := r.Find(name); ok {
 			entries = append(entries, e)
 		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return a.StartedAt.Compare(b.StartedAt) })
 	return entries, nil
+}
+
+// Find returns the run of that name.
+func (r Registry) Find(name string) (e Entry, ok bool) {
+	data, err := os.ReadFile(r.path(name))
+	ok = err == nil && json.Unmarshal(data, &e) == nil
+	return e, ok
 }
 
 // Latest returns the run that started or resumed last and still has its log.

@@ -1,6 +1,9 @@
 package view
 
-import "charm.land/lipgloss/v2"
+import (
+	"charm.land/lipgloss/v2"
+	"github.com/autocursor/autocursor/orchestrator"
+)
 
 // Mark is how a finding stands.
 type Mark int
@@ -12,6 +15,17 @@ const (
 	Doubtful
 	Bad
 )
+
+// MarkOf returns the mark of an outcome.
+func MarkOf(outcome orchestrator.Outcome) Mark {
+	switch outcome {
+	case orchestrator.Done:
+		return Good
+	case orchestrator.Errored:
+		return Bad
+	}
+	return Doubtful
+}
 
 var marks = map[Mark]struct {
 	sign  string

@@ -15,7 +15,7 @@ import (
 const stepWaiting = "waiting"
 
 // setupLabels are the entries of Start.Setup that are meant for people.
-var setupLabels = []string{"channel", "reader", "judge", "checks in"}
+var setupLabels = []string{"plan", "channel", "reader", "judge", "checks in"}
 
 // line writes one timed line.
 func (v *Run) line(style lipgloss.Style, mark, format string, args ...any) {
@@ -99,7 +99,7 @@ func (v *Run) open(title string, setup map[string]string, delay orchestrator.Sec
 
 func (v *Run) tellSeen(b orchestrator.Seen) {
 	before := v.seen
-	v.seen = b
+	v.seen, v.asking = b, v.asking && len(b.Approvals) > 0
 	switch {
 	case b.Status == before.Status:
 	case b.Status == cursor.Unknown:
@@ -166,7 +166,7 @@ func (v *Run) tellOrder(b orchestrator.Order) {
 }
 
 func (v *Run) tellApproval(b orchestrator.Approval) {
-	if b.Allow {
+	if v.asking = false; b.Allow {
 		v.line(good, "+", "approved `%s`", oneLine(b.Subject, 200))
 	} else {
 		v.line(warn, "-", "refused `%s`", oneLine(b.Subject, 200))
@@ -177,7 +177,10 @@ func (v *Run) tellApproval(b orchestrator.Approval) {
 func (v *Run) tellAlert(b orchestrator.Alert) {
 	switch b.Kind {
 	case orchestrator.DecisionAlert:
-		v.line(warn, "?", "%s", b.Text)
+		if v.line(warn, "?", "%s", b.Text); v.CanAnswer {
+			v.asking = true
+			v.detail("Type y to approve it or n to refuse it, then Enter.")
+		}
 	case orchestrator.HelpAlert:
 		v.line(warn, "!", "%s", b.Text)
 	default:

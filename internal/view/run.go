@@ -19,6 +19,8 @@ import (
 type Run struct {
 	// Hint is shown below the heading, such as how to stop.
 	Hint string
+	// CanAnswer means that the user can answer an approval by typing.
+	CanAnswer bool
 	// Next gives the commands to show below the summary, by label.
 	Next func(orchestrator.End) [][2]string
 
@@ -33,6 +35,7 @@ type Run struct {
 	seen    orchestrator.Seen
 	reply   *orchestrator.Replied // the latest reading, until it has proved to be the last
 	paused  bool
+	asking  bool // the status line would wipe out what the user types
 	spaced  bool // the last line is blank
 	ticks   int
 	drawn   bool // the status line is up
@@ -47,7 +50,7 @@ func (v *Run) Recall(e orchestrator.Event) {
 	defer v.mu.Unlock()
 	v.history.Add(e)
 	if p, ok := e.Body.(orchestrator.Prompt); ok {
-		v.round = p.Round
+		v.round, v.purpose = p.Round, p.Purpose
 	}
 }
 
@@ -89,7 +92,7 @@ var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
 func (v *Run) draw(now time.Time) {
 	s := v.screen
-	if !s.Interactive() || v.step == "" {
+	if !s.Interactive() || v.step == "" || v.asking {
 		return
 	}
 	parts := []string{v.step}

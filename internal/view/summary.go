@@ -11,13 +11,7 @@ const maxQuotedLines = 40
 
 func (v *Run) summary(end orchestrator.End) {
 	s := v.screen
-	style, mark := warn, "!"
-	switch end.Outcome {
-	case orchestrator.Done:
-		style, mark = good, "✓"
-	case orchestrator.Errored:
-		style, mark = bad, "✗"
-	}
+	style, mark := marks[MarkOf(end.Outcome)].style, marks[MarkOf(end.Outcome)].sign
 	v.space()
 	reason := end.Reason
 	if end.Outcome == orchestrator.Done && reason == strings.ReplaceAll(v.lastChecks(), "\n", "; ") {

@@ -18,6 +18,8 @@ const (
 	grace = 1500 * time.Millisecond
 	// probeEvery spaces out the looks through the other channels.
 	probeEvery = 3 * time.Second
+	// reopenEvery does the same for opening one, which costs more, while the one in use is well.
+	reopenEvery = time.Minute
 	// A preferred channel returns when it has been well for firstHold. Each relapse
 	// doubles that up to lastHold, and one that has served for lastHold is forgiven.
 	firstHold = 10 * time.Second
@@ -36,6 +38,7 @@ type member struct {
 	Member
 	why       string    // why it could not be used when it was last tried
 	wellSince time.Time // zero unless it was well at every look since then
+	triedAt   time.Time // when it was last opened, or that failed
 	hold      time.Duration
 	warned    bool
 }
@@ -60,7 +63,7 @@ var _ cursor.Channel = (*Channel)(nil)
 func New(members []Member, note func(cursor.Note)) *Channel {
 	c := &Channel{note: note, activeAt: time.Now()}
 	for _, m := range members {
-		c.members = append(c.members, &member{Member: m, hold: firstHold})
+		c.members = append(c.members, &member{Member: m, triedAt: time.Now(), hold: firstHold})
 		if c.active == nil && m.Channel != nil {
 			c.active = c.members[len(c.members)-1]
 		}
@@ -169,6 +172,9 @@ func (c *Channel) comeBack(ctx context.Context, state cursor.State) cursor.State
 		if m == c.active {
 			break
 		}
+		if m.Channel == nil && time.Since(m.triedAt) < reopenEvery {
+			continue
+		}
 		// A card stays with the channel that has shown it, and two that disagree are not both well.
 		other, ok := c.probe(ctx, m)
 		agree := other.AgentStatus.Busy() && state.AgentStatus.Busy() || other.AgentStatus == cursor.Idle && state.AgentStatus == cursor.Idle
@@ -187,6 +193,7 @@ func (c *Channel) probe(ctx context.Context, m *member) (cursor.State, bool) {
 	var err error
 	if m.Channel == nil {
 		var opened cursor.Channel
+		m.triedAt = time.Now()
 		if opened, err = m.Open(ctx); err == nil {
 			m.Channel = opened
 		}

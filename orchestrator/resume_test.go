@@ -1,0 +1,126 @@
+package orchestrator_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	. "github.com/autocursor/autocursor/orchestrator" //nolint:revive // the tests read better in the package's own words
+)
+
+// invent makes up a night from a seed.
+func (w *world) invent(seed uint64) Settings {
+	r := rand.New(rand.NewPCG(seed, 1))
+	troubles := []beat{
+		working(time.Minute), asks("pytest -x"), asks("sudo true"), asks("curl x"), blind(time.Minute),
+		fails("Connection failed", true), fails("Rate limit: try again in 5 minutes", true),
+	}
+	w.byRound, w.scripts = true, fiddles(3)
+	w.scripts = append(w.scripts[:r.IntN(4)], []script{fixes, fixes, idles, {edits: map[string]string{"failing": "", "bent": "b was skipped"}}}[r.IntN(4)])
+	for i := range w.scripts {
+		w.scripts[i].beats = []beat{working(time.Second), troubles[r.IntN(len(troubles))], working(time.Second)}
+	}
+	if r.IntN(2) == 0 {
+		w.messages = []cursor.Message{{Type: cursor.AssistantMessage, Text: "An old reply"}}
+	}
+	if r.IntN(2) == 0 {
+		w.model = func(string, string) string { return `{"task_complete":true,"missing":"","instructions":"Go on."}` }
+	}
+	lost := 1 + r.IntN(4)
+	w.onSend = func(attempt int) (bool, cursor.Result, error) {
+		if attempt == lost {
+			return seed%2 == 0, cursor.Result{Delivery: cursor.Unconfirmed}, nil
+		}
+		return true, cursor.Result{Delivery: cursor.Sent}, nil
+	}
+	return Settings{Checks: pytest, Budget: Budget{MaxRounds: 2 + r.IntN(4)}}
+}
+
+type killed struct{}
+
+// The ways to stop a run at its nth event.
+var breaks = map[string]func(w *world, n int, cancel func()){
+	"killed before it is logged": func(w *world, n int, _ func()) {
+		w.onEvent = func(Event) error {
+			if len(w.events) == n {
+				panic(killed{})
+			}
+			return nil
+		}
+	},
+	"killed after it is logged": func(w *world, n int, _ func()) {
+		w.afterEvent = func() {
+			if len(w.events) == n {
+				panic(killed{})
+			}
+		}
+	},
+	"interrupted": func(w *world, n int, cancel func()) {
+		w.afterEvent = func() {
+			if len(w.events) == n {
+				cancel()
+			}
+		}
+	},
+}
+
+func (w *world) runUntilKilled(ctx context.Context, s Settings) {
+	defer func() {
+		if p := recover(); p != nil && p != (killed{}) {
+			panic(p)
+		}
+	}()
+	w.runIn(ctx, s)
+}
+
+func TestARunThatIsStoppedAfterAnyEventResumesToTheSameOutcome(t *testing.T) {
+	for seed := range uint64(12) {
+		var want End
+		var events int
+		inWorld(t, func(w *world) { want, events = w.run(w.invent(seed)), len(w.events) })
+		for how, stop := range breaks {
+			for n := 1; n < events; n++ {
+				inWorld(t, func(w *world) {
+					ctx, cancel := context.WithCancel(w.t.Context())
+					defer cancel()
+					settings := w.invent(seed)
+					stop(w, n, cancel)
+					w.runUntilKilled(ctx, settings)
+					w.onEvent, w.afterEvent = nil, nil
+					time.Sleep(time.Duration(n%3) * 10 * time.Hour) // a break comes out of no budget
+
+					got, where := w.resume(Resumed{}), fmt.Sprintf("seed %d, event %d, %s", seed, n, how)
+					if got.Outcome != want.Outcome || got.Rounds != want.Rounds {
+						w.t.Fatalf("%s: %s after %d rounds (%s), want %s after %d", where, got.Outcome, got.Rounds, got.Reason, want.Outcome, want.Rounds)
+					}
+					var markers []string
+					for _, p := range w.prompts {
+						markers = append(markers, p[:strings.IndexByte(p, '\n')])
+					}
+					if len(slices.Compact(slices.Sorted(slices.Values(markers)))) != len(markers) || how != "interrupted" && len(markers) != want.Rounds {
+						w.t.Fatalf("%s: Cursor got %q", where, markers)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestAResumedRunHasTheTimeThatWasLeft(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(working(100 * time.Hour))}
+		ctx, cancel := context.WithCancel(w.t.Context())
+		time.AfterFunc(40*time.Minute, cancel)
+		w.runIn(ctx, Settings{Checks: pytest, Budget: Budget{MaxTime: 3600}})
+		time.Sleep(24 * time.Hour)
+		began := time.Now()
+		if end := w.resume(Resumed{}); end.Outcome != MaxTime || time.Since(began).Round(time.Minute) != 20*time.Minute {
+			w.t.Errorf("%s after %s", end.Outcome, time.Since(began))
+		}
+	})
+}
