@@ -7,10 +7,13 @@ import (
 
 var (
 	windowsProgram = regexp.MustCompile(`(?:^|[;&|]\s*)(?:\. )?(?:\.|[\w.-]+\\(?:Scripts|\.bin))(?:\\[\w.-]+)+`)
-	windowsPath    = regexp.MustCompile(`(?:^|[\s=>,])(?:["']?(?:[A-Za-z]:|\.\.?|~|%\w+%|\$\{?\w+\}?)\\\S*|[\w./-]+\\[\w.*][\w.*\\-]*|\\[\w\\]{3}\S*)`)
+	windowsPath    = regexp.MustCompile(`(?:^|[\s=>,])(?:["']?(?:[A-Za-z]:|\.\.?|~|%\w+%|\$\{?\w+\}?)\\\S*|["']?[\w./\\-]+\\\.(?:\.|env|git|ssh|aws)[\w./*\\-]*|\\[\w\\]{3}\S*)`)
+	// In a command that moves or removes files, any backslash may be part of a path.
+	windowsRemoval = regexp.MustCompile(`(?i)\b(?:del|erase|rd|ri|rm|rmdir|remove-item|move|move-item|copy|copy-item)\s[^;&|\n]*`)
 	setsEnv        = regexp.MustCompile(`(?i)\$env:(\w+)\s*=\s*`)
 	getsEnv        = regexp.MustCompile(`(?i)\$env:(\w+)`)
 	userProfile    = regexp.MustCompile(`(?i)%(?:USERPROFILE|HOMEPATH)%`)
+	separator      = regexp.MustCompile(`\\[\w.*]`)
 	noOutput       = regexp.MustCompile(`>\s*\$null\b`)
 )
 
@@ -27,6 +30,9 @@ func readings(line string) []string {
 			return word // an escaped quote
 		}
 		return slashes(word)
+	})
+	windows = windowsRemoval.ReplaceAllStringFunc(windows, func(command string) string {
+		return separator.ReplaceAllStringFunc(command, slashes)
 	})
 	if windows == line {
 		return []string{line}
