@@ -7,6 +7,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"image"
 	"time"
 )
@@ -60,16 +61,23 @@ type Windows interface {
 	Activate(id WindowID) error
 }
 
+// ErrWrongWindow means that input was withheld, because another window would have got it.
+var ErrWrongWindow = errors.New("the input would go to another window")
+
 // Input acts as the mouse and the keyboard. No key or button stays down between calls.
+//
+// Click, Scroll and Press name the window that they are meant for, and give
+// ErrWrongWindow unless it would get them. A back end makes the check and the
+// input one step if its platform can, and otherwise puts nothing between them.
 type Input interface {
 	Move(to image.Point) error
 	// Nudge moves the pointer by a pixel and back, so a move of the user's is not undone.
 	Nudge() error
-	Click(at image.Point) error
+	Click(in WindowID, at image.Point) error
 	// Scroll turns the wheel by a number of notches, downwards if positive.
-	Scroll(at image.Point, notches int) error
+	Scroll(in WindowID, at image.Point, notches int) error
 	// Press presses and releases a chord, whatever the keyboard's layout.
-	Press(chord Chord) error
+	Press(in WindowID, chord Chord) error
 }
 
 // Clipboard lends the user's clipboard.

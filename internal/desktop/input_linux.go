@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"slices"
@@ -27,19 +28,54 @@ func (d *x11) give(events func()) error {
 	return nil
 }
 
+// giveIf sends events only if they would arrive. The server attends to no other
+// program from the check to the last event, so no window can come up in between.
+func (d *x11) giveIf(arrives func() (bool, error), events func()) (err error) {
+	xproto.GrabServer(d.x)
+	defer func() { err = cmp.Or(err, xproto.UngrabServerChecked(d.x).Check()) }()
+	if ok, err := arrives(); !ok {
+		return cmp.Or(err, ErrWrongWindow)
+	}
+	return d.give(events)
+}
+
+// takesKeys reports whether the window has the focus, and nothing overrides that.
+func (d *x11) takesKeys(id WindowID) (bool, error) {
+	if grabbed, err := d.Grabbed(); grabbed || err != nil {
+		return false, err
+	}
+	return d.Focused(id)
+}
+
+// takesClick reports whether the window is on top at a point.
+func (d *x11) takesClick(id WindowID, at image.Point) (bool, error) {
+	frame, err := d.frame(xproto.Window(id))
+	if err != nil {
+		return false, err
+	}
+	top, err := xproto.TranslateCoordinates(d.x, d.root, d.root, int16(at.X), int16(at.Y)).Reply()
+	if err != nil {
+		return false, fmt.Errorf("finding the window at %v: %w", at, err)
+	}
+	return top.Child == frame || d.isTooltip(top.Child), nil
+}
+
 func (d *x11) fake(event, detail byte, at image.Point) {
 	xtest.FakeInput(d.x, event, detail, xproto.TimeCurrentTime, d.root, int16(at.X), int16(at.Y), 0)
 }
 
-func (d *x11) clickButton(at image.Point, button byte, times int) error {
-	return d.give(func() {
+func (d *x11) clickButton(in WindowID, at image.Point, button byte, times int) error {
+	err := d.giveIf(func() (bool, error) { return d.takesClick(in, at) }, func() {
 		d.moveTo(at)
 		for range times {
 			d.fake(xproto.ButtonPress, button, at)
 			d.fake(xproto.ButtonRelease, button, at)
 		}
-		d.awaitRelease()
 	})
+	if err != nil {
+		return err
+	}
+	return d.give(d.awaitRelease) // only now can the window manager let the click through
 }
 
 func (d *x11) moveTo(at image.Point) {
@@ -70,23 +106,23 @@ func (d *x11) Nudge() error {
 	})
 }
 
-func (d *x11) Click(at image.Point) error {
+func (d *x11) Click(in WindowID, at image.Point) error {
 	button := byte(leftButton)
 	// On a left-handed mouse, another button is the first.
 	if mapping, err := xproto.GetPointerMapping(d.x).Reply(); err == nil {
 		button = byte(max(slices.Index(mapping.Map, leftButton), 0) + 1)
 	}
-	return d.clickButton(at, button, 1)
+	return d.clickButton(in, at, button, 1)
 }
 
-func (d *x11) Scroll(at image.Point, notches int) error {
+func (d *x11) Scroll(in WindowID, at image.Point, notches int) error {
 	if notches < 0 {
-		return d.clickButton(at, wheelUp, -notches)
+		return d.clickButton(in, at, wheelUp, -notches)
 	}
-	return d.clickButton(at, wheelDown, notches)
+	return d.clickButton(in, at, wheelDown, notches)
 }
 
-func (d *x11) Press(chord Chord) error {
+func (d *x11) Press(in WindowID, chord Chord) error {
 	keys, err := d.keymap()
 	if err != nil {
 		return err
@@ -95,7 +131,7 @@ func (d *x11) Press(chord Chord) error {
 	if err != nil {
 		return err
 	}
-	return d.give(func() {
+	return d.giveIf(func() (bool, error) { return d.takesKeys(in) }, func() {
 		// Caps Lock would turn Ctrl+N into another shortcut for a program that goes by the letter.
 		if capsLock, _, ok := keys.find(symCapsLock); ok && keys.capsLocked && len(chord.Key) == 1 {
 			d.tap(capsLock)

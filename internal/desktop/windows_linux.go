@@ -141,8 +141,7 @@ func (d *x11) Above(id WindowID) ([]Window, error) {
 	layers, err := d.layersAbove(frame)
 	var above []Window
 	for _, l := range layers {
-		// Our own pointer brings tooltips up, and they go when it moves.
-		if !l.bounds.Overlaps(own) || d.lists(l.id, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP") {
+		if !l.bounds.Overlaps(own) || d.isTooltip(l.id) {
 			continue
 		}
 		if w, err := d.Window(WindowID(d.client(l.id))); err == nil {
@@ -151,6 +150,11 @@ func (d *x11) Above(id WindowID) ([]Window, error) {
 		}
 	}
 	return above, err
+}
+
+// isTooltip recognises what our own pointer brings up, and goes when it moves.
+func (d *x11) isTooltip(w xproto.Window) bool {
+	return d.lists(w, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP")
 }
 
 // client returns the program's window within a frame, or else the frame.

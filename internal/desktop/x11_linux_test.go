@@ -2,10 +2,12 @@ package desktop
 
 import (
 	"bytes"
+	"errors"
 	"image"
 	"image/color"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -129,14 +131,15 @@ func TestWindows(t *testing.T) {
 
 func TestD2_ChordsFollowTheLayout(t *testing.T) {
 	b := newBench(t)
-	b.focus(b.show("keys", image.Rect(0, 0, 200, 200), 0, 0))
+	w := b.show("keys", image.Rect(0, 0, 200, 200), 0, 0)
+	b.focus(w)
 	check(t, b.command("xdotool", "key", "Caps_Lock").Run())
 	for _, c := range []struct {
 		layout, variant, key string
 		want                 xproto.Keycode
 	}{{"us", "", "v", 55}, {"fr", "", "a", 24}, {"de", "", "z", 29}, {"us", "dvorak", "v", 60}, {"ru", "", "v", 55}, {"ru,us", "", "a", 38}} {
 		check(t, b.command("setxkbmap", c.layout, "-variant", c.variant).Run())
-		check(t, b.Press(Chord{Ctrl: true, Key: c.key}))
+		check(t, b.Press(w, Chord{Ctrl: true, Key: c.key}))
 		var got xproto.KeyPressEvent
 		b.eventually("the key", func() bool {
 			event, _ := b.other.x.PollForEvent()
@@ -154,11 +157,66 @@ func TestD2_ChordsFollowTheLayout(t *testing.T) {
 	}
 }
 
+func TestD8_InputReachesOnlyItsWindow(t *testing.T) {
+	b := newBench(t)
+	area := image.Rect(0, 0, 200, 200)
+	ours, rival := xproto.Window(b.show("ours", area, 0, 1)), xproto.Window(b.show("rival", area, 0, 1))
+	for _, w := range []xproto.Window{ours, rival} {
+		xproto.ChangeWindowAttributes(b.other.x, w, xproto.CwEventMask, []uint32{xproto.EventMaskKeyPress | xproto.EventMaskButtonPress})
+	}
+	done := make(chan struct{})
+	var flipping sync.WaitGroup
+	stop := sync.OnceFunc(func() { close(done); flipping.Wait() })
+	defer stop()
+	flipping.Go(func() {
+		for i := 0; ; i++ {
+			w := []xproto.Window{ours, rival}[i%2]
+			xproto.ConfigureWindow(b.other.x, w, xproto.ConfigWindowStackMode, []uint32{xproto.StackModeAbove})
+			xproto.SetInputFocus(b.other.x, xproto.InputFocusParent, w, xproto.TimeCurrentTime)
+			select {
+			case <-done:
+				return
+			case <-time.After(time.Duration(i%7) * 50 * time.Microsecond):
+				_ = b.other.sync() // a lost display fails the inputs
+			}
+		}
+	})
+	given, withheld := 0, 0
+	for given < 100 || withheld < 100 {
+		for _, err := range []error{b.Press(WindowID(ours), Chord{Key: "end"}), b.Click(WindowID(ours), image.Pt(50, 50))} {
+			if errors.Is(err, ErrWrongWindow) {
+				withheld++
+				continue
+			}
+			check(t, err)
+			given++
+		}
+	}
+	stop()
+	got := map[xproto.Window]int{}
+	b.eventually("the input", func() bool {
+		for event, _ := b.other.x.PollForEvent(); event != nil; event, _ = b.other.x.PollForEvent() {
+			switch e := event.(type) {
+			case xproto.KeyPressEvent:
+				got[e.Event]++
+			case xproto.ButtonPressEvent:
+				got[e.Event]++
+			}
+		}
+		return got[ours]+got[rival] >= given
+	})
+	if got[rival] > 0 {
+		t.Errorf("of %d inputs, %d reached the other window", given, got[rival])
+	}
+}
+
 func TestUserIsToldFromUs(t *testing.T) {
 	b := newBench(t)
-	check(t, b.Click(image.Pt(50, 50)))
+	w := b.show("ours", image.Rect(0, 0, 200, 200), 0, 1)
+	xproto.SetInputFocus(b.x, xproto.InputFocusParent, xproto.Window(w), xproto.TimeCurrentTime)
+	check(t, b.Click(w, image.Pt(50, 50)))
 	check(t, b.Nudge())
-	check(t, b.Press(Chord{Key: "a"}))
+	check(t, b.Press(w, Chord{Key: "a"}))
 	if !b.LastActive().IsZero() {
 		t.Fatal("our own input counts as the user's")
 	}

@@ -53,9 +53,11 @@ func (d leftMonitor) Above(id desktop.WindowID) ([]desktop.Window, error) {
 func (d leftMonitor) Windows() ([]desktop.Window, error) { return shifted(d.Desktop.Windows()) }
 func (d leftMonitor) Changed(area image.Rectangle) bool  { return d.Desktop.Changed(area.Sub(leftward)) }
 func (d leftMonitor) Move(to image.Point) error          { return d.Desktop.Move(to.Sub(leftward)) }
-func (d leftMonitor) Click(at image.Point) error         { return d.Desktop.Click(at.Sub(leftward)) }
-func (d leftMonitor) Scroll(at image.Point, n int) error {
-	return d.Desktop.Scroll(at.Sub(leftward), n)
+func (d leftMonitor) Click(in desktop.WindowID, at image.Point) error {
+	return d.Desktop.Click(in, at.Sub(leftward))
+}
+func (d leftMonitor) Scroll(in desktop.WindowID, at image.Point, n int) error {
+	return d.Desktop.Scroll(in, at.Sub(leftward), n)
 }
 
 func (r *rig) playRound() {

@@ -188,8 +188,8 @@ func (c *Channel) press(chords ...desktop.Chord) error {
 		if err := c.mayGive(); err != nil {
 			return err
 		}
-		if err := c.desk.Press(chord); err != nil {
-			return err
+		if err := c.desk.Press(c.window.ID, chord); err != nil {
+			return orFocusLost(err)
 		}
 	}
 	return nil
@@ -199,7 +199,15 @@ func (c *Channel) click(at image.Point) error {
 	if err := c.mayPoint(at); err != nil {
 		return err
 	}
-	return c.desk.Click(at)
+	return orFocusLost(c.desk.Click(c.window.ID, at))
+}
+
+// orFocusLost makes a command start over when its input was withheld.
+func orFocusLost(err error) error {
+	if errors.Is(err, desktop.ErrWrongWindow) {
+		return errFocusLost
+	}
+	return err
 }
 
 // nudge wakes Chromium, which can sit on a paste for seconds until another event comes.

@@ -37,7 +37,7 @@ func (p *pane) scroll(ctx context.Context, notches int, patience time.Duration) 
 		return false, 0, err
 	}
 	before := rowPrints(p.img)
-	if err := p.c.desk.Scroll(p.wheel, notches); err != nil {
+	if err := orFocusLost(p.c.desk.Scroll(p.c.window.ID, p.wheel, notches)); err != nil {
 		return false, 0, err
 	}
 	last, start := before, time.Now()
