@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -264,9 +265,17 @@ func (c *Channel) enter(k key, original string) func(context.Context, string) (b
 		if err := c.look(ctx); err != nil {
 			return false, err
 		}
-		if k.modifiers != 0 && held == original || c.working() || c.judge().status == cursor.WaitingApproval || !c.ask(ctx, "focusComposer", held, "", false) {
+		startedLine := strings.Count(held, "\n") > strings.Count(original, "\n")
+		if k.modifiers != 0 && !startedLine || c.working() || c.judge().status == cursor.WaitingApproval || !c.ask(ctx, "focusComposer", held, "", false) {
 			return false, nil
+		}
+		if opensPopup.MatchString(held) { // a space closes it, or Enter would pick from it
+			if err := c.insert(ctx, " "); err != nil {
+				return false, err
+			}
 		}
 		return true, c.strike(ctx, k)
 	}
 }
+
+var opensPopup = regexp.MustCompile(`(^|\s)[@/]\S*\n?$`)

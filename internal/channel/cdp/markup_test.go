@@ -1,0 +1,101 @@
+package cdp
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+func TestRealMarkup(t *testing.T) {
+	const dir = "../../../../shared/captures/dom"
+	if _, err := os.Stat(dir); err != nil {
+		t.Skip("the real markup in ../shared is absent")
+	}
+	r, show := startPage(t)
+	read := func(name string, want cursor.Status) cursor.State {
+		markup, err := os.ReadFile(filepath.Join(dir, name+".html"))
+		r.must(err)
+		show(string(markup))
+		return r.status(want)
+	}
+	s := read("1x-chat-panel-idle", cursor.Idle)
+	r.expect(s.Mode.Current == "agent" && s.Model.Current == "claude-4-sonnet" && s.InputAvailable && len(s.ChatTabs) == 1, s.Mode, s.Model, s.ChatTabs)
+	r.expect(s.Messages[0].Text == "Please correct the plan." && s.Messages[0].FlatIndex == 31 && s.Messages[len(s.Messages)-1].FlatIndex == 56, s.Messages[0])
+	r.expect(s.Messages[1].Duration == "5 seconds" && s.Messages[4].Additions == 27 && s.Messages[4].Filename == "multi-ide.md", s.Messages[1], s.Messages[4])
+	r.expect(strings.HasPrefix(ofType(s, cursor.AssistantMessage).Text, "**PLAN CORRECTED**") && ofType(s, cursor.CommandMessage).Command != "", s.Messages)
+	s = read("1x-busy-generating", cursor.Generating)
+	r.expect(s.AgentActivityText == "Generating...", s)
+	for _, name := range []string{"1x-error-provider-resume", "1x-paused-25-tool-calls"} {
+		s = read(name, cursor.Errored)
+		r.expect(s.Error.Kind == cursor.TransientError, s.Error)
+		r.pressOf(s.Error.Actions, cursor.ActionRetry)
+	}
+	s = read("1x-terminal-panel", cursor.Unknown)
+	r.expect(strings.Contains(s.LastExtractionError, `"chat"`) && r.HasTerminal(t.Context()), s)
+}
+
+// chatOf is the markup of a 2.x chat.
+func chatOf(messages int, last string) string {
+	var rows strings.Builder
+	for i := 0; i < messages; i += 2 {
+		fmt.Fprintf(&rows, `<div class="composer-human-ai-pair-container"><div data-flat-index="%d"><div data-message-role="human" data-message-id="h%[1]d">Go on.</div></div>`+
+			`<div data-flat-index="%d"><div data-message-role="ai" data-message-id="a%[1]d"><div class="markdown-root"><p>Step <b>%[1]d</b> is done.</p></div></div></div></div>`, i, i+1)
+	}
+	return `<div class="composer-bar" data-composer-id="c" data-composer-status="completed"><div class="composer-messages-container" style="height:400px;overflow:auto">` + rows.String() +
+		`<div data-flat-index="9999"><div class="markdown-root"><p id="last">` + last + `</p></div></div></div><div class="aislash-editor-input" contenteditable="true"></div></div>`
+}
+
+func TestHugeReplyAndC3_FrozenWindow(t *testing.T) {
+	r, show := startPage(t)
+	show(chatOf(2, `<span style="display:block;content-visibility:hidden">`+strings.Repeat("word ", 1<<20)+"</span><br>Summary: all of it"))
+	s := r.status(cursor.Idle)
+	last := s.Messages[2]
+	r.expect(s.Summary == "all of it" && len(last.Text) < maxText+100 && last.HTML == "", len(last.Text), len(last.HTML))
+
+	show(chatOf(2, "Done."))
+	r.eval(`const read = Object.getOwnPropertyDescriptor(Document.prototype, "visibilityState").get;
+		Object.defineProperty(document, "visibilityState", {configurable: true, get() {
+			delete document.visibilityState;
+			for (const end = Date.now() + 5000; Date.now() < end; );
+			return read.call(document);
+		}}); last.textContent = "Summary: later"`)
+	calls := r.session.lastID
+	for range 3 {
+		s, err := r.Read(t.Context())
+		r.expect(err == nil && s.AgentStatus == cursor.Unknown && s.ExtractorStatus == cursor.ExtractionStale && s.Connected, s, err)
+	}
+	r.expect(r.session.lastID == calls+1, "more than one call is in flight")
+	r.expect(r.status(cursor.Idle).Summary == "later", "the change in the read that was lost is missing")
+}
+
+// BenchmarkUpdate changes the last reply and waits for the State that shows it.
+// p95-ms runs from the change; read-ms is the mean cost of the Read alone.
+func BenchmarkUpdate(b *testing.B) {
+	r, show := startPage(b)
+	for _, size := range []int{20, 2000} {
+		show(chatOf(size, "Working"))
+		b.Run(fmt.Sprint(size, "_messages"), func(b *testing.B) {
+			r := &rig{TB: b, Channel: r.Channel}
+			var delays []time.Duration
+			var reading time.Duration
+			for b.Loop() {
+				text, changed := fmt.Sprint("Word ", len(delays)), time.Now()
+				r.eval(fmt.Sprintf("last.textContent = %q", text))
+				r.must(r.Wait(b.Context()))
+				woken := time.Now()
+				s, err := r.Read(b.Context())
+				delays, reading = append(delays, time.Since(changed)), reading+time.Since(woken)
+				r.expect(err == nil && len(s.Messages) == size+1 && s.Messages[size].Text == text, err, s.LastExtractionError)
+			}
+			slices.Sort(delays)
+			b.ReportMetric(delays[len(delays)*95/100].Seconds()*1000, "p95-ms")
+			b.ReportMetric(reading.Seconds()*1000/float64(len(delays)), "read-ms")
+		})
+	}
+}

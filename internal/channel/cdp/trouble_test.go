@@ -1,0 +1,107 @@
+package cdp
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/standin"
+)
+
+func TestTrouble(t *testing.T) {
+	ide := startStandIn(t, standin.Family38)
+	history := []standin.Exchange{{Prompt: first.String() + " Go", Reply: finalReply}}
+	late := standin.Scenario{History: history, Faults: standin.Faults{LateFill: time.Second}, Turns: []standin.Turn{standin.Reply("Summary: new")}}
+	play(t, ide, "C4_late_list", late, func(r *rig) {
+		r.deliver(second)
+		s := r.status(cursor.Idle)
+		r.expect(s.Summary == "new", s.Summary)
+	})
+	slow := steps(standin.Step{Write: "a.py", Content: "a\n", Ask: true})
+	slow.Faults.LateButtons = 500 * time.Millisecond
+	play(t, ide, "C5_late_buttons", slow, func(r *rig) {
+		r.deliver(first)
+		r.do(r.pressOf(r.status(cursor.WaitingApproval).PendingApprovals[0].Actions, cursor.ActionReject))
+		r.status(cursor.Idle)
+	})
+	play(t, ide, "C6_subagents", steps(standin.Step{Subagent: "Explore", For: time.Minute, Background: true}), func(r *rig) {
+		r.deliver(first)
+		s := r.await(func(cursor.State) bool { return r.sight.Status == "completed" })
+		r.expect(s.AgentStatus.Busy(), s.AgentStatus)
+	})
+	play(t, ide, "settle", standin.Scenario{History: history}, func(r *rig) {
+		r.expect(r.do(cursor.Command{Kind: cursor.Settle, Marker: first}).Delivery == cursor.Sent)
+		r.expect(r.do(cursor.Command{Kind: cursor.Settle, Marker: second}).Delivery == cursor.NotSent)
+		r.deliver(first)
+		r.expect(len(ide.Prompts()) == 0, ide.Prompts())
+	})
+	play(t, ide, "no_send_button", standin.Scenario{Faults: standin.Faults{CtrlEnter: true}}, func(r *rig) {
+		file := filepath.Join(r.TempDir(), "selectors.yaml")
+		r.must(os.WriteFile(file, []byte("common:\n  send: '.a[b'\n"), 0o600))
+		_, err := Open(r.Context(), Options{URL: ide.DebugURL(), Selectors: file})
+		r.expect(errors.As(err, new(*SelectorsError)) && strings.Contains(err.Error(), "selectors.yaml:2: send"), err)
+		r.must(os.WriteFile(file, []byte("common:\n  send: []\n"), 0o600))
+		r.connectTo(Options{URL: ide.DebugURL(), Selectors: file})
+		r.deliver(first)
+		r.expect(len(ide.Prompts()) == 1 && ide.Counts().Enters == 2, ide.Counts())
+	})
+	play(t, ide, "terminal", standin.Scenario{}, terminalJobs)
+	play(t, ide, "lost_connections", standin.Scenario{History: history}, lostConnections)
+	for _, family := range []string{standin.Family1, standin.Family2, standin.Family38} {
+		if err := ide.Restyle(standin.Dark, standin.ChatRight, family); err != nil {
+			t.Fatal(err)
+		}
+		play(t, ide, "C1_renamed_"+family, standin.Scenario{History: history}, func(r *rig) {
+			for _, rename := range []standin.Rename{standin.RenameReplies, standin.RenameClasses} {
+				r.must(ide.SetFaults(standin.Faults{Rename: rename}))
+				r.await(func(s cursor.State) bool {
+					r.expect(s.AgentStatus == cursor.Unknown, rename, s)
+					return strings.Contains(s.LastExtractionError, "the selector")
+				})
+			}
+		})
+	}
+}
+
+func terminalJobs(r *rig) {
+	boxes, _, err := r.Boxes(r.Context())
+	r.must(err)
+	truth := r.ide.Regions()
+	r.expect(r.HasTerminal(r.Context()) && boxes.Input == truth.Input && boxes.Chat == truth.Chat && boxes.Terminal == truth.Terminal, boxes, truth)
+	check := func() {
+		got := r.do(cursor.Command{Kind: cursor.RunInTerminal, Text: "seq 100; exit 7"}).Terminal
+		r.expect(*got.ExitCode == 7 && strings.HasPrefix(got.Output, "1\n2\n") && strings.HasSuffix(got.Output, "100"), got)
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), time.Second)
+	defer cancel()
+	_, err = r.Do(ctx, cursor.Command{Kind: cursor.RunInTerminal, Text: "sleep 100"})
+	r.expect(errors.Is(err, context.DeadlineExceeded), err)
+	check()
+	r.eval(`delete document.querySelector(".terminal-wrapper").xterm; document.querySelector(".xterm-rows").remove()`)
+	check() // with no text to read, as on a canvas
+}
+
+func lostConnections(r *rig) {
+	r.ide.CloseDebugPort()
+	r.await(func(s cursor.State) bool {
+		r.expect(s.AgentStatus == cursor.Unknown, s)
+		return strings.Contains(s.LastExtractionError, "is closed")
+	})
+	r.refuses(prompt(second), cursor.ErrNotReady)
+	r.must(r.ide.OpenDebugPort())
+	for _, upset := range []func() error{r.ide.Reload, func() error { return r.ide.Restart(r.Context()) }} {
+		r.must(upset())
+		s := r.status(cursor.Idle)
+		r.expect(len(s.Messages) == 2 && s.Workspace == r.ide.Workspace(), s)
+	}
+	r.ide.Hook(func(standin.Moment) { r.ide.CloseDebugPort() })
+	result := r.do(prompt(second))
+	r.expect(result.Delivery == cursor.Unconfirmed, result)
+	r.must(r.ide.OpenDebugPort())
+	r.expect(r.do(cursor.Command{Kind: cursor.Settle, Marker: second}).Delivery == cursor.Sent && len(r.ide.Prompts()) == 1, r.ide.Prompts())
+}
