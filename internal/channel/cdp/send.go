@@ -211,14 +211,14 @@ func (c *Channel) submit(ctx context.Context, cmd cursor.Command, held string) (
 			err = c.page(ctx, &held, "composerText")
 		}
 		if err != nil {
-			return unconfirmed(err.Error()), nil //nolint:nilerr // an error would say that nothing was submitted
+			return unconfirmed(err.Error()), nil // an error would say that nothing was submitted
 		}
 		if !sameWords(held, cmd.Text) || taken() {
 			return c.confirmSend(ctx, cmd.Marker, taken), nil
 		}
 	}
 	if err := c.empty(ctx, held); err != nil {
-		return unconfirmed(err.Error()), nil //nolint:nilerr // as above
+		return unconfirmed(err.Error()), nil
 	}
 	c.submitted, c.chat.awaited = earlier, nil
 	return notSent("the composer took neither its send button nor Enter"), nil
