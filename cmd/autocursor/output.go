@@ -1,10 +1,9 @@
 package main
 
 import (
-	"fmt"
 	"time"
 
-	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -23,7 +22,7 @@ type output struct {
 func (s *session) newOutput() *output {
 	screen := view.On(s.forPeople(s.flags.json))
 	out := &output{session: s, screen: screen, view: view.NewRun(screen), json: s.flags.json}
-	out.view.Hint, out.view.Next, out.view.CanAnswer = s.link.HowToStop(), nextSteps, s.asker != nil
+	out.view.Hint, out.view.Next, out.view.CanAnswer = s.link.HowToStop(), replay.NextSteps, s.asker != nil
 	return out
 }
 
@@ -40,28 +39,6 @@ func (o *output) Append(e orchestrator.Event) error {
 		_ = o.printJSON(e) // a reader that has gone ends no run
 	}
 	return err
-}
-
-// nextSteps gives the commands that a user may want after a run.
-func nextSteps(end orchestrator.End) (steps [][2]string) {
-	name := journal.NameOf(end.Log)
-	resume := "autocursor resume " + name
-	switch end.Outcome {
-	case orchestrator.Done:
-		return nil
-	case orchestrator.MaxRounds, orchestrator.Unverified, orchestrator.Stuck:
-		resume += fmt.Sprintf(" --max-rounds %d", end.Rounds+orchestrator.DefaultMaxRounds)
-	case orchestrator.MaxTime:
-		resume += fmt.Sprintf(" --max-time %dh", int(end.Took.Duration().Hours())+2)
-	case orchestrator.MaxTokens:
-		resume += fmt.Sprintf(" --max-tokens %d", 2*end.Usage.Total())
-	case orchestrator.TestsChanged:
-		steps = append(steps, [2]string{"to accept", resume + " --allow-test-changes"})
-	}
-	if end.BetterRound != nil {
-		steps = append(steps, [2]string{"to go back", "autocursor rollback " + name + " --round best"})
-	}
-	return append(steps, [2]string{"to go on", resume})
 }
 
 // animate keeps the status line going until the returned function is called.

@@ -3,6 +3,7 @@ package journal
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -27,19 +28,47 @@ var ErrNotALog = errors.New("it is not an autocursor log")
 
 // Reader reads a log's events in order.
 type Reader struct {
-	lines   *bufio.Scanner
-	line    int
-	started bool
+	lines    *bufio.Scanner
+	line     int
+	started  bool
+	skipping bool // the rest of a line that is too long
 	// Damaged holds the numbers of the lines that were passed over.
 	Damaged []int
 }
 
+// AsUTF8 drops a byte order mark, and converts the text if that says UTF-16.
+func AsUTF8(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+}
+
 // NewReader reads a log as an editor or a mail program may have left it.
 func NewReader(r io.Reader) *Reader {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder())))
-	lines.Buffer(make([]byte, 64<<10), MaxLineBytes)
-	return &Reader{lines: lines}
+	reader := &Reader{lines: bufio.NewScanner(AsUTF8(r))}
+	reader.lines.Buffer(make([]byte, 64<<10), MaxLineBytes)
+	reader.lines.Split(reader.split)
+	return reader
 }
+
+// split gives a line that is too long as a damaged one, so that what follows it is not lost.
+func (r *Reader) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if r.skipping {
+		if advance = bytes.IndexByte(data, '\n') + 1; advance == 0 {
+			return len(data), nil, nil
+		}
+		r.skipping = false
+		r.line-- // it was counted at its start
+		return advance, []byte{}, nil
+	}
+	advance, line, err = bufio.ScanLines(data, atEOF)
+	if advance == 0 && len(data) >= MaxLineBytes {
+		r.skipping = true
+		return len(data), []byte("…"), nil
+	}
+	return advance, line, err
+}
+
+// Line returns the number of the line that the last event came from.
+func (r *Reader) Line() int { return r.line }
 
 // Next returns the next event, or io.EOF. The first is always a Start.
 func (r *Reader) Next() (orchestrator.Event, error) {
@@ -54,15 +83,13 @@ func (r *Reader) Next() (orchestrator.Event, error) {
 		switch {
 		case !r.started:
 			r.started = true
-			return e, checkStart(e, err)
+			return e, checkStart(line, err)
 		case err == nil:
 			return e, nil
 		}
 		r.Damaged = append(r.Damaged, r.line)
 	}
 	switch err := r.lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return orchestrator.Event{}, fmt.Errorf("line %d is longer than %d MB: %w", r.line+1, MaxLineBytes>>20, ErrNotALog)
 	case err != nil:
 		return orchestrator.Event{}, err
 	case !r.started:
@@ -71,13 +98,17 @@ func (r *Reader) Next() (orchestrator.Event, error) {
 	return orchestrator.Event{}, io.EOF
 }
 
-func checkStart(e orchestrator.Event, err error) error {
-	start, ok := e.Body.(orchestrator.Start)
-	switch {
-	case err != nil || !ok || start.Version < 1:
-		return ErrNotALog
-	case start.Version > orchestrator.FormatVersion:
+// checkStart reads the version by itself, because a newer format may have changed all else.
+func checkStart(line []byte, decoding error) error {
+	var start struct {
+		Type    string `json:"type"`
+		Version int    `json:"version"`
+	}
+	switch err := json.Unmarshal(line, &start); {
+	case err == nil && start.Type == "start" && start.Version > orchestrator.FormatVersion:
 		return fmt.Errorf("its format is version %d, and this autocursor reads up to version %d: update autocursor", start.Version, orchestrator.FormatVersion)
+	case err != nil || decoding != nil || start.Type != "start" || start.Version < 1:
+		return ErrNotALog
 	}
 	return nil
 }

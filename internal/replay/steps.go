@@ -1,0 +1,61 @@
+package replay
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// ReportStep labels the step that writes the page. It always comes last.
+const ReportStep = "report"
+
+// NextSteps gives the commands that a user may want after a run, each with its label.
+func NextSteps(end orchestrator.End) [][2]string { return NextStepsFor(journal.NameOf(end.Log), end) }
+
+// NextStepsFor is [NextSteps] for a log that the user calls by the given name or path.
+// An End with no outcome stands for a run that was killed.
+func NextStepsFor(log string, end orchestrator.End) (steps [][2]string) {
+	name := shellWord(log)
+	resume := "autocursor resume " + name
+	report := [2]string{ReportStep, "autocursor replay " + name + " --html " + shellWord(pageOf(log))}
+	switch end.Outcome {
+	case orchestrator.Done, Unknown:
+		return [][2]string{report}
+	case orchestrator.MaxRounds, orchestrator.Unverified, orchestrator.Stuck:
+		resume += fmt.Sprintf(" --max-rounds %d", end.Rounds+orchestrator.DefaultMaxRounds)
+	case orchestrator.MaxTime:
+		resume += fmt.Sprintf(" --max-time %dh", int(end.Took.Duration().Hours())+2)
+	case orchestrator.MaxTokens:
+		resume += fmt.Sprintf(" --max-tokens %d", 2*end.Usage.Total())
+	case orchestrator.TestsChanged:
+		steps = append(steps, [2]string{"to accept", resume + " --allow-test-changes"})
+	}
+	if end.BetterRound != nil {
+		steps = append(steps, [2]string{"to go back", "autocursor rollback " + name + " --round best"})
+	}
+	return append(steps, [2]string{"to go on", resume}, report)
+}
+
+// pageOf names the page after its run, so that it replaces no report.html of the user's.
+func pageOf(log string) string { return strings.TrimSuffix(filepath.Base(log), ".log") + ".html" }
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_./:-]+$`)
+
+// shellWord makes a name safe to paste, wherever the log came from.
+func shellWord(word string) string {
+	if strings.HasPrefix(word, "-") {
+		word = "./" + word
+	}
+	switch {
+	case plainWord.MatchString(word):
+		return word
+	case runtime.GOOS == "windows": // as PowerShell quotes
+		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
