@@ -60,3 +60,20 @@ type Set struct {
 	// Input is the composer, the rounded box that takes the prompt.
 	Input Rect `json:"input_region,omitzero" yaml:"input_region,omitempty"`
 }
+
+// Follow returns the regions moved and stretched as their window was, from one
+// place to another. Without both places they stay where they are.
+func (s Set) Follow(from, to image.Rectangle) Set {
+	if from.Empty() || to.Empty() {
+		return s
+	}
+	place := func(p image.Point) image.Point {
+		p = p.Sub(from.Min)
+		return to.Min.Add(image.Pt(p.X*to.Dx()/from.Dx(), p.Y*to.Dy()/from.Dy()))
+	}
+	for _, r := range []*Rect{&s.Timestamp, &s.Terminal, &s.Chat, &s.Input} {
+		b := r.Bounds()
+		*r = FromBounds(image.Rectangle{place(b.Min), place(b.Max)})
+	}
+	return s
+}

@@ -51,15 +51,7 @@ func (l *layout) follow(window image.Rectangle) {
 	if window == from {
 		return
 	}
-	place := func(p image.Point) image.Point {
-		p = p.Sub(from.Min)
-		return window.Min.Add(image.Pt(p.X*window.Dx()/from.Dx(), p.Y*window.Dy()/from.Dy()))
-	}
-	for _, r := range named(&l.regions) {
-		if b := r.rect.Bounds(); !b.Empty() {
-			*r.rect = regions.FromBounds(image.Rectangle{place(b.Min), place(b.Max)})
-		}
-	}
+	l.regions = l.regions.Follow(from, window)
 	if l.anchor = window; window.Size() != from.Size() {
 		l.stale, l.searched = true, time.Time{}
 	}
