@@ -26,7 +26,11 @@ var (
 // Markdown, plain text or the output of OCR.
 func ParseReply(text string) Reply {
 	text = strings.TrimSpace(text)
-	return Reply{Text: text, Summary: summaryOf(text), TestCommand: testCommandOf(text)}
+	command := testCommandOf(text)
+	if strings.Contains(command, "…") { // it was cut off, and a part could pass where the whole would fail
+		command = ""
+	}
+	return Reply{Text: text, Summary: summaryOf(text), TestCommand: command}
 }
 
 // ReplyTo returns the reply to the prompt that starts with m: what the agent

@@ -70,6 +70,9 @@ func (a answer) reading(v view, chat cutting) Reading {
 	}
 	r.setMessages(messages)
 	r.Summary, r.TestCommand = cmp.Or(a.Summary, r.Summary), cmp.Or(strings.Trim(a.TestCommand, "` \n"), r.TestCommand)
+	if cutShort.MatchString(r.TestCommand) {
+		r.TestCommand = ""
+	}
 	return r
 }
 

@@ -2,12 +2,12 @@ package vision
 
 import (
 	"image"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/regions"
+	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 // approval finds the lowest card that waits for an answer, and its box.
@@ -106,11 +106,6 @@ func (p page) paragraphAbove(i int) image.Rectangle {
 	return box
 }
 
-var (
-	shellPrompt = regexp.MustCompile(`^[$§] ?|^[S5>] `)
-	cutShort    = regexp.MustCompile(`(\.\.\.|…)$`)
-)
-
 // describe fills in what the card is about, from the rows above its buttons.
 func (p page) describe(card *Card, rows []row, box image.Rectangle, whole bool) {
 	start := slices.IndexFunc(rows, func(r row) bool { return strings.HasPrefix(r.text(), "$") })
@@ -135,12 +130,12 @@ func (p page) describe(card *Card, rows []row, box image.Rectangle, whole bool) 
 		card.Partial = runs
 		return
 	}
-	card.Command = shellPrompt.ReplaceAllString(joinRows(lines, " "), "")
-	// A break may be a space, nothing or a new command, so a wrapped command is never sure.
-	card.Partial = !whole || len(lines) > 1 || cutShort.MatchString(card.Command) || !prompted && start > 0 && !p.ruleBetween(rows[0], lines[0]) ||
-		box.Max.X-lines[0].box().Max.X < p.u.Times(0.7) ||
-		slices.ContainsFunc(lines[0].words, func(w word) bool { return w.confidence < sure && w.text != "$" }) ||
-		p.hasUnread(lines[0], card.Buttons, box)
+	lines, agreed := p.proofread(lines)
+	command, sure := p.unwrap(lines, box)
+	last := lines[len(lines)-1]
+	card.Command = command
+	card.Partial = !whole || !agreed || !sure || !prompted && start > 0 && !p.ruleBetween(rows[0], lines[0]) ||
+		box.Max.X-last.box().Max.X < p.u.Times(0.7) || p.hasUnread(lines, card.Buttons, box)
 }
 
 func (p page) ruleBetween(above, below row) bool {
@@ -152,17 +147,14 @@ func (p page) ruleBetween(above, below row) bool {
 	return false
 }
 
-// hasUnread looks for text between the command and the buttons that OCR gave nothing for.
-func (p page) hasUnread(command row, buttons []Button, card image.Rectangle) bool {
-	gap := card.Inset(p.u.Times(0.3))
-	gap.Min.Y = command.box().Max.Y + p.u.Times(0.2)
+// hasUnread looks for text that OCR gave nothing for, between the command's first line and the buttons.
+func (p page) hasUnread(lines []row, buttons []Button, card image.Rectangle) bool {
+	below := card.Inset(p.u.Times(0.3))
+	below.Min.Y = lines[0].box().Max.Y + p.u.Times(0.2)
 	for _, b := range buttons {
-		gap.Max.Y = min(gap.Max.Y, b.Box.Y-p.u.Times(0.25))
+		below.Max.Y = min(below.Max.Y, b.Box.Y-p.u.Times(0.25))
 	}
-	for _, b := range p.Blobs(gap, p.Background(gap), 40, p.u.Times(0.25)) {
-		if b.Dx() < p.u.Times(3) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.Blobs(below, p.Background(below), 40, p.u.Times(0.25)), func(b pixels.Blob) bool {
+		return b.Dx() < p.u.Times(3) && !slices.ContainsFunc(lines, func(r row) bool { return b.Overlaps(r.box()) })
+	})
 }

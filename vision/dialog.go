@@ -9,6 +9,14 @@ import (
 
 const whyDialog = "a dialog is open in Cursor's window: answer or close it"
 
+// UnderDialog reports whether a dialog holds the window, though the composer is
+// in view. It reads no text. The frame should be of the whole window.
+func UnderDialog(f Frame) bool {
+	v := survey(f)
+	defer v.Release()
+	return v.underDialog()
+}
+
 // underDialog reports whether a dialog holds the window, though the composer is in view.
 func (v view) underDialog() bool {
 	if v.Composer.Box.Empty() {

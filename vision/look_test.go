@@ -134,3 +134,15 @@ func BenchmarkRead(b *testing.B) {
 		}
 	}
 }
+
+func TestMicrophoneOnALongStem(t *testing.T) {
+	for _, foot := range []float64{0, 6} {
+		s := window(2, false, vision.NoIcon)
+		s.fill(866, 540, 6, 8, 2, s.gray(24))
+		s.fill(868, 547, 2, 7, 0, s.gray(24))
+		s.fill(869-foot/2, 553, foot, 1, 0, s.gray(24))
+		if got := vision.Look(s.frame()).Icon; got != vision.Microphone {
+			t.Errorf("with a foot %v wide, the icon is %q", foot, got)
+		}
+	}
+}

@@ -53,7 +53,7 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 	for _, r := range p.body() {
 		around, text := p.boxAround(r), r.text()
 		bar := filesBar.MatchString(text) && barControls.MatchString(text) // a card may come between it and the composer
-		if bar || middle(r.box()).In(skip) || around.Empty() && p.isFurniture(r) {
+		if bar || middle(r.box()).In(skip) || around.Empty() && p.isFurniture(r) || p.isToolCard(around) {
 			continue
 		}
 		if around.Empty() {
@@ -70,6 +70,9 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 		case around != box, around.Empty() && gap > p.u.Times(0.75):
 			opens, kind = kind == cursor.HumanMessage, cursor.AssistantMessage
 		}
+		if kind == cursor.AssistantMessage && !around.Empty() {
+			text = p.codeLine(r, around)
+		}
 		if opens || list == nil {
 			list = append(list, cursor.Message{Type: kind, Text: text})
 		} else {
@@ -78,6 +81,21 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 		box, before = around, &r
 	}
 	return list
+}
+
+// isToolCard reports whether a box shows an edit or a command, which are not the agent's words.
+func (p page) isToolCard(box image.Rectangle) bool {
+	rows := rowsIn(p.rows, box)
+	return len(rows) > 0 && toolHeading.MatchString(rows[0].text())
+}
+
+// codeLine returns a line in a block of code, ending in an ellipsis if the block cuts it off.
+func (p page) codeLine(r row, block image.Rectangle) string {
+	text := r.withProgramsSettled().text()
+	if p.reachesEdge(r, block) {
+		return text + " …"
+	}
+	return text
 }
 
 // isFurniture reports whether a row is Cursor's own, such as "Thought for 2s" or "1m ago".

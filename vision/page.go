@@ -22,6 +22,8 @@ type page struct {
 	boxes, buttons []image.Rectangle
 	// rows is the text of area, and composer that of the composer.
 	rows, composer []row
+	// proofread reads lines again, and reports whether the readings agree.
+	proofread func(lines []row) ([]row, bool)
 }
 
 // Read reads a frame, with one run of tesseract, or two when it holds Chinese.
@@ -44,13 +46,14 @@ func (o *OCR) Read(ctx context.Context, f Frame) (Reading, error) {
 		return Reading{}, err
 	}
 	p.rows, p.composer = slices.DeleteFunc(rows[0], row.noise), rows[1]
+	p.proofread = func(lines []row) ([]row, bool) { return o.proofread(ctx, p, lines) }
 
 	r := p.reading()
 	if !f.Regions.Terminal.Empty() {
 		r.Terminal = terminalOf(rows[2])
 	}
 	r.Timestamp = joinRows(rows[3], " ")
-	return r, nil
+	return r, ctx.Err()
 }
 
 func (v view) blank() Reading {
@@ -115,8 +118,10 @@ func (p page) composerStrips() []strip {
 
 func (p page) reading() Reading {
 	r := Reading{Glance: p.glance, Regions: p.regions, Mode: p.mode()}
-	if why := p.notCursor(); why != "" {
-		return p.unknown(why)
+	if p.foreign() {
+		r = p.unknown(whyNotCursor)
+		r.Foreign = true
+		return r
 	}
 	if p.glance.Icon != StopSquare && p.underDialog() {
 		return p.unknown(whyDialog)

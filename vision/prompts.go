@@ -13,12 +13,12 @@ const readPrompt = `You read screenshots of the agent chat in the Cursor IDE for
 status is the first of these that fits:
 - unknown: this is not Cursor's chat (VS Code with Copilot is not), a dialog covers the composer, or you are unsure. Say why in "why".
 - waiting_approval: a card ends in a filled button with a refusal beside it, such as Skip / Run, Reject / Accept or Skip / Continue. Keep All, Undo All and Review do not count.
-- busy: the round button at the composer's bottom right holds a square, or a Stop control or a grey "Generating", "Thinking" or "Running" line shows. Put that line in "activity".
+- busy: the round button at the composer's bottom right holds a square, or a Stop control or a grey "Generating", "Thinking" or "Running" line shows, or a bar on the composer says that subagents are running. Put that line in "activity".
 - error: the last thing in the chat is Cursor's own error card, or its note that it stopped the agent after so many tool calls. A reply that talks of errors or limits is not one, nor is a usage meter.
 - idle: the round button holds a microphone or an arrow.
 
 messages: every prompt (human, in a rounded box) and reply (assistant) in view, top to bottom, word for word. Always copy a prompt's first line exactly, with any tag in square brackets; the rest of a prompt may be left out. Leave out the composer, cards and "Thought for" lines.
-summary and test_command: what the last reply says it did, and the command that it gives for running the tests, exactly as written.
+summary and test_command: what the last reply says it did, and the command that it gives for running the tests, exactly as written. Leave test_command empty if any of it is cut off, and end a line that is cut off with "…".
 mode: the label of the pill at the composer's bottom left.
 approval: the waiting card. command is its shell line without the "$". partial is true if any of the command is cut off, hidden or hard to read.
 error_message and retry: the error card's text, and its Resume or Try again button or link.

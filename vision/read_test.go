@@ -80,7 +80,7 @@ func TestOCRStatuses(t *testing.T) {
 }
 
 func TestOCRCommandCard(t *testing.T) {
-	for _, lines := range [][]string{{"$ make test"}, {"$ make test &&", "make install"}} {
+	for _, lines := range [][]string{{"$ make test"}, {"$ make test &&", "make install ..."}} {
 		s := window(1.5, false, vision.StopSquare)
 		s.commandCard(lines...)
 		r := read(t, newOCR(t), s.frame(), "waiting_approval")
@@ -148,5 +148,24 @@ func TestProposeIsConfirmedByPixels(t *testing.T) {
 	wrong := says(`{"input":{"x":50,"y":100,"width":300,"height":70}}`)
 	if _, _, err := vision.NewModelReader(wrong).Propose(t.Context(), s.RGBA); !errors.Is(err, regions.ErrNotFound) {
 		t.Errorf("a box round nothing: %v", err)
+	}
+}
+
+func TestOCRCommandOfSeveralLines(t *testing.T) {
+	const long = "$ make test the parser and then the server and the"
+	for _, c := range []struct {
+		first, second, joint string
+		partial              bool
+	}{
+		{"$ make test", "make install", "\n", false},
+		{long, "--verbose", " ", false},
+		{long, "shutdown now", " ", true}, // it may as well be a second command
+	} {
+		s := window(1.5, false, vision.StopSquare)
+		s.commandCard(c.first, c.second)
+		card := read(t, newOCR(t), s.frame(), "waiting_approval").Approval
+		if card.Command != c.first[2:]+c.joint+c.second || card.Partial != c.partial {
+			t.Errorf("%+v reads as %q, partial %v", c, card.Command, card.Partial)
+		}
 	}
 }

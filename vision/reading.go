@@ -68,6 +68,8 @@ type Reading struct {
 	Status cursor.Status `json:"status"`
 	// Why explains the status Unknown, in words for the user.
 	Why string `json:"why,omitempty"`
+	// Foreign means that the status is Unknown because the chat is another program's.
+	Foreign bool `json:"foreign,omitempty"`
 	// Activity is what a busy agent says it is doing.
 	Activity string `json:"activity,omitempty"`
 	// Mode is agent, plan, chat or debug, if the composer's pill can be read.

@@ -16,22 +16,22 @@ const (
 	whyNoIcon      = "the composer's button cannot be made out, so the agent may be at work"
 )
 
-// notCursor says why the composer is another program's, if it is. One sign of
+// foreign reports whether the composer is another program's. One sign of
 // Cursor's is enough, because a draft hides the placeholder and a narrow pane the mode.
-func (p page) notCursor() string {
+func (p page) foreign() bool {
 	c := p.Composer
 	if c.Box.Empty() {
-		return ""
+		return false
 	}
 	if slices.ContainsFunc(p.composer, func(r row) bool { return otherProgram.MatchString(r.withoutIcon().text()) && p.dim(r) }) {
-		return whyNotCursor
+		return true
 	}
 	controls := p.controls()
 	if c.Round && !c.Pill.Empty() || c.Infinity || placeholder.MatchString(joinRows(p.composer, " ")) || p.mode() != "" && (c.Round || !c.Pill.Empty()) ||
 		c.Round && modelPicker.MatchString(controls) || slices.ContainsFunc(p.rows, p.isCursorsOwn) {
-		return ""
+		return false
 	}
-	return whyNotCursor
+	return true
 }
 
 func (p page) isCursorsOwn(r row) bool {
@@ -89,7 +89,7 @@ func (p page) body() []row {
 	for i, r := range p.rows {
 		box := p.boxAround(r)
 		docked := !box.Empty() && !p.Composer.Box.Empty() && box.Max.Y >= p.area.Max.Y-2 && r.box().Min.Y-box.Min.Y < p.u.Times(1)
-		if p.isBar(r) || docked && filesBar.MatchString(r.text()) || p.isQueue(r) {
+		if p.isBar(r) || docked && filesBar.MatchString(r.text()) || p.isQueue(r) || p.isJobsBar(r) {
 			return p.rows[:i]
 		}
 	}
@@ -100,6 +100,16 @@ func (p page) body() []row {
 func (p page) isQueue(r row) bool {
 	onComposer := len(r.words) <= 4 && p.area.Max.Y-r.box().Max.Y < p.u.Times(5) && p.dim(r)
 	return queueTitle.MatchString(r.text()) && (onComposer || !p.boxAround(r).Empty())
+}
+
+// isJobsBar reports whether a row is the bar on the composer that counts what runs in the background.
+func (p page) isJobsBar(r row) bool {
+	if p.Composer.Box.Empty() || !runningAgents.MatchString(r.text()) && !backgroundJobs.MatchString(r.text()) {
+		return false
+	}
+	box := p.boxAround(r)
+	return !box.Empty() && box.Max.Y >= p.area.Max.Y-2 || p.area.Max.Y-r.box().Max.Y < p.u.Times(1.2) ||
+		p.dim(r) && p.area.Max.Y-r.box().Max.Y < p.u.Times(5)
 }
 
 func (p page) boxAround(r row) image.Rectangle {
@@ -133,6 +143,10 @@ func (p page) activity() (text string, busy bool) {
 		if busy || !p.endsInIcons() && (exact && grey || (exact || grey) && p.glance.Icon != Microphone) {
 			return text, true
 		}
+	}
+	// The chat's own turn ends, and the microphone comes back, while its subagents work on.
+	if slices.ContainsFunc(p.rows, func(r row) bool { return p.isJobsBar(r) && runningAgents.MatchString(r.text()) }) {
+		return "Running subagents", true
 	}
 	return "", busy
 }

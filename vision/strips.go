@@ -3,6 +3,7 @@ package vision
 import (
 	"hash/maphash"
 	"image"
+	"math"
 	"slices"
 
 	"golang.org/x/image/draw"
@@ -32,8 +33,22 @@ var stripSeed = maphash.MakeSeed()
 
 // cutStrips cuts the text in area into rows. The boxes are borders to leave out.
 func cutStrips(p *pixels.Plane, area image.Rectangle, u pixels.Unit, boxes, buttons []image.Rectangle) []strip {
-	ink := p.Ink(area, u, buttons)
+	ink := textInk(p, area, u, boxes, buttons)
 	defer ink.Release()
+	scale := 1.0
+	if u < readingUnit*0.85 {
+		scale = readingUnit / float64(u)
+	}
+	var strips []strip
+	for _, row := range textRows(ink, u) {
+		strips = append(strips, newStrip(ink, row, u, scale))
+	}
+	return strips
+}
+
+// textInk returns the text in area without fills and borders. It must be released.
+func textInk(p *pixels.Plane, area image.Rectangle, u pixels.Unit, boxes, buttons []image.Rectangle) *pixels.Plane {
+	ink := p.Ink(area, u, buttons)
 	for _, b := range boxes {
 		if b.Overlaps(area) && b.Dy() > u.Times(1.15) {
 			ink.EraseOutline(b, u)
@@ -42,11 +57,7 @@ func cutStrips(p *pixels.Plane, area image.Rectangle, u pixels.Unit, boxes, butt
 	for _, frame := range p.Frames(area, u) {
 		ink.EraseOutline(frame, u/2) // its corners are tighter than a card's
 	}
-	var strips []strip
-	for _, row := range textRows(ink, u) {
-		strips = append(strips, newStrip(ink, row, u))
-	}
-	return strips
+	return ink
 }
 
 // textRows groups the marks that are big enough to be letters into rows.
@@ -68,16 +79,20 @@ func textRows(ink *pixels.Plane, u pixels.Unit) []image.Rectangle {
 	kept := rows[:0]
 	for _, r := range rows {
 		if r.Dy() >= u.Times(0.28) {
-			// Dots, underscores and dashes are too low to have been counted.
-			kept = append(kept, image.Rect(r.Min.X-u.Times(1.2), r.Min.Y-u.Times(0.1), r.Max.X+u.Times(1.2), r.Max.Y+u.Times(0.16)).Intersect(ink.Rect))
+			kept = append(kept, padded(r, u).Intersect(ink.Rect))
 		}
 	}
 	return kept
 }
 
+// padded takes in the dots, underscores and dashes round a row, which are too low to count as letters.
+func padded(r image.Rectangle, u pixels.Unit) image.Rectangle {
+	return image.Rect(r.Min.X-u.Times(1.2), r.Min.Y-u.Times(0.1), r.Max.X+u.Times(1.2), r.Max.Y+u.Times(0.16))
+}
+
 // newStrip stretches each word's contrast by itself, since one line may hold
 // bright, grey and coloured words.
-func newStrip(ink *pixels.Plane, box image.Rectangle, u pixels.Unit) strip {
+func newStrip(ink *pixels.Plane, box image.Rectangle, u pixels.Unit, scale float64) strip {
 	text, peaks := ink.Crop(box), ink.Crop(box)
 	defer text.Release()
 	defer peaks.Release()
@@ -96,11 +111,7 @@ func newStrip(ink *pixels.Plane, box image.Rectangle, u pixels.Unit) strip {
 		text.Pix[i] = uint8(255 - min(255, max(0, (int(v)-max(peak/8, 7))*310/peak)))
 	}
 	s.squareLetters = bodyHeight(text) >= u.Times(0.48)
-	s.digest = maphash.Bytes(stripSeed, text.Pix) + uint64(box.Dx())
-	scale := 1.0
-	if u < readingUnit*0.85 {
-		scale = readingUnit / float64(u)
-	}
+	s.digest = maphash.Bytes(stripSeed, text.Pix) + uint64(box.Dx()) + math.Float64bits(scale)
 	s.picture = image.NewGray(image.Rect(0, 0, max(1, int(float64(box.Dx())*scale)), max(1, int(float64(box.Dy())*scale))))
 	enlarge(s.picture, text.Image())
 	return s

@@ -27,6 +27,12 @@ func (s sketch) dialog(x float64) {
 	s.button(x+250, 316, 76, "Continue")
 }
 
+func (s sketch) jobsBar(text string) {
+	s.box(520, 460, 360, 40, 28)
+	s.composer(490, vision.Microphone)
+	s.text(544, 480, s.gray(140), text)
+}
+
 // redrawButton wipes the round button, and draws another with a square in it.
 func (s sketch) redrawButton(radius float64, rim, face, square uint8) {
 	s.fill(850, 530, 34, 32, 0, s.gray(34))
@@ -48,6 +54,9 @@ func TestOtherLooks(t *testing.T) {
 			s.text(524, 456, s.gray(120), "1 Queued")
 			s.say(476, "then update the readme")
 		}, "none"},
+		"subagents at work":      {func(s sketch) { s.jobsBar("2 subagents running") }, "busy"},
+		"a background terminal":  {func(s sketch) { s.jobsBar("1 background terminal") }, "idle"},
+		"talk of subagents":      {func(s sketch) { s.say(150, "I had 2 subagents running", "They are done") }, "idle"},
 		"a dialog in the middle": {func(s sketch) { s.dialog(280) }, "none"},
 		"buttons on the left, no border": {func(s sketch) {
 			s.say(150, "$ make test")

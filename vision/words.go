@@ -22,6 +22,12 @@ var (
 	filesBar    = regexp.MustCompile(`(?i)^(\S{1,2} )?(edited )?[\dIl|]+ ?files?\b|\b(undo|keep|accept|reject) ?all\b`)
 	barControls = regexp.MustCompile(`(?i)\b(review|(undo|keep|accept) ?all)\W*$`)
 	queueTitle  = regexp.MustCompile(`(?i)^(\S{1,2} )?[\dIl|]+ ?(queued|in queue)\b`)
+	// A background terminal may be a server that never ends, so only agents count as work.
+	runningAgents  = regexp.MustCompile(`(?i)(^|\s)\S{1,3} ?(sub.?|background )?agents? ?(running|working)\b|^\W*(running|waiting for) \S{1,2} ?sub.?agents?\b`)
+	backgroundJobs = regexp.MustCompile(`(?i)^(\S{1,2} )?[\dIl|]+ ?background (terminal|task|job)`)
+	// toolHeading heads the card of an edit, with its count of lines, or of a command.
+	toolHeading = regexp.MustCompile(`^(\S{1,3} )?(((Edited|Created|Deleted) )?\S*[./]\S+( \(?[Nn]ew\)?)?( ?\+[\dlI]+| [-−–][\dlI]+){1,2}( \S{1,2}){0,3}$|` +
+		`\S+ \+[\dlI]+ ?[-−–][\dlI]+$|(Auto-)?(Ran|Running|Run|Skipped) (terminal )?command\b)`)
 	stopControl = regexp.MustCompile(`^(\S{1,2} )?Stop($|\W|Ctrl)`)
 	sendControl = regexp.MustCompile(`\b[Ss]end\W*\S{0,2}$`)
 	working     = regexp.MustCompile(`(?i)^(generating|thinking|planning|running|working|waiting|reading|searching|editing|exploring|` +

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -106,10 +105,4 @@ func gist(r vision.Reading) string {
 		return r.Activity
 	}
 	return ending(strings.FieldsFunc(r.Messages[len(r.Messages)-1].Text, func(r rune) bool { return r == '\n' }))
-}
-
-// foreign reports whether a chat was read and is another program's. One whose
-// button cannot be made out is unknown too, but may well be Cursor's.
-func foreign(r vision.Reading) bool {
-	return r.Status == cursor.Unknown && strings.Contains(r.Why, "not look like Cursor")
 }

@@ -78,12 +78,12 @@ func (w *Wizard) isForeign(ctx context.Context, shot Shot, set regions.Set) bool
 		return !shot.live() && 3*set.Input.Width < set.Chat.Width && vision.Look(frame).Icon == vision.NoIcon
 	}
 	reading, err := w.OCR.Read(ctx, frame)
-	return err == nil && foreign(reading)
+	return err == nil && reading.Foreign
 }
 
 // keepOwn adds the user's regions that no search finds and that still hold.
 func (w *Wizard) keepOwn(ctx context.Context, d *Draft) {
-	own := follow(w.Saved, w.Anchor, d.Window)
+	own := w.Saved.Follow(w.Anchor, d.Window)
 	for _, k := range kinds {
 		if !k.in(&d.Regions).Empty() {
 			*k.in(&own) = regions.Rect{}
@@ -101,21 +101,4 @@ func (w *Wizard) keepOwn(ctx context.Context, d *Draft) {
 
 func clip(r regions.Rect, to image.Rectangle) regions.Rect {
 	return regions.FromBounds(r.Bounds().Intersect(to))
-}
-
-// follow moves and stretches regions with their window. Without both places they stay.
-func follow(set regions.Set, from, to image.Rectangle) regions.Set {
-	if from.Empty() || to.Empty() {
-		return set
-	}
-	place := func(p image.Point) image.Point {
-		p = p.Sub(from.Min)
-		return to.Min.Add(image.Pt(p.X*to.Dx()/from.Dx(), p.Y*to.Dy()/from.Dy()))
-	}
-	for _, k := range kinds {
-		if r := k.in(&set); !r.Empty() {
-			*r = regions.FromBounds(image.Rectangle{place(r.Bounds().Min), place(r.Bounds().Max)})
-		}
-	}
-	return set
 }

@@ -36,7 +36,7 @@ func (in *inspection) chat(box image.Rectangle) verdict {
 	switch {
 	case err != nil:
 		return verdict{says: "holds the chat", reading: unread(err)}
-	case foreign(reading):
+	case reading.Foreign:
 		return wrong("holds a chat that does not look like Cursor's")
 	case reading.Status == cursor.Unknown:
 		return verdict{says: "holds the chat, whose status is unknown", reading: reading.Why}

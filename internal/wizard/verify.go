@@ -48,7 +48,7 @@ func (w *Wizard) inForce(ctx context.Context, shot Shot) (d Draft, note string, 
 	if !shot.live() && shot.Image.Rect.Size() == w.Anchor.Size() {
 		window = shot.Image.Rect // a picture of the window alone
 	}
-	d = Draft{shot, follow(w.Saved, w.Anchor, window)}
+	d = Draft{shot, w.Saved.Follow(w.Anchor, window)}
 	anchored := !w.Anchor.Empty() && shot.live()
 	switch {
 	case d.Regions.Chat.Empty():

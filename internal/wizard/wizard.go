@@ -64,7 +64,7 @@ func (w *Wizard) retake(ctx context.Context, d Draft) (Draft, error) {
 	if err != nil {
 		return d, err
 	}
-	return Draft{shot, follow(d.Regions, d.Window, shot.Window)}, nil
+	return Draft{shot, d.Regions.Follow(d.Window, shot.Window)}, nil
 }
 
 // isCutting reports whether the picture is plainly not of a whole screen, so that its pixels cannot be the screen's.

@@ -78,7 +78,7 @@ func TestOwnRegionsThatHoldAreKept(t *testing.T) {
 	img, labels := captured(t, "13")
 	shot := onScreen(img, image.Pt(-1920, 0))
 	chatAlone := func(context.Context, Shot) (regions.Set, error) {
-		return follow(regions.Set{Chat: labels.Chat}, img.Rect, shot.Window), nil
+		return regions.Set{Chat: labels.Chat}.Follow(img.Rect, shot.Window), nil
 	}
 	w := Wizard{Source: shot, Proposers: []Proposer{chatAlone}, OCR: tesseract(t), Anchor: img.Rect}
 	w.Saved = regions.Set{Terminal: labels.Terminal, Timestamp: box(1650, 600, 80, 20)}
@@ -100,11 +100,11 @@ func TestVerifyLooksWhereARunWould(t *testing.T) {
 		note   string
 	}{
 		"on another monitor":       {left, labels, img.Rect, true, "moved by -1920,40"},
-		"resized":                  {left, follow(labels, img.Rect, smaller), smaller, true, "resized"},
+		"resized":                  {left, labels.Follow(img.Rect, smaller), smaller, true, "resized"},
 		"nothing configured":       {left, regions.Set{}, image.Rectangle{}, true, "No chat is configured"},
 		"absolute":                 {onScreen(img, image.Point{}), labels, image.Rectangle{}, true, ""},
 		"absolute and left behind": {left, labels, image.Rectangle{}, false, ""},
-		"a picture of the window":  {Shot{Image: img}, follow(labels, img.Rect, left.Window), left.Window, true, ""},
+		"a picture of the window":  {Shot{Image: img}, labels.Follow(img.Rect, left.Window), left.Window, true, ""},
 	} {
 		w := Wizard{Source: c.shot, Proposers: []Proposer{ByPixels}, Saved: c.saved, Anchor: c.anchor}
 		v, err := w.Verify(t.Context(), t.TempDir())

@@ -117,6 +117,13 @@ func (s *stencil) width(y0, y1 int) float64 {
 	return float64(widest) / float64(b.Dx())
 }
 
+// isHeadOnStem looks for a solid, blunt head on a thin stem. An arrow's head widens from its tip.
+func (s *stencil) isHeadOnStem() bool {
+	head := s.width(10, 14)
+	blunt := s.width(18, 22)-head < 0.12 || s.cover(10, 15, 90, 40) > 0.95
+	return blunt && s.cover(38, 10, 62, 40) > 0.9 && head < 1.5*s.width(0, 8) && head > 2.2*s.width(72, 82)
+}
+
 // glyph names the shape in r. It leans towards the square, since a square taken
 // for something else would make a busy agent look idle.
 func (p *Plane) glyph(r image.Rectangle, ground int, round bool) Glyph {
@@ -139,6 +146,8 @@ func (p *Plane) glyph(r image.Rectangle, ground int, round bool) Glyph {
 			return Microphone // its stand is too thin to show
 		}
 		return NoGlyph
+	case balanced && aspect < 0.95 && s.isHeadOnStem():
+		return Microphone // on a stem so long that it has an arrow's outline
 	case balanced && s.width(68, 100) < 0.5 && s.width(10, 55) > 0.9 && s.cover(42, 10, 58, 90) > 0.5 && s.width(50, 65) < 0.6:
 		return Arrow // with a small head
 	case balanced && s.cover(42, 12, 58, 100) > 0.95 && s.width(0, 10) < 0.5 && s.width(15, 50) > 0.9 && s.width(62, 100) < 0.72 && s.width(85, 100) > 0.7*s.width(62, 100):
