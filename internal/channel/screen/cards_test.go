@@ -2,7 +2,9 @@ package screen_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/standin"
@@ -61,5 +63,37 @@ func TestQuestionsAreAnswered(t *testing.T) {
 	r.await(cursor.Idle)
 	if got := r.Counts().Answers; len(got) != 1 || !slices.Equal(got[0], []string{"SQLite"}) {
 		t.Errorf("Cursor got the answers %q", got)
+	}
+}
+
+func TestCommandsAreReadWhole(t *testing.T) {
+	commands := []string{"ls", "python3 -m pytest tests/test_calc.py tests/test_parser.py --maxfail=1 -q"}
+	r := newRig(t, does(standin.Step{Run: commands[0], Ask: true}, standin.Step{Run: commands[1], Ask: true}))
+	r.send("run them")
+	for _, want := range commands {
+		card := r.await(cursor.WaitingApproval).PendingApprovals[0]
+		if card.Command != want || card.Partial {
+			t.Errorf("%q reads as %q, partial %v", want, card.Command, card.Partial)
+		}
+		r.do(r.pressOf(card.Actions, cursor.ActionSkip))
+	}
+}
+
+func TestReplyLeavesOutCardsAndAClippedCommand(t *testing.T) {
+	scenario := does(standin.Step{Write: "calc.go", Replace: "a - b", Content: "a + b"}, standin.Step{Run: "echo hello"},
+		standin.Step{Say: "Summary: fixed.\n\nTest command:\n\n```\npytest" + strings.Repeat(" tests/test_calc.py", 6) + "\n```"})
+	scenario.Project = map[string]string{"calc.go": "func Add(a, b int) int { return a - b }\n"}
+	r := newRig(t, scenario)
+	r.send("fix it")
+	if reply := r.reply(); !strings.HasPrefix(reply.Text, "Summary: fixed.") || !strings.HasSuffix(reply.Text, "…") || reply.TestCommand != "" {
+		t.Errorf("the reply is %+v", reply)
+	}
+}
+
+func TestC6_SubagentsOutlastTheTurn(t *testing.T) {
+	r := newRig(t, does(standin.Step{Subagent: "Explore", Background: true, For: 5 * time.Second}, standin.Step{Say: finished}))
+	r.send("delegate")
+	if reply := r.reply(); reply.TestCommand != "pytest -q" { // an early idle fails the wait
+		t.Errorf("the reply is %+v", reply)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/vision"
 )
 
 const (
@@ -21,6 +22,7 @@ const (
 var (
 	errUserActive = notReady("the user is at the desk")
 	errFocusLost  = notReady("another window took the focus")
+	errDialog     = notReady("a dialog is open in Cursor's window: answer or close it")
 )
 
 // hands is the state of giving input.
@@ -195,7 +197,31 @@ func (c *Channel) press(chords ...desktop.Chord) error {
 	return nil
 }
 
+// noDialog looks at the whole window, since a dialog outside the chat's column
+// takes the input too. A stop is tried whatever is in the way.
+func (c *Channel) noDialog() error {
+	if c.hands.urgent {
+		return nil
+	}
+	img, err := c.captureOwn(c.window.Bounds, nil)
+	if err == nil && vision.UnderDialog(vision.Frame{Image: img, Regions: c.layout.chatRegions()}) {
+		return errDialog
+	}
+	return err
+}
+
+// enter presses a key that would answer a dialog, if one had come up since the last click.
+func (c *Channel) enter(chord desktop.Chord) error {
+	if err := c.noDialog(); err != nil {
+		return err
+	}
+	return c.press(chord)
+}
+
 func (c *Channel) click(at image.Point) error {
+	if err := c.noDialog(); err != nil {
+		return err
+	}
 	if err := c.mayPoint(at); err != nil {
 		return err
 	}

@@ -15,18 +15,21 @@ import (
 // reactPatience is how long a submitted prompt may stay in the composer.
 const reactPatience = 2500 * time.Millisecond
 
+// repaintPatience is how long the picture may lag behind what Cursor has done.
+const repaintPatience = 2 * time.Second
+
 // submitWays are tried in turn while the prompt is seen to stay in the composer:
 // an input method can swallow Enter, and Cursor can be set to submit on Ctrl+Enter.
 // That chord is last, because in other states it accepts all edits.
 var submitWays = []func(*Channel) error{
-	func(c *Channel) error { return c.press(c.keys.submit) },
+	func(c *Channel) error { return c.enter(c.keys.submit) },
 	func(c *Channel) error {
 		if c.view.glance.Icon != vision.Arrow {
-			return c.press(c.keys.submit)
+			return c.enter(c.keys.submit)
 		}
 		return c.click(c.view.glance.Button.Center())
 	},
-	func(c *Channel) error { return c.press(c.keys.otherSubmit) },
+	func(c *Channel) error { return c.enter(c.keys.otherSubmit) },
 }
 
 func (c *Channel) send(ctx context.Context, marker cursor.Marker, prompt string) (cursor.Result, error) {
@@ -70,9 +73,19 @@ func (c *Channel) unconfirmed(ctx context.Context, err error) (cursor.Result, er
 	return cursor.Result{Delivery: cursor.Unconfirmed, Reason: err.Error()}, ctx.Err()
 }
 
+// unobstructed is current, after a moment's wait for whatever is in the way to
+// go: the picture lags behind Cursor, and may show a dialog that has just closed.
+func (c *Channel) unobstructed(ctx context.Context) (r vision.Reading, err error) {
+	_, err = happens(ctx, repaintPatience, func() (_ bool, err error) {
+		r, err = c.current(ctx)
+		return r.Status != cursor.Unknown && c.noDialog() == nil, err
+	})
+	return r, err
+}
+
 // atRest returns the reading if Cursor waits for a prompt.
 func (c *Channel) atRest(ctx context.Context) (vision.Reading, error) {
-	r, err := c.current(ctx)
+	r, err := c.unobstructed(ctx)
 	switch {
 	case err != nil:
 		return r, err

@@ -2,6 +2,9 @@ package screen_test
 
 import (
 	"errors"
+	"image"
+	"image/color"
+	"image/draw"
 	"strings"
 	"sync"
 	"testing"
@@ -9,6 +12,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/channel/screen"
+	"github.com/autocursor/autocursor/internal/desktop"
 	"github.com/autocursor/autocursor/internal/standin"
 )
 
@@ -141,6 +145,64 @@ func TestD10_Dialog(t *testing.T) {
 	}
 	r.HideDialog()
 	r.Sync()
+	r.send("hello")
+}
+
+// overlaid is a desktop whose captures have something painted over them.
+type overlaid struct {
+	desktop.Desktop
+	paint func(*image.RGBA)
+}
+
+func (d overlaid) Capture(area image.Rectangle, reuse *image.RGBA) (*image.RGBA, error) {
+	img, err := d.Desktop.Capture(area, reuse)
+	if err == nil {
+		d.paint(img)
+	}
+	return img, err
+}
+
+func (r *rig) overlay(paint func(*image.RGBA)) {
+	r.open(func(o *screen.Options) { o.Desktop = overlaid{o.Desktop, paint} })
+}
+
+func fill(img *image.RGBA, area image.Rectangle, c color.Color) {
+	draw.Draw(img, area, image.NewUniform(c), image.Point{}, draw.Src)
+}
+
+func TestD10_PictureLagsBehindAClosedDialog(t *testing.T) {
+	r := newRig(t, says(finished))
+	composer, stale := r.Regions().Input.Bounds().Inset(-12), 0
+	r.overlay(func(img *image.RGBA) {
+		if stale--; stale >= 0 {
+			fill(img, composer, color.Gray{Y: 50})
+		}
+	})
+	stale = 6 // captures
+	r.send("hello")
+}
+
+func TestD10_DialogBesideTheChat(t *testing.T) {
+	r := newRig(t, says(finished))
+	window := r.Bounds()
+	box, open := image.Rect(-130, -60, 130, 60).Add(window.Min.Add(window.Max).Div(2)), false
+	r.overlay(func(img *image.RGBA) {
+		if open {
+			button := image.Rect(-90, -36, -14, -12).Add(box.Max)
+			fill(img, box, color.Gray{Y: 90})
+			fill(img, box.Inset(1), color.Gray{Y: 44})
+			fill(img, button, color.RGBA{30, 110, 200, 255})
+			for x := 20; x < 56; x += 6 { // its label
+				fill(img, image.Rect(x, 7, x+2, 17).Add(button.Min), color.White)
+			}
+		}
+	})
+	open = true
+	r.refuses(r.prompt("hello"), cursor.ErrNotReady)
+	if n := r.Counts(); n.Pastes+n.Enters > 0 {
+		t.Errorf("input was given: %+v", n)
+	}
+	open = false
 	r.send("hello")
 }
 

@@ -97,7 +97,7 @@ func (c *Channel) startJob(ctx context.Context, line string) (job shellmark.Job,
 	if err := c.confirmEcho(ctx, job); err != nil {
 		return job, err
 	}
-	if err := c.press(c.keys.enter); err != nil {
+	if err := c.enter(c.keys.enter); err != nil {
 		return job, err
 	}
 	c.terminalDirty = false
