@@ -21,7 +21,7 @@ type Message struct {
 	ID        string      `json:"id"`
 	FlatIndex int         `json:"flatIndex"`
 
-	// Human, assistant and loading.
+	// Human, assistant and loading. HTML, like DescriptionHTML, is the page's own: sanitise it before it is shown.
 	Text       string      `json:"text,omitempty"`
 	Mentions   []Mention   `json:"mentions,omitempty"`
 	Quoted     *Quote      `json:"quoted,omitempty"`

@@ -125,7 +125,7 @@ type Survey struct {
 	// Diff shows the start of Changes. File holds more of it, within the run's folder.
 	Diff string `json:"diff,omitempty"`
 	File string `json:"file,omitempty"`
-	// HasTests means that the project has test files, and TestsAdded counts the tests written since the start.
+	// HasTests means that the project has test files, and TestsAdded counts the tests, assertions and cases written since the start.
 	HasTests   bool `json:"hasTests,omitempty"`
 	TestsAdded int  `json:"testsAdded,omitempty"`
 	// TestCommand is the project's usual one, if that is evident.

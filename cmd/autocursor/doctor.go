@@ -29,7 +29,12 @@ func newDoctor(a *app) *cobra.Command {
 			screen := view.On(a.out)
 			opts.ConfigPath, opts.Show = a.configPath, func(doctor.Line) {}
 			if !asJSON {
-				opts.Show = showInGroups(screen)
+				show := showInGroups(screen)
+				opts.Show = func(l doctor.Line) {
+					if cmd.Context().Err() == nil { // after Ctrl+C, everything would seem to fail
+						show(l)
+					}
+				}
 			}
 			report, err := doctor.Examine(cmd.Context(), opts)
 			switch err = cmp.Or(cmd.Context().Err(), badInput(err)); {

@@ -75,7 +75,10 @@ func (d *x11) clickButton(in WindowID, at image.Point, button byte, times int) e
 	if err != nil {
 		return err
 	}
-	return d.give(d.awaitRelease) // only now can the window manager let the click through
+	// Only now can the window manager let the click through, and the server counts that as input again.
+	d.awaitRelease()
+	d.activity.own = time.Now()
+	return nil
 }
 
 func (d *x11) moveTo(at image.Point) {

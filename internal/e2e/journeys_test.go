@@ -29,7 +29,9 @@ func TestL1_FailingTestsAreFixedInRound3ThoughTheAgentAlwaysClaimsSuccess(t *tes
 	p := u.startRun(s.Task)
 	end := p.ends(0, orchestrator.Done, 3)
 	wantIn(t, u.cursor.Prompts()[1].Text, s.Task, "exit code 1", "AssertionError")
-	p.says("tesseract", "Round 3 of 5", "✓ done", end.Log)
+	if p.says("tesseract", "Round 3 of 5", "✓ done", end.Log); strings.Contains(p.stderr.String(), "Paused") {
+		t.Error("its own input was taken for the user's")
+	}
 
 	log, err := os.ReadFile(end.Log)
 	u.must(err)

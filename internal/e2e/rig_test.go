@@ -198,7 +198,7 @@ func (u *user) start(args ...string) *process {
 	u.t.Cleanup(func() {
 		_ = p.cmd.Process.Kill()
 		<-p.exited
-		if u.t.Failed() {
+		if u.t.Failed() || testing.Verbose() {
 			u.t.Logf("autocursor %q:\n%s", args, p.stderr.String())
 		}
 	})

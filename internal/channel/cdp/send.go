@@ -121,7 +121,7 @@ func (c *Channel) fill(ctx context.Context, cmd cursor.Command) (held string, er
 	if err := c.page(ctx, &held, "composerText"); err != nil {
 		return "", err
 	}
-	if !blank(held) && !cmd.Marker.Owns(held) {
+	if !blank(held) && !cmd.Marker.Replaces(held, cmd.Text) {
 		return "", cursor.ErrDraft
 	}
 	ways := []func() error{
@@ -145,7 +145,7 @@ func (c *Channel) fill(ctx context.Context, cmd cursor.Command) (held string, er
 		if held, ok, err = c.composerUntil(ctx, time.Second, func(got string) bool { return sameWords(got, text) }); ok || err != nil {
 			return held, err
 		}
-		if !blank(held) && !cmd.Marker.Owns(held) {
+		if !blank(held) && !cmd.Marker.Replaces(held, cmd.Text) {
 			break
 		}
 	}

@@ -234,6 +234,7 @@ func (c *Channel) abandonFor(m *member, reason string) {
 }
 
 func (c *Channel) switchTo(m *member, reason string) {
+	reason, _, _ = strings.Cut(reason, ". ") // what follows is advice, which is not needed now
 	c.note(cursor.Note{Kind: cursor.NoteSwitch, From: c.active.Name, To: m.Name, Text: reason})
 	c.active, c.activeAt, c.blindSince = m, time.Now(), time.Time{}
 }
