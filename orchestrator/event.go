@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,9 +64,12 @@ func (e Event) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON wrote, in this version or any other.
 func (e *Event) UnmarshalJSON(data []byte) error {
-	var head eventHead
-	if err := json.Unmarshal(data, &head); err != nil {
-		return err
+	head, quick := leadingHead(data)
+	if !quick {
+		head = eventHead{}
+		if err := json.Unmarshal(data, &head); err != nil {
+			return err
+		}
 	}
 	if head.Type == "" {
 		return errors.New(`the event has no "type"`)
@@ -84,11 +88,26 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// leadingHead reads the head of a known event that is laid out as MarshalJSON does it,
+// which saves parsing the line twice. Decoding the body then checks the whole of it.
+func leadingHead(data []byte) (head eventHead, ok bool) {
+	rest, ok := bytes.CutPrefix(data, []byte(`{"type":"`))
+	name, rest, _ := bytes.Cut(rest, []byte(`"`))
+	if !ok || decoders[string(name)] == nil {
+		return head, false
+	}
+	rest, ok = bytes.CutPrefix(rest, []byte(`,"time":"`))
+	at, _, _ := bytes.Cut(rest, []byte(`"`))
+	head.Type = string(name)
+	ok = ok && head.Time.UnmarshalText(at) == nil
+	return head, ok
+}
+
 var decoders = map[string]func([]byte) (Body, error){
 	"start": decode[Start], "resumed": decode[Resumed], "state": decode[Seen], "waited": decode[Waited],
 	"note": decode[Noted], "performed": decode[Performed], "delivery": decode[Delivered], "reply": decode[Replied],
 	"survey": decode[Survey], "ruling": decode[Ruling], "answer": decode[Answer], "check": decode[Check],
-	"opinion": decode[Opinion], "halt": decode[Halt],
+	"opinion": decode[Opinion], "halt": decode[Halt], "steer": decode[Steer],
 
 	"follow_up": decode[FollowUp], "prompt": decode[Prompt], "command": decode[Order], "approval": decode[Approval],
 	"check_plan": decode[CheckPlan], "verdict": decode[Verdict], "alert": decode[Alert], "end": decode[End],

@@ -49,11 +49,18 @@ func newRoot(a *app) *cobra.Command {
 	root.SetErr(a.err)
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the configuration `FILE` to use")
-	root.AddCommand(newRun(a), newResume(a), newCalibrate(a), newStop(a), newRollback(a), newDoctor(a), newStatus(a), newRead(a), newConfig(a), newPolicy(a))
+	root.AddCommand(newRun(a), newResume(a), newCalibrate(a), newStop(a), newRuns(a), newReplay(a), newRollback(a), newDoctor(a), newStatus(a), newRead(a), newConfig(a), newPolicy(a))
 	return root
 }
 
+// release is set by the linker in a release's build.
+var release string
+
+// version is the release's, or else the one that Go made from the module's tag or commit.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -92,7 +93,7 @@ func (r Recorder) result(round, code int, timedOut bool, out *output) orchestrat
 
 // save returns the file's name, or "": the log's excerpt serves without it.
 func (r Recorder) save(round int, text string) string {
-	if r.Dir == "" || text == "" {
+	if r.Dir == "" || text == "" || !journal.HasRoomForText(r.Dir) {
 		return ""
 	}
 	file, err := os.CreateTemp(r.Dir, fmt.Sprintf("round%d-check-*.txt", round))

@@ -81,6 +81,8 @@ func (r *Reader) Next() (orchestrator.Event, error) {
 		var e orchestrator.Event
 		err := e.UnmarshalJSON(line)
 		switch {
+		case !r.started && r.skipping:
+			return e, fmt.Errorf("line %d is longer than %d MB: %w", r.line, MaxLineBytes>>20, ErrNotALog)
 		case !r.started:
 			r.started = true
 			return e, checkStart(line, err)

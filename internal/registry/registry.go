@@ -42,6 +42,9 @@ func (r Registry) put(e Entry) error {
 	return os.Rename(path+".new", path)
 }
 
+// Remove forgets a run.
+func (r Registry) Remove(name string) error { return os.RemoveAll(r.path(name)) }
+
 // Entries returns every run, the one that started or resumed last at the end.
 func (r Registry) Entries() ([]Entry, error) {
 	files, err := os.ReadDir(filepath.Join(r.Dir, "runs"))

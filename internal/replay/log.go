@@ -19,6 +19,7 @@ type Log struct {
 	file    io.Closer
 	ours    *journal.Reader // nil if it is Auto-Cursor's
 	foreign *foreignReader
+	unread  *orchestrator.Event
 	gaps    gaps
 }
 
@@ -56,8 +57,15 @@ func newLog(path string, r io.Reader) *Log {
 // Foreign reports whether Auto-Cursor wrote the log.
 func (l *Log) Foreign() bool { return l.foreign != nil }
 
+// Ended reports whether the run has come to an end in what has been read.
+func (l *Log) Ended() bool { return l.gaps.ended }
+
 // Next returns the next event, or io.EOF. The first is always a Start.
 func (l *Log) Next() (e orchestrator.Event, err error) {
+	if l.unread != nil {
+		e, l.unread = *l.unread, nil
+		return e, nil
+	}
 	if l.Foreign() {
 		e, err = l.foreign.next()
 	} else {
@@ -102,4 +110,15 @@ func Each(path string, visit func(orchestrator.Event)) (Remarks, error) {
 		return Remarks{}, err
 	}
 	return l.Remarks(), nil
+}
+
+// IsLog reports whether the file at path is a log, even one of a newer format.
+func IsLog(path string) bool {
+	l, err := Open(path)
+	if err != nil {
+		return false
+	}
+	defer l.Close()
+	_, err = l.Next()
+	return !errors.Is(err, journal.ErrNotALog)
 }

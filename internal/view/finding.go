@@ -53,3 +53,6 @@ func (s Screen) Heading(mark Mark, text string) {
 	}
 	s.hang(s.paint(marks[mark].style, marks[mark].sign+" "), marks[mark].style.Bold(true), text)
 }
+
+// Remark writes something that the user should know.
+func (s Screen) Remark(text string) { s.hang(s.paint(warn, "! "), plain, text) }

@@ -20,7 +20,7 @@ var setupLabels = []string{"plan", "channel", "reader", "judge", "checks in"}
 // line writes one timed line.
 func (v *Run) line(style lipgloss.Style, mark, format string, args ...any) {
 	s := v.screen
-	v.spaced = false
+	v.spaced, v.lines = false, v.lines+1
 	s.hang(s.paint(faint, fmt.Sprintf("%7s ", Clock(v.history.Elapsed())))+s.paint(style, mark)+" ", plain, fmt.Sprintf(format, args...))
 }
 
@@ -36,7 +36,7 @@ func (v *Run) space() {
 
 func (v *Run) heading(format string, args ...any) {
 	v.space()
-	v.spaced = false
+	v.spaced, v.lines = false, v.lines+1
 	v.screen.hang("", strong, fmt.Sprintf(format, args...))
 }
 
@@ -57,7 +57,7 @@ func (v *Run) tell(body orchestrator.Body) {
 	case orchestrator.Prompt:
 		if v.step, v.purpose = "sending the prompt", b.Purpose; b.Round != v.round {
 			v.round = b.Round
-			v.heading("Round %d of %d", b.Round, v.history.Start().MaxRounds)
+			v.heading("Round %s", v.ofAll(b.Round))
 		}
 	case orchestrator.Delivered:
 		v.tellDelivery(b)
@@ -71,6 +71,8 @@ func (v *Run) tell(body orchestrator.Body) {
 		v.reply = &b
 	case orchestrator.Approval:
 		v.tellApproval(b)
+	case orchestrator.Steer:
+		v.tellSteer(b)
 	case orchestrator.Alert:
 		v.tellAlert(b)
 	case orchestrator.End:
@@ -91,6 +93,7 @@ func (v *Run) open(title string, setup map[string]string, delay orchestrator.Sec
 	}
 	s.Field("checks", strings.Join(start.Checks, "\n"))
 	s.Field("to stop", v.Hint)
+	s.Field("keys", v.Keys)
 	if delay > 0 && !s.Interactive() {
 		s.Field("starts in", fmt.Sprintf("%g s", delay))
 	}
@@ -174,6 +177,17 @@ func (v *Run) tellApproval(b orchestrator.Approval) {
 	v.detail(b.By + ": " + b.Reason)
 }
 
+func (v *Run) tellSteer(b orchestrator.Steer) {
+	if b.Guidance != "" {
+		v.line(accent, "✎", "guidance from %s: %s", b.By, oneLine(b.Guidance, 300))
+	}
+	if b.Pause {
+		v.line(warn, "‖", "paused by %s: the next prompt is held back", b.By)
+	} else if b.Unpause {
+		v.line(faint, "·", "%s lets it go on", b.By)
+	}
+}
+
 func (v *Run) tellAlert(b orchestrator.Alert) {
 	switch b.Kind {
 	case orchestrator.DecisionAlert:
@@ -198,6 +212,9 @@ func (v *Run) tellTrial(body orchestrator.Body) {
 	case orchestrator.CheckPlan:
 		if v.tellReply(); len(b.Commands) > 0 {
 			v.step = "checking: " + strings.Join(b.Commands, "; ")
+		}
+		if v.Foreign {
+			v.line(accent, "→", "ran `%s`", strings.Join(b.Commands, "; "))
 		}
 	case orchestrator.Check:
 		v.tellCheck(b)

@@ -23,6 +23,10 @@ type Run struct {
 	CanAnswer bool
 	// Next gives the commands to show below the summary, by label.
 	Next func(orchestrator.End) [][2]string
+	// Keys names the keys of a replay, and Log where its log is now.
+	Keys, Log string
+	// Foreign means that the log is Auto-Cursor's, where a check or a count that is absent may still have been.
+	Foreign bool
 
 	mu      sync.Mutex
 	screen  Screen
@@ -38,6 +42,8 @@ type Run struct {
 	asking  bool // the status line would wipe out what the user types
 	spaced  bool // the last line is blank
 	ticks   int
+	lines   int
+	pace    string
 	drawn   bool // the status line is up
 }
 
@@ -105,12 +111,23 @@ func (v *Run) draw(now time.Time) {
 		parts = append(parts, doing(v.seen.Status, cmp.Or(v.seen.Activity, v.seen.Why)))
 	}
 	if v.round > 0 {
-		parts = append([]string{fmt.Sprintf("round %d of %d", v.round, v.history.Start().MaxRounds)}, parts...)
+		parts = append([]string{"round " + v.ofAll(v.round)}, parts...)
+	}
+	if v.pace != "" {
+		parts = append([]string{"[" + v.pace + "] " + parts[0]}, parts[1:]...)
 	}
 	line := s.paint(accent, string(spinner[v.ticks%len(spinner)])) + " " +
 		s.paint(plain, Clock(v.history.Elapsed()+now.Sub(v.last))+" · "+oneLine(strings.Join(parts, " · "), 200))
 	fmt.Fprint(s.out, "\r"+ansi.Truncate(line, s.width()-1, "…")+ansi.EraseLineRight)
 	v.drawn = true
+}
+
+// ofAll writes a round's number with the budget, if that is known.
+func (v *Run) ofAll(round int) string {
+	if most := v.history.Start().MaxRounds; most > 0 {
+		return fmt.Sprintf("%d of %d", round, most)
+	}
+	return fmt.Sprint(round)
 }
 
 func doing(status cursor.Status, detail string) string {

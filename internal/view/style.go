@@ -104,11 +104,28 @@ func Harmless(text string) string {
 		case r == '\n':
 		case r == '\t':
 			return ' '
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+		case steers(r):
 			return unicode.ReplacementChar
 		}
 		return r
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func steers(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// HarmlessJSON escapes the same characters in compact JSON, which keeps its meaning.
+func HarmlessJSON(data []byte) string {
+	var text strings.Builder
+	for _, r := range string(data) {
+		if steers(r) {
+			fmt.Fprintf(&text, `\u%04x`, r)
+		} else {
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
 }
 
 // oneLine flattens text to at most limit characters.
@@ -135,6 +152,14 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Size writes a number of bytes as 12 kB or 3.4 MB.
+func Size(bytes int64) string {
+	if bytes < 1e6 {
+		return fmt.Sprintf("%d kB", (bytes+999)/1000)
+	}
+	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
 }
 
 // some joins the first few of total items.

@@ -1,9 +1,11 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -18,13 +20,11 @@ func (v *Run) summary(end orchestrator.End) {
 		reason = "the checks ran and passed" // they are listed below
 	}
 	s.hang(s.paint(style.Bold(true), mark+" "+string(end.Outcome))+"  ", plain, reason)
-	s.Field("rounds", fmt.Sprintf("%d of %d, in %s", end.Rounds, v.history.Start().MaxRounds, Clock(end.Took.Duration())))
-	s.Field("checks", v.lastChecks())
-	tokens := "none"
-	if u := end.Usage; u.Total() > 0 {
-		tokens = fmt.Sprintf("%d (%d in, %d out)", u.Total(), u.InputTokens, u.OutputTokens)
+	s.Field("rounds", v.ofAll(end.Rounds)+", in "+Clock(end.Took.Duration()))
+	if !v.Foreign {
+		s.Field("checks", v.lastChecks())
+		s.Field("tokens", tokens(end.Usage))
 	}
-	s.Field("tokens", tokens)
 	if better := end.BetterRound; better != nil && *better == 0 {
 		s.Field("note", "the tests did better before round 1 than after the last round")
 	} else if better != nil {
@@ -32,12 +32,17 @@ func (v *Run) summary(end orchestrator.End) {
 	}
 	s.Field("last reply", firstLines(end.LastReply))
 	s.Field("diff", firstLines(end.Diff))
-	s.path("log", end.Log)
+	s.path("log", cmp.Or(v.Log, end.Log))
 	if v.Next != nil {
-		for _, next := range v.Next(end) {
-			s.path(next[0], next[1])
-		}
+		s.Steps(v.Next(end))
 	}
+}
+
+func tokens(u cursor.Usage) string {
+	if u.Total() == 0 {
+		return "none"
+	}
+	return fmt.Sprintf("%d (%d in, %d out)", u.Total(), u.InputTokens, u.OutputTokens)
 }
 
 func (v *Run) lastChecks() string {

@@ -107,3 +107,12 @@ func (w *Workspace) Forget(ctx context.Context, run string) error {
 	_, err = outputOf(w.git(ctx, "prune", "--expire=now"))
 	return err
 }
+
+// ForgetIn is [Workspace.Forget] for a folder, given by its true path, that may be there no more.
+func ForgetIn(ctx context.Context, stateDir, dir, run string) error {
+	store := storeOf(stateDir, dir)
+	if !exists(store) {
+		return nil
+	}
+	return (&Workspace{dir: store, store: store}).Forget(ctx, run)
+}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/checks"
+	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/testguard"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -115,7 +116,7 @@ func withoutSecretFiles(diff string) string {
 
 // saveDiff returns the file's name, or "": the log's excerpt serves without it.
 func (w *Workspace) saveDiff(round int, id, diff string) string {
-	if w.opts.FilesDir == "" || diff == "" {
+	if w.opts.FilesDir == "" || diff == "" || !journal.HasRoomForText(w.opts.FilesDir) {
 		return ""
 	}
 	if w.opts.Mask != nil {

@@ -51,8 +51,7 @@ func Open(ctx context.Context, opts Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	id := sha256.Sum256([]byte(dir))
-	w := &Workspace{opts: opts, dir: dir, store: filepath.Join(opts.StateDir, "checkpoints", fmt.Sprintf("%x", id[:8]))}
+	w := &Workspace{opts: opts, dir: dir, store: storeOf(opts.StateDir, dir)}
 	if err := w.createStore(ctx); err != nil {
 		return nil, fmt.Errorf("making the store of checkpoints: %w", err)
 	}
@@ -67,6 +66,11 @@ func Open(ctx context.Context, opts Options) (*Workspace, error) {
 		}
 	}
 	return w, nil
+}
+
+func storeOf(stateDir, dir string) string {
+	id := sha256.Sum256([]byte(dir))
+	return filepath.Join(stateDir, "checkpoints", fmt.Sprintf("%x", id[:8]))
 }
 
 // Resolve returns the one true path of a folder, which must exist.

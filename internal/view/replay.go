@@ -1,0 +1,51 @@
+package view
+
+import (
+	"bytes"
+	"io"
+	"time"
+)
+
+// Introduce shows the heading of a run whose start was only recalled.
+func (v *Run) Introduce(at time.Time) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	start := v.history.Start()
+	v.last = at
+	v.open("autocursor: ", start.Setup, start.Delay)
+	v.draw(at)
+}
+
+// Lines counts the times that events have been worth a line, so that a replay can step by them.
+func (v *Run) Lines() int {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.lines
+}
+
+// SetPace puts a word such as "paused" at the start of the status line.
+func (v *Run) SetPace(pace string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.pace = pace
+}
+
+// InRawMode returns the Screen for a terminal that no longer starts new lines at the left by itself.
+func (s Screen) InRawMode() Screen {
+	s.out = carriageReturns{s.out}
+	return s
+}
+
+type carriageReturns struct{ out io.Writer }
+
+func (c carriageReturns) Write(p []byte) (int, error) {
+	_, err := c.out.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n")))
+	return len(p), err
+}
+
+// Steps writes commands by their labels, each in one piece to be copied.
+func (s Screen) Steps(steps [][2]string) {
+	for _, step := range steps {
+		s.path(step[0], step[1])
+	}
+}
