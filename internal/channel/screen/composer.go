@@ -81,7 +81,10 @@ func (c *Channel) composerText(ctx context.Context, keep string) (string, error)
 		return "", err
 	}
 	patience := copyPatience
-	if c.view.glance.Icon == vision.Microphone {
+	switch {
+	case c.hands.unsent: // taken for empty, the composer would get the prompt twice
+		patience = effectPatience
+	case c.view.glance.Icon == vision.Microphone:
 		patience = copyPatienceEmpty
 	}
 	text, err := c.copyAll(ctx, keep, patience)
@@ -91,8 +94,11 @@ func (c *Channel) composerText(ctx context.Context, keep string) (string, error)
 			text, err = c.lateCopy(ctx)
 		}
 	}
-	if err != nil || strings.TrimSpace(text) == "" {
+	if err != nil {
 		return "", err
+	}
+	if c.hands.unsent = len(cursor.FindMarkers(text)) > 0; strings.TrimSpace(text) == "" {
+		return "", nil
 	}
 	// Text that is selected shows it. If none does, the keys went to something else.
 	err = until(ctx, effectPatience/2, func() (bool, error) { return c.changedSince(before) })
@@ -138,6 +144,7 @@ func (c *Channel) fill(ctx context.Context, marker cursor.Marker, prompt string)
 	if err := c.press(clearing, c.keys.paste); err != nil {
 		return err
 	}
+	c.hands.unsent = true
 	return c.confirmPaste(ctx, marker, prompt, before)
 }
 
@@ -195,6 +202,7 @@ func (c *Channel) rehearse(ctx context.Context, marker cursor.Marker, text strin
 		if err := c.press(c.keys.erase); err != nil {
 			return err
 		}
+		c.hands.unsent = false
 	}
 	return notReady("the text that was pasted is still in the composer: remove it")
 }

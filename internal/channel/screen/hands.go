@@ -30,6 +30,8 @@ type hands struct {
 	driving bool // a command has been given
 	urgent  bool // this command does not wait for the user
 	parked  bool // the pointer was in a corner before it could mean anything
+	// unsent means that a prompt of ours should be in the composer, though the picture may not show it yet.
+	unsent  bool
 	stopped bool // the user asked to stop when a command could no longer fail
 
 	heeded     time.Time // the user's last input that has been waited out

@@ -44,7 +44,7 @@ func (c *Channel) send(ctx context.Context, marker cursor.Marker, prompt string)
 			}
 			return notSent(err)
 		}
-		c.turn = turn{marker: marker, prompt: prompt, began: time.Now()}
+		c.turn, c.hands.unsent = turn{marker: marker, prompt: prompt, began: time.Now()}, false
 		result, err := c.confirmSubmit(ctx, marker, prompt)
 		if err != nil {
 			return c.unconfirmed(ctx, err)

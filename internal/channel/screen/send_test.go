@@ -103,6 +103,26 @@ func TestD8_AnotherWindowComesUp(t *testing.T) {
 	}
 }
 
+func TestD8_SlowCopyAfterAnInterruptedPaste(t *testing.T) {
+	r := newRig(t, says(finished))
+	var pasted, copied sync.Once
+	r.Hook(func(m standin.Moment) {
+		switch m {
+		case standin.Pasted:
+			pasted.Do(func() { r.otherWindow("40x10+100+100") })
+		case standin.Copied:
+			if r.Counts().Pastes > 0 {
+				copied.Do(func() { time.Sleep(2 * time.Second) })
+			}
+		case standin.Clicked:
+		}
+	})
+	r.send("only once")
+	if n := r.Counts().Pastes; n != 1 {
+		t.Errorf("%d pastes: the composer was taken for empty", n)
+	}
+}
+
 func (r *rig) refuses(cmd cursor.Command, want error) {
 	r.t.Helper()
 	before := len(r.Prompts())

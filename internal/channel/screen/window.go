@@ -68,6 +68,14 @@ func Photograph(ctx context.Context, desk desktop.Desktop, window desktop.Window
 	return img, nil
 }
 
+// Capture returns a picture of the window as it is now, with other windows painted out.
+func (c *Channel) Capture() (*image.RGBA, error) {
+	if why, behind := c.obstacle(); why != "" && (!behind || c.window.Hidden) {
+		return nil, notReady(why)
+	}
+	return c.captureOwn(c.window.Bounds, nil)
+}
+
 // successor finds the window again after Cursor was restarted. It must be the only one of the same project.
 func (c *Channel) successor() (desktop.Window, bool) {
 	windows, _ := c.desk.Windows() // with none, there is no successor
