@@ -1,0 +1,153 @@
+package report
+
+import (
+	"bytes"
+	"encoding/base64"
+	"html/template"
+	"image"
+	"image/jpeg"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/image/draw"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/vision"
+)
+
+const (
+	// pictureBudget is shared by the pictures, before base64 adds a third.
+	pictureBudget  = 10 << 20
+	maxPictures    = 150
+	maxPictureSide = 1600
+	// maxPictureFileBytes is the size of the largest screenshot that is read.
+	maxPictureFileBytes = 32 << 20
+	// maxCaptions bounds the screenshots that are listed with no picture.
+	maxCaptions = 3000
+)
+
+// shot is a screenshot, and what was read from it.
+type shot struct {
+	ID      int
+	At      time.Duration
+	Round   *round
+	Caption string
+	picture cursor.Picture
+
+	// Data is empty if the picture is not in the page.
+	Data          template.URL
+	Width, Height int
+	Regions       []region
+	listed        bool
+}
+
+// region is a rectangle in the pixels of the picture as it is embedded.
+type region struct {
+	Name                string
+	X, Y, Width, Height int
+}
+
+var regionNames = [][2]string{{"cursor_region", "chat"}, {"input_region", "input"}, {"terminal_region", "terminal"}, {"timestamp_region", "timestamp"}}
+
+// Pictured returns the step's screenshots that are in the page.
+func (st *step) Pictured() []*shot { return pictured(st.Shots) }
+
+// Captioned returns those of which the page has only what was read.
+func (st *step) Captioned() []*shot {
+	return slices.DeleteFunc(slices.Clone(st.Shots), func(sh *shot) bool { return sh.Data != "" || !sh.listed })
+}
+
+func pictured(shots []*shot) []*shot {
+	return slices.DeleteFunc(slices.Clone(shots), func(sh *shot) bool { return sh.Data == "" })
+}
+
+// loadPictures puts a choice of the screenshots into the page, and returns how many it tried.
+func loadPictures(shots []*shot, dir folder) int {
+	for _, sh := range spread(shots, maxCaptions) {
+		sh.listed = true
+	}
+	chosen := choose(shots)
+	queue := make(chan *shot)
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), 4) {
+		workers.Go(func() {
+			for sh := range queue {
+				sh.load(dir, pictureBudget/len(chosen))
+			}
+		})
+	}
+	for _, sh := range chosen {
+		queue <- sh
+	}
+	close(queue)
+	workers.Wait()
+	return len(chosen)
+}
+
+// choose takes the last picture of each round, then others evenly through the run.
+func choose(shots []*shot) []*shot {
+	var lasts, others []*shot
+	for i, sh := range shots {
+		if i+1 == len(shots) || shots[i+1].Round != sh.Round {
+			lasts = append(lasts, sh)
+		} else {
+			others = append(others, sh)
+		}
+	}
+	lasts = spread(lasts, maxPictures)
+	return append(spread(others, maxPictures-len(lasts)), lasts...)
+}
+
+// spread picks at most n evenly, and always the last.
+func spread(shots []*shot, n int) []*shot {
+	picked := make([]*shot, min(n, len(shots)))
+	for i := range picked {
+		picked[i] = shots[(i+1)*len(shots)/len(picked)-1]
+	}
+	return picked
+}
+
+// load decodes the file and encodes it anew, so nothing but pixels reaches the page.
+func (sh *shot) load(dir folder, limit int) {
+	data, err := dir.read(sh.picture.File, maxPictureFileBytes)
+	if err != nil {
+		return
+	}
+	img, err := vision.Decode(bytes.NewReader(data))
+	if err != nil {
+		return
+	}
+	data, size, err := compress(img, limit)
+	if err != nil {
+		return
+	}
+	sh.Data, sh.Width, sh.Height = template.URL("data:image/jpeg;base64,"+base64.StdEncoding.EncodeToString(data)), size.X, size.Y
+	scale := func(n int) int { return n * size.X / img.Rect.Dx() }
+	for _, name := range regionNames {
+		if r := sh.picture.Regions[name[0]]; r[2] > 0 && r[3] > 0 {
+			sh.Regions = append(sh.Regions, region{name[1], scale(r[0]), scale(r[1]), scale(r[2]), scale(r[3])})
+		}
+	}
+}
+
+// compress gives up quality first and then size, until the picture fits in limit bytes.
+func compress(whole *image.RGBA, limit int) ([]byte, image.Point, error) {
+	longest := max(whole.Rect.Dx(), whole.Rect.Dy())
+	for side, quality := min(longest, maxPictureSide), 82; ; {
+		img := whole
+		if side < longest {
+			img = image.NewRGBA(image.Rect(0, 0, max(whole.Rect.Dx()*side/longest, 1), max(whole.Rect.Dy()*side/longest, 1)))
+			draw.BiLinear.Scale(img, img.Rect, whole, whole.Rect, draw.Src, nil)
+		}
+		var out bytes.Buffer
+		if err := jpeg.Encode(&out, img, &jpeg.Options{Quality: quality}); err != nil || out.Len() <= limit || side < 64 {
+			return out.Bytes(), img.Rect.Size(), err
+		}
+		if quality < 82 || out.Len() > limit*3/2 {
+			side = side * 7 / 10
+		}
+		quality = 55
+	}
+}
