@@ -1,0 +1,124 @@
+package desktop
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"slices"
+	"unsafe"
+)
+
+var sendInput = user32("SendInput")
+
+const (
+	mouseMove        = 0x1
+	mouseLeftDown    = 0x2
+	mouseRightDown   = 0x8
+	mouseWheel       = 0x800
+	mouseVirtualDesk = 0x4000
+	mouseAbsolute    = 0x8000
+
+	wheelNotch = 120
+)
+
+// event is INPUT. The mouse's member is the largest of its union, and a key's is laid over it.
+type event struct {
+	kind  uint32
+	mouse struct {
+		dx, dy, data int32
+		flags, _     uint32
+		_            uintptr
+	}
+}
+
+func mouseEvent(flags uint32, data int32) (e event) {
+	e.mouse.flags, e.mouse.data = flags, data
+	return e
+}
+
+func moveEvent(flags uint32, by image.Point) event {
+	e := mouseEvent(mouseMove|flags, 0)
+	e.mouse.dx, e.mouse.dy = int32(by.X), int32(by.Y)
+	return e
+}
+
+func moveTo(at image.Point) event {
+	const left, top, width, height = 76, 77, 78, 79 // SM_XVIRTUALSCREEN and the next three
+	all := image.Rect(0, 0, metric(width), metric(height)).Add(image.Pt(metric(left), metric(top)))
+	return moveEvent(mouseAbsolute|mouseVirtualDesk, normalise(at, all))
+}
+
+// normalise returns the middle of a pixel in 65,536ths of all the monitors, so that no rounding misses it.
+func normalise(at image.Point, all image.Rectangle) image.Point {
+	scale := func(offset, size int) int { return min(max((offset<<16+1<<15)/max(size, 1), 0), 1<<16-1) }
+	return image.Pt(scale(at.X-all.Min.X, all.Dx()), scale(at.Y-all.Min.Y, all.Dy()))
+}
+
+// inject sends events in one call, so that no other input comes between them.
+func inject(events ...event) error {
+	sent, _, err := sendInput.Call(uintptr(len(events)), uintptr(unsafe.Pointer(&events[0])), unsafe.Sizeof(events[0]))
+	if int(uint32(sent)) != len(events) {
+		return fmt.Errorf("giving input: %w", err)
+	}
+	return nil
+}
+
+// give sends events as our own, so that they are not taken for the user's.
+func (d *win32) give(events ...event) error {
+	return d.giveIf(func() (bool, error) { return true, nil }, events...)
+}
+
+// giveIf asks last of all whether the events would arrive, since Windows cannot make the two one step.
+func (d *win32) giveIf(arrives func() (bool, error), events ...event) error {
+	d.LastActive() // our input is about to hide the user's latest
+	if ok, err := arrives(); !ok {
+		return cmp.Or(err, ErrWrongWindow)
+	}
+	defer d.markOwnInput()
+	return inject(events...)
+}
+
+func (d *win32) Move(to image.Point) error { return d.give(moveTo(to)) }
+
+func (d *win32) Nudge() error {
+	return d.give(moveEvent(0, image.Pt(1, 0)), moveEvent(0, image.Pt(-1, 0)))
+}
+
+func (d *win32) pointAt(in WindowID, at image.Point, events ...event) error {
+	if err := hwnd(in).acceptsOurInput(); err != nil {
+		return err
+	}
+	return d.giveIf(func() (bool, error) { return !secureDesktop() && hwnd(in).takesClick(at), nil }, append([]event{moveTo(at)}, events...)...)
+}
+
+func (d *win32) Click(in WindowID, at image.Point) error {
+	const swapButton = 23
+	down := uint32(mouseLeftDown)
+	if metric(swapButton) != 0 { // a left-handed mouse
+		down = mouseRightDown
+	}
+	return d.pointAt(in, at, mouseEvent(down, 0), mouseEvent(down<<1, 0))
+}
+
+// Scroll sends each notch apart, because programs cap how far one event scrolls.
+func (d *win32) Scroll(in WindowID, at image.Point, notches int) error {
+	notch := mouseEvent(mouseWheel, -wheelNotch)
+	if notches < 0 {
+		notch, notches = mouseEvent(mouseWheel, wheelNotch), -notches
+	}
+	return d.pointAt(in, at, slices.Repeat([]event{notch}, notches)...)
+}
+
+func (d *win32) Press(in WindowID, chord Chord) error {
+	thread, _ := hwnd(in).owner()
+	events, err := chordEvents(chord, thread)
+	if err := cmp.Or(err, hwnd(in).acceptsOurInput()); err != nil {
+		return err
+	}
+	return d.giveIf(func() (bool, error) {
+		if grabbed, err := d.Grabbed(); grabbed || err != nil {
+			return false, err
+		}
+		return d.Focused(in)
+	}, events...)
+}

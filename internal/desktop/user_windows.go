@@ -1,0 +1,122 @@
+package desktop
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+var (
+	getCursorPos            = user32("GetCursorPos")
+	getLastInputInfo        = user32("GetLastInputInfo")
+	getAsyncKeyState        = user32("GetAsyncKeyState")
+	systemParametersInfo    = user32("SystemParametersInfoW")
+	openInputDesktop        = user32("OpenInputDesktop")
+	getThreadDesktop        = user32("GetThreadDesktop")
+	closeDesktop            = user32("CloseDesktop")
+	getTickCount            = kernel32("GetTickCount")
+	querySessionInformation = wtsapi32("WTSQuerySessionInformationW")
+)
+
+// tickSlack is one step of the system's clock, in milliseconds.
+const tickSlack = 16
+
+var heldKeys = []uintptr{
+	windows.VK_LBUTTON, windows.VK_RBUTTON, windows.VK_MBUTTON,
+	windows.VK_SHIFT, windows.VK_CONTROL, windows.VK_MENU, windows.VK_LWIN, windows.VK_RWIN,
+}
+
+// activity tells the user's input from ours. Windows knows only when the last
+// input came, so whatever is later than our own is the user's. A hook would
+// know more, but it sees every key and makes the user's input wait for us.
+type activity struct {
+	own     int32 // ticks, which wrap round
+	seen    int32 // the last input that has been accounted for
+	user    time.Time
+	pointer image.Point // where we last saw it or put it
+}
+
+func (*win32) Pointer() (image.Point, error) {
+	var p point
+	if _, err := getCursorPos.try(uintptr(unsafe.Pointer(&p))); err != nil {
+		return image.Point{}, fmt.Errorf("finding the pointer: %w", err)
+	}
+	return p.image(), nil
+}
+
+func lastInputTick() int32 {
+	info := struct{ size, tick int32 }{size: 8}
+	getLastInputInfo.call(uintptr(unsafe.Pointer(&info)))
+	return info.tick
+}
+
+func (d *win32) markOwnInput() {
+	d.activity.pointer, _ = d.Pointer()
+	d.activity.seen, d.activity.own = lastInputTick(), getTickCount.number()
+}
+
+func (d *win32) LastActive() time.Time {
+	a, asked := &d.activity, time.Now()
+	last := lastInputTick()
+	sinceOwn := last - a.own
+	explained := last != a.seen && (sinceOwn > tickSlack || sinceOwn < -tickSlack)
+	if a.seen = last; explained {
+		a.user = asked.Add(-time.Duration(max(getTickCount.number()-last, 0)) * time.Millisecond)
+	}
+	if at, err := d.Pointer(); err == nil {
+		if at != a.pointer && !explained {
+			a.user = asked
+		}
+		a.pointer = at
+	}
+	if slices.ContainsFunc(heldKeys, func(key uintptr) bool { return int16(getAsyncKeyState.number(key)) < 0 }) {
+		a.user = asked
+	}
+	return a.user
+}
+
+func (*win32) Locked() (bool, error) {
+	const getScreenSaverRunning = 0x72
+	var saving int32
+	systemParametersInfo.call(getScreenSaverRunning, 0, uintptr(unsafe.Pointer(&saving)), 0)
+	return saving != 0 || secureDesktop() || sessionAway(), nil
+}
+
+// secureDesktop reports whether input goes to another desktop, such as that of the password box or a UAC prompt.
+func secureDesktop() bool {
+	const readObjects = 1
+	input, err := openInputDesktop.try(0, 0, readObjects)
+	if err != nil {
+		return errors.Is(err, windows.ERROR_ACCESS_DENIED)
+	}
+	defer closeDesktop.call(input)
+	return objectName(input) != objectName(getThreadDesktop.call(uintptr(windows.GetCurrentThreadId())))
+}
+
+// sessionAway knows the lock screen's picture, which is on the user's own desktop, and a Remote Desktop that has disconnected.
+func sessionAway() bool {
+	const currentSession, sessionInfoEx, stateLocked = 0xFFFFFFFF, 25, 0
+	var info *struct{ level, _, _, state, flags uint32 } // the start of WTSINFOEXW
+	var size uint32
+	if !querySessionInformation.is(0, currentSession, sessionInfoEx, uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&size))) {
+		return false
+	}
+	defer windows.WTSFreeMemory(uintptr(unsafe.Pointer(info)))
+	return uintptr(size) >= unsafe.Sizeof(*info) && info.level == 1 && (info.flags == stateLocked || info.state == windows.WTSDisconnected)
+}
+
+func (d *win32) Grabbed() (bool, error) {
+	const movingOrInMenu = 0x2 | 0x4 | 0x8 | 0x10 // GUI_INMOVESIZE, INMENUMODE, SYSTEMMENUMODE, POPUPMENUMODE
+	if locked, err := d.Locked(); locked || err != nil {
+		return locked, err
+	}
+	var info windows.GUIThreadInfo
+	info.Size = uint32(unsafe.Sizeof(info))
+	thread, _ := foreground().owner()
+	return windows.GetGUIThreadInfo(thread, &info) == nil && info.Flags&movingOrInMenu != 0, nil
+}
