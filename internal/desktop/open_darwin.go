@@ -1,0 +1,101 @@
+package desktop
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+)
+
+// Open connects to the user's desktop.
+func Open() (Desktop, error) {
+	if err := loadFrameworks(); err != nil {
+		return nil, err
+	}
+	d, err := openMac(darwin{}, os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// OpenDisplay connects to the X display with the given name.
+func OpenDisplay(string) (Desktop, error) {
+	return nil, errors.New("X displays can be driven only on Linux")
+}
+
+// printLayout in the environment makes this program print the keyboard's layout
+// and end. macOS tells the layout only to the main thread, on which init runs,
+// and without a run loop it never tells of a change. So each reading is a new process.
+const printLayout = "AUTOCURSOR_PRINT_KEYBOARD_LAYOUT"
+
+func init() {
+	if os.Getenv(printLayout) == "" {
+		return
+	}
+	var layout macLayout
+	err := loadFrameworks()
+	if err == nil {
+		layout, err = layoutOnMainThread()
+	}
+	if err == nil {
+		err = json.NewEncoder(os.Stdout).Encode(layout)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func (darwin) layout() (layout macLayout, _ error) {
+	self, err := os.Executable()
+	if err != nil {
+		return layout, err
+	}
+	printed, err := outputOf(self, []string{printLayout + "=1"})
+	if err != nil {
+		return layout, err
+	}
+	err = json.Unmarshal(printed, &layout)
+	return layout, err
+}
+
+// screenshot runs a program, because macOS 15 withdrew CoreGraphics' own captures.
+func (darwin) screenshot(area image.Rectangle) (image.Image, error) {
+	private, err := os.MkdirTemp("", "autocursor")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(private)
+	file := filepath.Join(private, "screen.png")
+	place := fmt.Sprintf("-R%d,%d,%d,%d", area.Min.X, area.Min.Y, area.Dx(), area.Dy())
+	if _, err := outputOf("/usr/sbin/screencapture", nil, "-x", "-tpng", place, file); err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return png.Decode(bytes.NewReader(data))
+}
+
+func outputOf(program string, env []string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Second)
+	defer cancel()
+	var complaint bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), env...), &complaint, time.Second
+	printed, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w: %s", filepath.Base(program), err, bytes.TrimSpace(complaint.Bytes()))
+	}
+	return printed, nil
+}
