@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -139,11 +140,15 @@ func TestInABrowser(t *testing.T) {
 }
 
 func (b browser) trySearch() {
-	b.press("/THE subtotal of", `found.value === "1 of 3" && $("#round-1").open && !$("#round-2").open && `+matchInSight)
+	// KeyEvent would type the character even though the page has taken the key, as no keyboard does.
+	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "/", Text: "/"})
+	must(b.t, err)
+	b.press("THE subtotal of", `found.value === "1 of 3" && $("#round-1").open && !$("#round-2").open && `+matchInSight)
 	b.press(kb.Enter, `found.value === "2 of 3" && $("#round-2").open && `+matchInSight)
 	b.press(" (.*", `found.value === "No match"`)
 	b.press(kb.Escape, `found.value === "" && CSS.highlights.get("match").size === 0`)
-	b.press("/collected a line", `found.value === "1 of 240" && `+matchInSight) // at the far end of a box that scrolls
+	b.click("#search", `document.activeElement === search`)
+	b.press("collected a line", `found.value === "1 of 240" && `+matchInSight) // at the far end of a box that scrolls
 	b.press(kb.Escape, `document.activeElement === document.body`)
 }
 

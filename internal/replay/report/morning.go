@@ -211,7 +211,7 @@ func (s *story) approvalFigure() figure {
 	}
 	f := figure{Label: "Approvals", Value: number(counts[good] + counts[warn])}
 	if counts[warn] > 0 {
-		f.Detail = number(counts[warn]) + " refused"
+		f.Detail = "of which " + number(counts[warn]) + " refused"
 	}
 	return f
 }

@@ -46,8 +46,8 @@ func TestARunThatIsDone(t *testing.T) {
 
 func TestATroubledNight(t *testing.T) {
 	page := troubled(t).page()
-	wantText(t, page, "Not done: the tests were weakened", "Round 2 did better than the last round", "Round 2 failing better than the last",
-		"test_cart.py: a test was skipped", "+@skip", "Tokens 43,500 41,000 in, 2,500 out", "Approvals 2 1 refused",
+	wantText(t, page, "Not done: the tests were weakened", "Round 2 did better than the last round", "Round 2 failing best",
+		"test_cart.py: a test was skipped", "+@skip", "Tokens 43,500 41,000 in, 2,500 out", "Approvals 2 of which 1 refused",
 		"Approved npm install", "Refused git push --force By timeout", "Which currency? → Euro", "Switched from cdp to screen: the port closed",
 		"Resumed on Mon 2 Mar 2026", "Time 5 min", `"weather"`, "Still failing: test_total_0", "The agent is idle", "rollback "+runName+" --round best")
 	if n := pictures(page); n != 3 || !strings.Contains(page, `<g class="region chat" transform="translate(100 10)"><rect width="60" height="80"`) {
@@ -150,7 +150,7 @@ func TestALongNightStaysSmall(t *testing.T) {
 	if len(page) > 25<<20 || pictures(page) != maxPictures {
 		t.Errorf("the page has %d bytes and %d pictures", len(page), pictures(page))
 	}
-	wantText(t, page, "150 of the run's 1,000 screenshots", "Round 100", "the last line", "Shortened from 40001 lines", "Time 8 h 0 min")
+	wantText(t, page, "150 of the run's 1,000 screenshots", "Round 100", "the last line", "Shortened from 40001 lines", "Time 8 h Tokens")
 }
 
 func TestAFloodOfNotesLeavesWhatMatters(t *testing.T) {

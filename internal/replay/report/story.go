@@ -74,6 +74,12 @@ func (s *story) put(st step) *step {
 	return &st
 }
 
+// withdraw removes a step that a later one replaces. It looks only so far back, to keep the reading of a log linear.
+func (rd *round) withdraw(replaced func(*step) bool) {
+	from := max(len(rd.Steps)-200, 0)
+	rd.Steps = rd.Steps[:from+len(slices.DeleteFunc(rd.Steps[from:], replaced))]
+}
+
 func (s *story) line(t tone, format string, args ...any) {
 	s.put(step{Kind: "line", Tone: t, Title: sentence(fmt.Sprintf(format, args...))})
 }
@@ -182,7 +188,7 @@ func (s *story) addPrompt(b orchestrator.Prompt) {
 func (s *story) addReply(b orchestrator.Replied) {
 	rd := s.round()
 	if rd.reply != nil && rd.marker == b.Marker {
-		rd.Steps = slices.DeleteFunc(rd.Steps, func(st *step) bool { return st == rd.reply })
+		rd.withdraw(func(st *step) bool { return st == rd.reply })
 	}
 	st := step{Kind: "reply", Title: "Cursor's reply", Text: &text{source: b.Text, format: asMarkdown}}
 	if b.Text == "" {
@@ -223,7 +229,7 @@ func (s *story) addCheck(c orchestrator.Check) {
 		st.Text.source = strings.Join(c.Highlights, "\n") + "\n…\n" + c.Output
 	}
 	rd := s.round()
-	rd.Steps = slices.DeleteFunc(rd.Steps, func(st *step) bool { return st.Kind == "planned" && st.Code == c.Command })
+	rd.withdraw(func(st *step) bool { return st.Kind == "planned" && st.Code == c.Command })
 	rd.Checks = append(rd.Checks, c)
 	s.put(st)
 }

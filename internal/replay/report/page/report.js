@@ -159,7 +159,7 @@ function showFrame(index) {
   if (!picture) return;
   frameAt = index;
   byId("viewer-picture", HTMLElement).replaceChildren(picture.cloneNode(true));
-  say("viewer-title", frame.querySelector("span")?.textContent ?? "");
+  say("viewer-title", `${frame.querySelector("b")?.textContent}, at ${frame.querySelector("time")?.textContent}`);
   say("viewer-count", `${index + 1} of ${film.length}`);
   say("viewer-caption", frame.title);
   button("viewer-back").disabled = index === 0;

@@ -1,5 +1,5 @@
 // Command demo runs the real autocursor on the stand-in for Cursor, with no key.
-// It leaves the log in ./outputs and the screenshots in ./statics.
+// It leaves the log and the run's page in ./outputs, and the screenshots in ./statics.
 package main
 
 import (
@@ -77,7 +77,8 @@ func demo(ctx context.Context, program string, private bool) (err error) {
 		cmd.Args = append(cmd.Args, "--delay", "0")
 	}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = box.project(), box.env(os.Environ(), stage.display), os.Stdout, os.Stderr
-	defer sayWhatIsKept(logs())
+	earlier := logs()
+	defer func() { err = errors.Join(err, keep(program, cmd.Env, earlier)) }()
 	err = run(ctx, cmd, ide.Done())
 	if err == nil && stage.watched {
 		select {

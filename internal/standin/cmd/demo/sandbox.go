@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,10 +71,20 @@ func logs() []string {
 	return found
 }
 
-func sayWhatIsKept(earlier []string) {
+// keep writes the page of each new log, and says where everything is.
+func keep(program string, env, earlier []string) error {
 	for _, log := range logs() {
-		if !slices.Contains(earlier, log) {
-			fmt.Printf("\nThe demo's folder was temporary. These are kept:\n  log          %s\n  screenshots  %s\n", log, journal.FilesOf(log))
+		if slices.Contains(earlier, log) {
+			continue
 		}
+		fmt.Printf("\nThe demo's folder was temporary. These are kept:\n  log          %s\n  screenshots  %s\n", log, journal.FilesOf(log))
+		page := strings.TrimSuffix(log, ".log") + ".html"
+		cmd := exec.Command(program, "replay", log, "--html", page)
+		cmd.Env = env
+		if said, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("the run's page was not written (%w): %s", err, said)
+		}
+		fmt.Printf("  report       %s\n\nOpen the report in a browser to see the whole run.\n", page)
 	}
+	return nil
 }
