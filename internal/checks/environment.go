@@ -11,14 +11,14 @@ import (
 	"time"
 )
 
-var leadingCd = regexp.MustCompile(`^[\s(]*cd\s+("[^"]+"|'[^']+'|[^\s;&]+)`)
+var leadingCd = regexp.MustCompile(`^[\s(]*cd\s+(?:/d\s+)?("[^"]+"|'[^']+'|[^\s;&]+)`)
 
 // environment is looked for afresh each time, because the agent may just have made it.
 func (p Process) environment(ctx context.Context, command string) []string {
 	// CI keeps runners out of watch mode. Python's cached bytecode is dated to the
 	// second, so it can outlive a quick edit.
 	env := []string{"CI=true", "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1"}
-	env = slices.Concat(env, p.inherited(), p.Granted)
+	env = slices.Concat(env, systemSettings, p.inherited(), p.Granted)
 	path, venv := p.searchPath(ctx, command)
 	if venv != "" {
 		env = append(env, "VIRTUAL_ENV="+venv)

@@ -48,8 +48,8 @@ func (o *output) text() (string, bool) {
 		gap = fmt.Sprintf("\n[… %d bytes left out …]\n", o.total-int64(len(head)+len(tail)))
 	}
 	var b strings.Builder
-	for line := range strings.Lines(strings.ToValidUTF8(string(head)+gap+string(tail), "\uFFFD")) {
-		line = strings.TrimRight(line, "\r\n")
+	for line := range strings.Lines(string(head) + gap + string(tail)) {
+		line = strings.TrimRight(asUTF8(line), "\r\n")
 		line = line[strings.LastIndexByte(line, '\r')+1:] // a progress bar draws over itself
 		if strings.Contains(line, "\x1b") {
 			line = ansi.Strip(line)
@@ -142,7 +142,7 @@ func shorten(line string) string {
 var (
 	shellRefusal  = regexp.MustCompile(`(?mi)^.*(?:not found|no such file or directory|permission denied).*$`)
 	missingRunner = regexp.MustCompile(`(?m)^.*(?:python[\d.]*(?:\.exe)?: No module named \S+|python[\d.]*(?:\.exe)?: can't open file|Missing script: "?test|` +
-		`No rule to make target .test.\.|is not recognized as (?:an internal|the name)|Failed to spawn: ).*$`)
+		`No rule to make target .test.\.|is not recognized as (?:an internal|the name)|不是内部或外部命令|Python was not found;|Failed to spawn: ).*$`)
 )
 
 // whyNotRun tells a command that never got going from tests that failed.

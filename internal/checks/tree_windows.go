@@ -1,9 +1,12 @@
 package checks
 
 import (
+	"errors"
 	"os"
 	"os/exec"
-	"syscall"
+	"path/filepath"
+	"strings"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -11,36 +14,93 @@ import (
 
 const binDir = "Scripts" // of a virtual environment
 
-// shellCommand hands the line to cmd.exe as it is: Go's own quoting is not cmd's.
-func shellCommand(line string) *exec.Cmd {
-	cmd := exec.Command("cmd.exe")
-	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`, CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
-	return cmd
-}
-
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
 
 // startTree starts cmd in a job object. Closing the job, or our own death, ends all it has started.
 func startTree(cmd *exec.Cmd) (end func(), err error) {
+	if strings.HasPrefix(cmd.Dir, `\\`) && strings.EqualFold(filepath.Base(cmd.Path), "cmd.exe") { // it would go to the Windows folder instead
+		return nil, errors.New("cmd.exe cannot work in a network or WSL folder: map it to a drive letter, or set check.in to terminal")
+	}
+	job, err := newJob()
+	if err != nil {
+		return nil, err
+	}
+	// Held still until it is in the job, it can start nothing outside it. A console of its
+	// own keeps it from our Ctrl+C, our code page and the answers that the user types.
+	cmd.SysProcAttr.CreationFlags |= windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW
+	if err := cmd.Start(); err != nil {
+		return nil, errors.Join(err, windows.CloseHandle(job))
+	}
+	var assigned error
+	err = cmd.Process.WithHandle(func(handle uintptr) { assigned = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
+	if err = errors.Join(err, assigned); err == nil {
+		err = resume(uint32(cmd.Process.Pid))
+	}
+	if err != nil {
+		_, _ = cmd.Process.Kill(), cmd.Wait()
+		return nil, errors.Join(err, windows.CloseHandle(job))
+	}
+	return func() { endJob(job) }, nil
+}
+
+func newJob() (windows.Handle, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	end = func() { _ = windows.CloseHandle(job) }
-	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits := new(windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION)
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
-	if err == nil {
-		err = cmd.Start()
+	if ok, _, err := setJobInformation.Call(uintptr(job), windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(limits)), unsafe.Sizeof(*limits)); uint32(ok) == 0 {
+		return 0, errors.Join(err, windows.CloseHandle(job))
 	}
+	return job, nil
+}
+
+// These are called directly, because their wrappers take a pointer as a number, which a growing stack would leave behind.
+var (
+	kernel32            = windows.NewLazySystemDLL("kernel32.dll")
+	setJobInformation   = kernel32.NewProc("SetInformationJobObject")
+	queryJobInformation = kernel32.NewProc("QueryInformationJobObject")
+)
+
+// resume finds the new process's one thread, whose handle Go does not keep.
+func resume(pid uint32) error {
+	threads, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPTHREAD, 0)
 	if err != nil {
-		end()
-		return nil, err
+		return err
 	}
-	// A line that has exited already cannot be assigned, and need not be.
-	_ = cmd.Process.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
-	return func() {
-		end()
-		_ = cmd.Process.Kill()
-	}, nil
+	defer windows.CloseHandle(threads) //nolint:errcheck // it was only read
+	entry := windows.ThreadEntry32{Size: uint32(unsafe.Sizeof(windows.ThreadEntry32{}))}
+	for err = windows.Thread32First(threads, &entry); err == nil; err = windows.Thread32Next(threads, &entry) {
+		if entry.OwnerProcessID != pid {
+			continue
+		}
+		thread, err := windows.OpenThread(windows.THREAD_SUSPEND_RESUME, false, entry.ThreadID)
+		if err != nil {
+			return err
+		}
+		suspensions, err := windows.ResumeThread(thread)
+		if err = errors.Join(err, windows.CloseHandle(thread)); err != nil || suspensions > 0 {
+			return err
+		}
+	}
+	return err
+}
+
+// endJob waits for the processes to go, so that the next check finds their ports and files free.
+func endJob(job windows.Handle) {
+	defer windows.CloseHandle(job) //nolint:errcheck // there is no more to be done
+	_ = windows.TerminateJobObject(job, 1)
+	for deadline := time.Now().Add(drainTime); activeIn(job) > 0 && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func activeIn(job windows.Handle) uint32 {
+	var accounts struct {
+		_               [4]int64
+		_, _, active, _ uint32
+	}
+	_, _, _ = queryJobInformation.Call(uintptr(job), windows.JobObjectBasicAccountingInformation, uintptr(unsafe.Pointer(&accounts)), unsafe.Sizeof(accounts), 0)
+	return accounts.active
 }

@@ -153,8 +153,8 @@ func (p project) python() string {
 		python = "uv run python"
 	case p.has("poetry.lock") && onPath("poetry"):
 		python = "poetry run python"
-	case !onPath("python"):
-		python = "python3"
+	default:
+		python = systemPython()
 	}
 	if p.wantsPytest(tests) {
 		return python + " -m pytest"
