@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
 )
 
 // FormatVersion is the version of the log format, which [Start] carries. New
@@ -113,7 +115,12 @@ var decoders = map[string]func([]byte) (Body, error){
 	"check_plan": decode[CheckPlan], "verdict": decode[Verdict], "alert": decode[Alert], "end": decode[End],
 }
 
+// decode tries the quicker decoder first. That is also the stricter, so the standard one has the last word.
 func decode[B Body](data []byte) (Body, error) {
+	var quick B
+	if jsonv2.Unmarshal(data, &quick) == nil {
+		return quick, nil
+	}
 	var body B
 	err := json.Unmarshal(data, &body)
 	return body, err
