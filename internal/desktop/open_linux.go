@@ -12,8 +12,9 @@ import (
 
 // Open connects to the user's desktop.
 func Open() (Desktop, error) {
-	if os.Getenv("XDG_SESSION_TYPE") == "wayland" {
-		return nil, errors.New("this is a Wayland session, which has no back end yet: log in with an X11 (Xorg) session")
+	// A compositor that was started from a console leaves the session's type as it was.
+	if session := os.Getenv("XDG_SESSION_TYPE"); session == "wayland" || session != "x11" && os.Getenv("WAYLAND_DISPLAY") != "" {
+		return openWayland(waylandSocket(), os.Getenv("SWAYSOCK"))
 	}
 	name := os.Getenv("DISPLAY")
 	if name == "" {
