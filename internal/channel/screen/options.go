@@ -59,9 +59,9 @@ type chords struct {
 }
 
 func (k Keys) parse() (chords, error) {
-	primary, terminalPaste := "ctrl+", "ctrl+shift+v"
+	primary, terminalPaste, deselect := "ctrl+", "ctrl+shift+v", "end"
 	if runtime.GOOS == "darwin" {
-		primary, terminalPaste = "cmd+", "cmd+v"
+		primary, terminalPaste, deselect = "cmd+", "cmd+v", "right" // End only scrolls there
 	}
 	var c chords
 	for _, key := range []struct {
@@ -76,7 +76,7 @@ func (k Keys) parse() (chords, error) {
 		{&c.copy, primary + "c"},
 		{&c.paste, primary + "v"},
 		{&c.undo, primary + "z"},
-		{&c.deselect, "end"},
+		{&c.deselect, deselect},
 		{&c.erase, "backspace"},
 		{&c.otherSubmit, primary + "enter"},
 		{&c.enter, "enter"},

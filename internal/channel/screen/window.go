@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"image"
@@ -147,14 +146,8 @@ func keep(windows []desktop.Window, wanted func(desktop.Window) bool) []desktop.
 // ancestors returns the processes that started this one, as far as the system tells.
 func ancestors() []int {
 	var family []int
-	for pid := os.Getppid(); pid > 1 && !slices.Contains(family, pid); {
+	for pid := os.Getppid(); pid > 1 && !slices.Contains(family, pid); pid = parentOf(pid) {
 		family = append(family, pid)
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]) // state, parent, …
-		if len(fields) < 2 {
-			break
-		}
-		pid, _ = strconv.Atoi(string(fields[1]))
 	}
 	return family
 }
