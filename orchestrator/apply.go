@@ -61,6 +61,10 @@ func (r *run) applyObservation(body Body) {
 		if c := r.card(b.ID); c.answer == nil {
 			c.answer = &b
 		}
+	case Steer:
+		if r.paused = b.Pause || r.paused && !b.Unpause; b.Guidance != "" {
+			r.guidance, r.unsaid = append(r.guidance, b.Guidance), true
+		}
 	case Check:
 		r.round().checks = append(r.round().checks, b)
 		r.sight.fresh = false
@@ -105,7 +109,7 @@ func (r *run) resume(b Resumed, at time.Time) {
 		rd := r.round()
 		rd.stalls, rd.handovers, rd.retries, rd.corrected = 0, 0, attempts{}, false
 	}
-	r.halt, r.closing, r.end = nil, nil, nil
+	r.halt, r.closing, r.end, r.paused = nil, nil, nil, false
 
 	switch t := r.turn; {
 	case r.upcoming != nil:
@@ -222,6 +226,7 @@ func (r *run) prompted(b Prompt) {
 	}
 	rd := r.round()
 	rd.prompts++
+	r.unsaid = false
 	rd.trial = trial{}
 	r.upcoming, r.turn, r.cards = nil, &turn{Prompt: b}, map[string]*card{}
 }

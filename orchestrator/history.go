@@ -21,7 +21,7 @@ type History struct {
 func (h *History) Add(e Event) {
 	h.run.apply(e)
 	switch e.Body.(type) {
-	case Noted, Answer:
+	case Noted, Answer, Steer:
 		h.cutIn = true
 	case Unrecognised:
 	default:
@@ -37,7 +37,7 @@ func (h *History) Differs(e Event) (Body, bool) {
 		return nil, false
 	}
 	switch b := e.Body.(type) {
-	case Resumed, Noted, Answer, Halt, Unrecognised: // these may come at any moment
+	case Resumed, Noted, Answer, Steer, Halt, Unrecognised: // these may come at any moment
 		return nil, false
 	case End:
 		if h.run.closing == nil && b.Outcome == Errored { // the log itself could not be written
@@ -69,6 +69,17 @@ func (h *History) Elapsed() time.Duration { return h.run.elapsed() }
 
 // Usage returns the tokens used so far.
 func (h *History) Usage() cursor.Usage { return h.run.usage }
+
+// Paused reports whether the next prompt is held back.
+func (h *History) Paused() bool { return h.run.paused }
+
+// Asking returns the id of the approval on which the run waits for a person, or "".
+func (h *History) Asking() string {
+	if id, ok := h.run.sight.cardID(); ok && h.run.asking(id) {
+		return id
+	}
+	return ""
+}
 
 // RoundSummary is what one round left behind. Round 0 is the start.
 type RoundSummary struct {

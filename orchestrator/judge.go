@@ -53,6 +53,8 @@ func (r *run) conclude() step {
 	bent := r.bent(rd)
 	staysBent := finding == Weakened && len(r.bent(r.rounds[max(0, len(r.rounds)-2)])) > 0
 	switch {
+	case finding == Verified && r.unsaid && !lastChance:
+		return FollowUp{Purpose: Refine, Reason: "the checks pass, and there is new guidance"}
 	case finding == Verified:
 		return finish(Done, "%s", reason)
 	case len(bent) > 0 && (lastChance || staysBent):

@@ -117,6 +117,18 @@ func (l *Loop) Answer(a Answer) error {
 	return l.broken
 }
 
+// Steer gives a run guidance, or pauses it. A run that is not under way gives cursor.ErrGone.
+func (l *Loop) Steer(s Steer) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.wake == nil || l.run.closing != nil || l.run.end != nil {
+		return fmt.Errorf("that run is %w", cursor.ErrGone)
+	}
+	l.observe(s)
+	l.wake()
+	return l.broken
+}
+
 func (l *Loop) drive(ctx context.Context, first Body) (End, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -63,6 +63,8 @@ func (r *run) advance() step {
 		return consult{Briefing, r.Task}
 	case !r.reached(r.inputAt):
 		return watch{r.inputAt}
+	case r.paused && r.upcoming != nil:
+		return watch{r.deadline()}
 	case !r.sight.fresh:
 		return look{}
 	case r.sight.Status == cursor.Unknown:

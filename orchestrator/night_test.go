@@ -155,3 +155,21 @@ func TestL6_BentTestsAreShownAndMustBeRestored(t *testing.T) {
 		w.want(w.resume(Resumed{AllowTestChanges: true}), Done, 2, 2)
 	})
 }
+
+func TestAPauseHoldsTheNextPromptAndGuidanceGoesIntoIt(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(working(time.Minute))}
+		time.AfterFunc(30*time.Second, func() { _ = w.loop.Steer(Steer{Pause: true, Guidance: "Use pnpm, hunter2"}) })
+		time.AfterFunc(time.Hour, func() {
+			if len(w.prompts) != 1 || len(w.checked) != 2 {
+				w.t.Errorf("while paused: %d prompts and %d checks", len(w.prompts), len(w.checked))
+			}
+			_ = w.loop.Steer(Steer{Unpause: true})
+		})
+		w.want(w.run(Settings{Checks: pytest}), Done, 2, 2)
+		w.wantIn(w.prompts[1], "Use pnpm, [secret]")
+		if w.loop.Steer(Steer{Pause: true}) == nil {
+			w.t.Error("a run that has ended was steered")
+		}
+	})
+}

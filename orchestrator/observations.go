@@ -121,6 +121,19 @@ type Answer struct {
 	By    string `json:"by"`
 }
 
+// Steer is a person's word to a run that is under way.
+type Steer struct {
+	// Guidance goes into every later prompt. A run that would be done gives it a round, if one is left.
+	Guidance string `json:"guidance,omitempty"`
+	// Pause holds back the next prompt, and Unpause lets it go. The budget of time runs on.
+	Pause   bool   `json:"pause,omitempty"`
+	Unpause bool   `json:"unpause,omitempty"`
+	By      string `json:"by"`
+}
+
+// Type returns "steer".
+func (Steer) Type() string { return "steer" }
+
 // Topic is what the model was asked.
 type Topic string
 

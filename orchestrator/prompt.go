@@ -32,8 +32,16 @@ func (r *run) compose(f FollowUp) Prompt {
 	case Handover:
 		parts = []string{"Go on with this task:", r.Task, r.handover(f), r.findings(r.rounds[max(0, len(r.rounds)-2)])}
 	}
-	text := marker.String() + "\n" + paragraphs(append(parts, r.standingRules())...)
+	text := marker.String() + "\n" + paragraphs(append(parts, r.guidanceSoFar(), r.standingRules())...)
 	return Prompt{Round: marker.Round, Marker: marker, Purpose: f.Purpose, Text: text}
+}
+
+func (r *run) guidanceSoFar() string {
+	const most = 20
+	if len(r.guidance) == 0 {
+		return ""
+	}
+	return "The user has added this, the newest last:\n- " + strings.Join(r.guidance[max(0, len(r.guidance)-most):], "\n- ")
 }
 
 func (r *run) standingRules() string {

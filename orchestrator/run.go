@@ -29,6 +29,10 @@ type run struct {
 	chatSince int
 	proposed  string // the agent's latest test command
 
+	guidance []string
+	unsaid   bool // the latest guidance has been in no prompt yet
+	paused   bool
+
 	checkpoint string          // the latest
 	touched    map[string]bool // paths that changed in the agent's turns
 	touchedAll bool            // too many to list

@@ -3,6 +3,7 @@ package main
 import (
 	"time"
 
+	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/orchestrator"
@@ -16,12 +17,13 @@ type output struct {
 	log    orchestrator.Journal
 	screen view.Screen
 	view   *view.Run
+	host   *live.Host
 	json   bool
 }
 
 func (s *session) newOutput() *output {
 	screen := view.On(s.forPeople(s.flags.json))
-	out := &output{session: s, screen: screen, view: view.NewRun(screen), json: s.flags.json}
+	out := &output{session: s, screen: screen, view: view.NewRun(screen), host: &live.Host{Channel: s.channel}, json: s.flags.json}
 	out.view.Hint, out.view.Next, out.view.CanAnswer = s.link.HowToStop(), replay.NextSteps, s.asker != nil
 	return out
 }
@@ -33,6 +35,7 @@ func (o *output) Append(e orchestrator.Event) error {
 		return err
 	}
 	o.view.Show(e)
+	o.host.Add(e)
 	o.asker.see(e.Body)
 	o.call(e.Body)
 	if o.json {

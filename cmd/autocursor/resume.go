@@ -120,7 +120,11 @@ func (s *session) carryOn(ctx context.Context, p *past) (orchestrator.End, error
 	out := s.newOutput()
 	var history orchestrator.History
 	// It is read again, now that the locks keep any other run from adding to it.
-	if _, err := journal.Each(p.path, func(e orchestrator.Event) { history.Add(e); out.view.Recall(e) }); err != nil {
+	if _, err := journal.Each(p.path, func(e orchestrator.Event) {
+		history.Add(e)
+		out.view.Recall(e)
+		out.host.Tracker.Add(e)
+	}); err != nil {
 		return orchestrator.End{}, badInput(err)
 	}
 	log, err := journal.Reopen(p.path)

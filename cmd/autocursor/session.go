@@ -18,6 +18,7 @@ import (
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/link"
+	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/llm"
 	"github.com/autocursor/autocursor/internal/notify"
 	"github.com/autocursor/autocursor/internal/plan"
@@ -30,11 +31,11 @@ import (
 
 // sessionFlags are those of every command that drives a run.
 type sessionFlags struct {
-	channel, workspace     string
-	delay                  float64
-	maxRounds, maxTokens   int
-	maxTime                time.Duration
-	allowTestChanges, json bool
+	channel, workspace            string
+	delay                         float64
+	maxRounds, maxTokens          int
+	maxTime                       time.Duration
+	allowTestChanges, serve, json bool
 	// noWorkspace keeps a resumed run without the workspace that it began without.
 	noWorkspace bool
 }
@@ -43,6 +44,7 @@ func (f *sessionFlags) addShared(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.allowTestChanges, "allow-test-changes", false, "accept changes that weaken existing tests")
 	cmd.Flags().Float64VarP(&f.delay, "delay", "d", 5, "`SECONDS` to count down before the first input")
 	addChannelFlag(cmd, &f.channel)
+	cmd.Flags().BoolVar(&f.serve, "serve", false, "let a phone watch and steer the run, as with autocursor serve")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the events as JSON, one a line")
 }
 
@@ -72,6 +74,7 @@ type session struct {
 	runs     registry.Registry
 	masker   *secrets.Masker
 	link     *link.Link
+	channel  *live.Shared
 	place    place
 	policy   policy.Policy
 	asker    *asker
@@ -110,7 +113,8 @@ func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []
 	if s.link, err = a.connect(ctx, link.Options{Config: s.cfg, Channel: flags.channel, Workspace: s.flags.workspace, Note: s.note}); err != nil {
 		return nil, err
 	}
-	s.undo = append(s.undo, s.link.Close)
+	s.channel = live.Share(s.link.Channel, s.link.Capture)
+	s.undo = append(s.undo, s.link.Close, func() { _ = s.channel.Close() })
 	if err := s.settleIn(ctx, userChecks); err != nil {
 		s.close()
 		return nil, err
@@ -119,7 +123,7 @@ func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []
 }
 
 func (s *session) settleIn(ctx context.Context, userChecks []string) error {
-	state, err := s.link.Channel.Read(ctx)
+	state, err := s.channel.Read(ctx)
 	if err != nil {
 		return err
 	}
@@ -131,6 +135,11 @@ func (s *session) settleIn(ctx context.Context, userChecks []string) error {
 	}
 	if err := cmp.Or(s.claim(state), s.preflight(ctx, userChecks)); err != nil {
 		return err
+	}
+	if s.flags.serve {
+		if err := s.serveAlong(ctx); err != nil {
+			return err
+		}
 	}
 	s.asker = s.listenForAnswers()
 	return s.standWatch()
@@ -179,17 +188,15 @@ func (s *session) drive(ctx context.Context, log *journal.Writer, name string, o
 	out.log, loop.Journal = log, out
 
 	entry := registry.Entry{Name: name, Log: log.Path(), Workspace: s.place.dir, StartedAt: time.Now()}
-	release, err := s.runs.Register(entry, func(req registry.Request) error {
-		if req.Action != registry.Stop {
-			return fmt.Errorf("this run does not know the action %q", req.Action)
-		}
-		stop(errors.New("stopped with `autocursor stop`"))
-		return nil
-	})
+	out.host.Loop, out.host.Stop = loop, func(by string) { stop(errors.New("stopped with " + cmp.Or(by, "`autocursor stop`"))) }
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx)) // those who follow the run see its end too
+	release, err := s.runs.Register(entry, out.host.Handler(serving))
 	if err != nil {
+		stopServing()
 		return orchestrator.End{}, badInputf("the run cannot be registered in %s: %w", s.runs.Dir, err)
 	}
 	defer release()
+	defer stopServing()
 
 	s.link.SavePicturesIn(files)
 	defer s.link.WatchCorners(orchestrator.Seconds(s.flags.delay).Duration(), stop)()
@@ -200,13 +207,13 @@ func (s *session) drive(ctx context.Context, log *journal.Writer, name string, o
 }
 
 func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, files string) error {
-	loop.Channel, loop.Mask, loop.Policy = s.link.Channel, s.masker.Mask, s.policy
+	loop.Channel, loop.Mask, loop.Policy = s.channel, s.masker.Mask, s.policy
 	if endpoint, ok := s.cfg.LLMEndpoint(); ok {
 		loop.Model = llm.New(endpoint)
 	}
 	recorder := checks.Recorder{Dir: files, Mask: s.masker.Mask}
 	if s.place.inTerminal {
-		loop.Checker = checks.Terminal{Cursor: s.link.Channel, Timeout: s.cfg.Check.Timeout, Recorder: recorder, Warn: s.warning}
+		loop.Checker = checks.Terminal{Cursor: s.channel, Timeout: s.cfg.Check.Timeout, Recorder: recorder, Warn: s.warning}
 	} else {
 		loop.Checker = s.processChecker(recorder)
 	}

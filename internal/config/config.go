@@ -32,6 +32,7 @@ type Config struct {
 	Screen   Screen   `yaml:"screen"`
 	Policy   Policy   `yaml:"policy"`
 	Notify   Notify   `yaml:"notify"`
+	Remote   Remote   `yaml:"remote"`
 	// Protect holds patterns of paths that are guarded like tests.
 	Protect []string `yaml:"protect"`
 	// Stall is how long the agent may show nothing new.
@@ -100,6 +101,14 @@ type Notify struct {
 	Desktop bool `yaml:"desktop" default:"true"`
 	// Webhooks are secrets. Once loaded, each $VAR has been replaced by its value.
 	Webhooks []string `yaml:"webhooks"`
+}
+
+// Remote says where the server listens.
+type Remote struct {
+	Listen    string `yaml:"listen" default:"127.0.0.1:3000"`
+	PublicURL string `yaml:"public_url" is:"url"`
+	TLSCert   string `yaml:"tls_cert"`
+	TLSKey    string `yaml:"tls_key"`
 }
 
 // Screen tunes the screen channel.

@@ -3,6 +3,8 @@ package link
 import (
 	"context"
 	"errors"
+	"fmt"
+	"image"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
@@ -51,6 +53,14 @@ func (l *Link) SavePicturesIn(dir string) {
 	if l.pictures = dir; l.screen != nil {
 		l.screen.SavePicturesIn(dir)
 	}
+}
+
+// Capture returns a picture of Cursor's window. It must not overlap any other use of the channel.
+func (l *Link) Capture() (*image.RGBA, error) {
+	if l.screen == nil {
+		return nil, fmt.Errorf("a picture is %w", cursor.ErrUnsupported)
+	}
+	return l.screen.Capture()
 }
 
 // HowToStop tells the user the ways to stop a run.

@@ -3,6 +3,7 @@
 package registry
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -19,6 +20,7 @@ type Entry struct {
 	Log       string    `json:"log"`
 	Workspace string    `json:"workspace,omitempty"`
 	Socket    string    `json:"socket,omitempty"`
+	PID       int       `json:"pid,omitempty"`
 	StartedAt time.Time `json:"startedAt"`
 }
 
@@ -77,6 +79,35 @@ func (r Registry) Latest() (Entry, bool) {
 	entries, _ := r.Entries() // a folder that cannot be read has no latest
 	for _, e := range slices.Backward(entries) {
 		if _, err := os.Stat(e.Log); err == nil {
+			return e, true
+		}
+	}
+	return Entry{}, false
+}
+
+// flag is a file that is there while a run is live, and after it was killed.
+func (r Registry) flag(name string) string { return filepath.Join(r.Dir, "runs", name+".live") }
+
+// LiveEntries returns the runs that are going now, in the order of Entries. It is cheap enough to poll.
+func (r Registry) LiveEntries(ctx context.Context) []Entry {
+	files, _ := os.ReadDir(filepath.Join(r.Dir, "runs")) // with no folder there are none
+	var entries []Entry
+	for _, f := range files {
+		if name, ok := strings.CutSuffix(f.Name(), ".live"); ok {
+			if e, ok := r.Find(name); ok && e.Live(ctx) {
+				entries = append(entries, e)
+			}
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return a.StartedAt.Compare(b.StartedAt) })
+	return entries
+}
+
+// StartedBy returns the latest run that a process has started or resumed since a time.
+func (r Registry) StartedBy(pid int, since time.Time) (Entry, bool) {
+	entries, _ := r.Entries() // with no folder there are none
+	for _, e := range slices.Backward(entries) {
+		if e.PID == pid && !e.StartedAt.Before(since) {
 			return e, true
 		}
 	}

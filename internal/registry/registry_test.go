@@ -14,7 +14,7 @@ import (
 
 func register(t *testing.T, r Registry, handle func(Request) error) (Entry, func()) {
 	t.Helper()
-	release, err := r.Register(Entry{Name: "run", Log: "run.log", StartedAt: time.Now()}, handle)
+	release, err := r.Register(Entry{Name: "run", Log: "run.log", StartedAt: time.Now()}, func(req Request) (any, error) { return nil, handle(req) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,11 +38,11 @@ func TestARunIsReachedUntilItIsReleased(t *testing.T) {
 				return nil
 			})
 			for _, action := range []Action{Ping, Stop} {
-				if err := e.Send(t.Context(), Request{action}); err != nil || !e.Live(t.Context()) {
+				if err := e.Send(t.Context(), Request{Action: action}); err != nil || !e.Live(t.Context()) {
 					t.Errorf("%s: %v", action, err)
 				}
 			}
-			if err := e.Send(t.Context(), Request{"dance"}); err == nil || err.Error() != "no such action" {
+			if err := e.Send(t.Context(), Request{Action: "dance"}); err == nil || err.Error() != "no such action" {
 				t.Errorf("got %v", err)
 			}
 			release()
@@ -79,7 +79,7 @@ func TestAKilledRunIsNotLive(t *testing.T) {
 	}
 	listener.SetUnlinkOnClose(false)
 	listener.Close()
-	if err := e.Send(t.Context(), Request{Stop}); !errors.Is(err, ErrNotLive) {
+	if err := e.Send(t.Context(), Request{Action: Stop}); !errors.Is(err, ErrNotLive) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -88,7 +88,7 @@ func TestACancelledRequestDoesNotCallTheRunDead(t *testing.T) {
 	e, _ := register(t, Registry{t.TempDir()}, nil)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := e.Send(ctx, Request{Ping}); !errors.Is(err, context.Canceled) {
+	if err := e.Send(ctx, Request{Action: Ping}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -37,20 +37,26 @@ const (
 // Request is one message to a live run.
 type Request struct {
 	Action Action `json:"action"`
+	// Body says more, in a form that depends on the action.
+	Body json.RawMessage `json:"body,omitempty"`
 }
 
 type response struct {
 	Error string `json:"error,omitempty"`
+	Body  any    `json:"body,omitempty"`
 }
+
+// Handler answers a request.
+type Handler func(Request) (body any, err error)
 
 // Register records a run and passes requests to handle until the returned function is called.
 // That function waits for handle to return.
-func (r Registry) Register(e Entry, handle func(Request) error) (release func(), err error) {
+func (r Registry) Register(e Entry, handle Handler) (release func(), err error) {
 	dir, err := r.socketDir()
 	if err != nil {
 		return nil, err
 	}
-	e.Socket = filepath.Join(dir, "s")
+	e.Socket, e.PID = filepath.Join(dir, "s"), os.Getpid()
 	listener, err := net.Listen("unix", e.Socket)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
@@ -61,8 +67,9 @@ func (r Registry) Register(e Entry, handle func(Request) error) (release func(),
 		s.answering.Lock() // a run that was told to stop must not exit before it has said yes
 		defer s.answering.Unlock()
 		os.RemoveAll(dir)
+		os.Remove(r.flag(e.Name))
 	}
-	if err := errors.Join(os.Chmod(e.Socket, 0o600), r.put(e)); err != nil {
+	if err := errors.Join(os.Chmod(e.Socket, 0o600), r.put(e), os.WriteFile(r.flag(e.Name), nil, 0o600)); err != nil {
 		release()
 		return nil, err
 	}
@@ -92,7 +99,7 @@ func roomForSocket(parent string) bool {
 }
 
 type server struct {
-	handle    func(Request) error
+	handle    Handler
 	answering sync.RWMutex
 }
 
@@ -116,10 +123,11 @@ func (s *server) serve(conn net.Conn) {
 	err := json.NewDecoder(io.LimitReader(conn, maxRequestBytes)).Decode(&req)
 	s.answering.RLock()
 	defer s.answering.RUnlock()
-	if err == nil && req.Action != Ping {
-		err = s.handle(req)
-	}
 	var resp response
+	if err == nil && req.Action != Ping {
+		resp.Body, err = s.handle(req)
+	}
+	_ = conn.SetDeadline(time.Now().Add(requestTime))
 	if err != nil {
 		resp.Error = err.Error()
 	}
@@ -128,13 +136,20 @@ func (s *server) serve(conn net.Conn) {
 
 // Send passes a request to the run.
 func (e Entry) Send(ctx context.Context, req Request) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTime)
+	defer cancel()
+	return e.Call(ctx, req, nil)
+}
+
+// Call is Send for a request that may take as long as ctx allows. The answer goes into body, a pointer.
+func (e Entry) Call(ctx context.Context, req Request, body any) error {
 	conn, err := (&net.Dialer{Timeout: requestTime}).DialContext(ctx, "unix", e.Socket)
 	if err != nil {
 		return cmp.Or(ctx.Err(), ErrNotLive)
 	}
 	defer conn.Close()
-	_ = conn.SetDeadline(time.Now().Add(requestTime))
-	var resp response
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	resp := response{Body: body}
 	if err = json.NewEncoder(conn).Encode(req); err == nil {
 		err = json.NewDecoder(conn).Decode(&resp)
 	}

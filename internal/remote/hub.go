@@ -1,0 +1,262 @@
+// Package remote lets a person watch and steer Cursor and its runs from elsewhere.
+// The [Hub] knows how things stand and carries out commands; the web server and the Telegram bot are its clients.
+package remote
+
+import (
+	"context"
+	"crypto/rand"
+	"image"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/replay"
+)
+
+const (
+	// lookForRuns is how often the registry is read while no run is followed.
+	lookForRuns = 300 * time.Millisecond
+	reopenAfter = 3 * time.Second
+	// linger keeps Cursor watched after the last client has gone, in case it comes back.
+	linger = 30 * time.Second
+)
+
+// Own is a channel that the hub has opened for itself.
+type Own struct {
+	Channel cursor.Channel
+	Capture func() (*image.RGBA, error)
+	Close   func()
+}
+
+// Options sets up a [Hub].
+type Options struct {
+	Runs registry.Registry
+	// OutputRoot holds the outputs folder, for logs that are not registered.
+	OutputRoot string
+	// Open gives the hub its own way to Cursor, for when no run is live. With nil it only follows runs.
+	Open func(context.Context) (Own, error)
+	// Program is the command line that starts autocursor, with the flags that every run gets.
+	Program func(command string) []string
+	// Mask hides secrets in everything that a client gets.
+	Mask func(string) string
+}
+
+// source is where the State comes from and where commands go: a run, or the hub's own channel.
+type source interface {
+	Do(ctx context.Context, cmd cursor.Command, by string) (cursor.Result, error)
+	Picture(context.Context) ([]byte, error)
+}
+
+// Hub is one user's view of Cursor and of their runs. Its methods may overlap.
+type Hub struct {
+	opts     Options
+	feed     *feed
+	commands commandLog
+	// epoch is in every action's id, so that none from before a restart can be pressed.
+	epoch string
+
+	mu       sync.Mutex
+	source   source
+	state    cursor.State
+	run      *live.Run
+	fresh    bool // the state is not left over from a time when nobody watched
+	clients  int
+	leftAt   time.Time
+	answered []string // the latest approvals that a client has answered
+}
+
+// New returns a hub that does nothing until Run.
+func New(opts Options) *Hub {
+	h := &Hub{opts: opts, epoch: rand.Text()[:6], state: cursor.Blind("none", "Cursor has not been read yet")}
+	h.feed = newFeed(h.epoch, opts.Mask)
+	h.update(func() {})
+	return h
+}
+
+// Run follows the latest live run, and otherwise watches Cursor itself, until ctx ends.
+// Cursor is left alone while no client attends, since reading it by screen may cost money.
+func (h *Hub) Run(ctx context.Context) {
+	var retryAt time.Time
+	for ctx.Err() == nil {
+		if entry, ok := h.liveRun(ctx); ok {
+			h.follow(ctx, entry)
+			retryAt = time.Time{}
+		} else if h.attended() && time.Now().After(retryAt) && !h.watch(ctx) {
+			retryAt = time.Now().Add(reopenAfter)
+		}
+		pause(ctx, lookForRuns/3)
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+func (h *Hub) liveRun(ctx context.Context) (registry.Entry, bool) {
+	entries := h.opts.Runs.LiveEntries(ctx)
+	if len(entries) == 0 {
+		return registry.Entry{}, false
+	}
+	return entries[len(entries)-1], true
+}
+
+func (h *Hub) follow(ctx context.Context, entry registry.Entry) {
+	client := live.Client{Entry: entry}
+	for version := -1; ; {
+		u, err := client.Next(ctx, version)
+		if err != nil {
+			break
+		}
+		version = u.Version
+		h.update(func() { h.source, h.state, h.run, h.fresh = client, u.State, u.Run, true })
+	}
+	last, _ := runIn(entry.Log) // its last moments may have been missed
+	h.update(func() {
+		h.source, h.run, h.fresh = nil, last, false
+		h.state.PendingApprovals, h.state.Questionnaire = []cursor.Approval{}, nil
+	})
+}
+
+type ownSource struct{ *live.Shared }
+
+func (s ownSource) Do(ctx context.Context, cmd cursor.Command, _ string) (cursor.Result, error) {
+	return s.Shared.Do(ctx, cmd)
+}
+
+// watch reads Cursor until a run starts or the clients have gone. It reports whether that went well.
+func (h *Hub) watch(ctx context.Context) bool {
+	blind := func(why string) {
+		h.update(func() { h.source, h.state, h.fresh = nil, cursor.Blind("none", why), true })
+	}
+	if h.opts.Open == nil {
+		blind("no run is live")
+		return false
+	}
+	own, err := h.opts.Open(ctx)
+	if err != nil {
+		blind(err.Error())
+		return false
+	}
+	defer own.Close()
+	shared := live.Share(own.Channel, own.Capture)
+	defer shared.Close()
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		defer cancel()
+		for _, running := h.liveRun(ctx); !running && h.attended() && ctx.Err() == nil; _, running = h.liveRun(ctx) {
+			pause(ctx, lookForRuns)
+		}
+	}()
+	for err == nil {
+		var state cursor.State
+		if state, err = shared.Read(ctx); err == nil {
+			h.update(func() { h.source, h.state, h.fresh = ownSource{shared}, state, true })
+			err = shared.Wait(ctx)
+		}
+	}
+	if ctx.Err() == nil {
+		blind(err.Error())
+		return false
+	}
+	h.update(func() { h.source, h.fresh = nil, false })
+	return true
+}
+
+// update changes the hub, and tells the clients.
+func (h *Hub) update(change func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	change()
+	h.feed.publish(h.snapshot())
+}
+
+// Attend says that a client is there, until the returned function is called.
+func (h *Hub) Attend() (leave func()) {
+	h.update(func() { h.clients++ })
+	return sync.OnceFunc(func() { h.update(func() { h.clients, h.leftAt = h.clients-1, time.Now() }) })
+}
+
+func (h *Hub) attended() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.clients > 0 || time.Since(h.leftAt) < linger
+}
+
+// wake has Cursor watched, and waits a few seconds for the first reading.
+func (h *Hub) wake(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 8*time.Second)
+	defer cancel()
+	for fresh := false; !fresh && ctx.Err() == nil; {
+		h.mu.Lock()
+		fresh, h.leftAt = h.fresh, time.Now()
+		h.mu.Unlock()
+		if !fresh {
+			pause(ctx, 20*time.Millisecond)
+		}
+	}
+}
+
+// Runs lists past and live runs, the newest first.
+func (h *Hub) Runs(ctx context.Context) []replay.Summary {
+	return replay.List(ctx, h.opts.Runs, h.opts.OutputRoot)
+}
+
+// LogOf returns the path of a run's log. The name is only ever looked up in the list.
+func (h *Hub) LogOf(ctx context.Context, name string) (string, error) {
+	runs := h.Runs(ctx)
+	i := slices.IndexFunc(runs, func(s replay.Summary) bool { return s.Name == name })
+	if i < 0 {
+		return "", &live.Refusal{Code: live.Gone, Message: "there is no such run"}
+	}
+	return runs[i].Log, nil
+}
+
+// Detail returns a run with its rounds.
+func (h *Hub) Detail(ctx context.Context, name string) (*live.Run, error) {
+	log, err := h.LogOf(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	run, err := runIn(log)
+	if entry, ok := h.opts.Runs.Find(name); ok && err == nil {
+		run.Live = entry.Live(ctx)
+	}
+	return run, err
+}
+
+func runIn(log string) (*live.Run, error) {
+	var t live.Tracker
+	if _, err := replay.Each(log, t.Add); err != nil {
+		return nil, err
+	}
+	run := t.Run()
+	run.Step, run.Asking = "", ""
+	return &run, nil
+}
+
+// Picture returns Cursor's window as a JPEG, if it is reached by screen.
+func (h *Hub) Picture(ctx context.Context) ([]byte, error) {
+	src, err := h.reach(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return src.Picture(ctx)
+}
+
+func (h *Hub) reach(ctx context.Context) (source, error) {
+	h.wake(ctx)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.source == nil {
+		return nil, &live.Refusal{Code: live.NotReady, Message: "Cursor cannot be reached: " + h.state.LastExtractionError}
+	}
+	return h.source, nil
+}

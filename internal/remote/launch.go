@@ -1,0 +1,80 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/live"
+)
+
+// launch starts a run as a process of its own, which outlives the server. It returns once the run is under way.
+func (h *Hub) launch(ctx context.Context, cmd Command) (Result, error) {
+	args, err := h.arguments(ctx, cmd)
+	if err != nil {
+		return Result{}, err
+	}
+	// Files and not pipes, which would break when the server ends. What the run prints for people is in its log too.
+	dir, err := os.MkdirTemp("", "autocursor-launch")
+	if err != nil {
+		return Result{}, err
+	}
+	defer os.RemoveAll(dir)
+	stderr, err := os.Create(filepath.Join(dir, "stderr"))
+	if err != nil {
+		return Result{}, err
+	}
+	defer stderr.Close()
+	process := exec.Command(args[0], args[1:]...)
+	process.Stdin, process.Stderr, process.SysProcAttr = strings.NewReader(cmd.Text), stderr, detached()
+	began := time.Now()
+	if err := process.Start(); err != nil {
+		return Result{}, err
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- process.Wait() }()
+
+	for ended := false; ; {
+		if entry, ok := h.opts.Runs.StartedBy(process.Process.Pid, began); ok {
+			return Result{Run: entry.Name}, nil
+		}
+		if ended {
+			said, _ := os.ReadFile(stderr.Name()) // with nothing said, there is the line below
+			return Result{}, refusal(live.Invalid, "%s", cmp.Or(strings.TrimPrefix(strings.TrimSpace(string(said)), "autocursor: "), "nothing is left to do in that run"))
+		}
+		select {
+		case <-exited:
+			ended = true
+		case <-ctx.Done():
+			return Result{}, refusal(live.Failed, "the run is slow to start: look for it in the list before you try again")
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+// arguments gives every value as --flag=value, so that none can pass for a flag.
+func (h *Hub) arguments(ctx context.Context, cmd Command) ([]string, error) {
+	flags := []string{"--delay=0"}
+	if cmd.MaxRounds != 0 {
+		flags = append(flags, "--max-rounds="+strconv.Itoa(cmd.MaxRounds))
+	}
+	if cmd.Kind == ResumeRun {
+		log, err := h.LogOf(ctx, cmd.Target)
+		return append(h.opts.Program("resume"), append(flags, "--", log)...), err
+	}
+	if strings.TrimSpace(cmd.Text) == "" {
+		return nil, refusal(live.Invalid, "the task is empty")
+	}
+	if cmd.Workspace != "" {
+		flags = append(flags, "--workspace="+cmd.Workspace)
+	}
+	for _, check := range cmd.Checks {
+		flags = append(flags, "--check="+check)
+	}
+	return append(h.opts.Program("run"), append(flags, "--input-file=-")...), nil
+}

@@ -1,0 +1,97 @@
+package remote
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/live"
+)
+
+// maxMessages is how much of the end of a chat a client gets.
+const maxMessages = 200
+
+// Snapshot is all that a client shows: Cursor's State, and beside its fields a few of our own.
+// Its HTML is sanitised, its secrets are masked, and its actions' ids hold only for this hub.
+type Snapshot struct {
+	cursor.State
+	// Run is the live run, or else the last that was seen to end.
+	Run *live.Run `json:"run"`
+	// Can lists the commands to Cursor that could work now, and "picture" if there is one.
+	Can     []string `json:"can"`
+	Clients int      `json:"clients"`
+}
+
+// abilities says what each channel can do beyond sending, stopping and pressing.
+var abilities = map[string][]cursor.CommandKind{
+	"screen": {cursor.AnswerQuestions, cursor.NewChat, cursor.SetMode, "picture"},
+	"cdp": {
+		cursor.AnswerQuestions, cursor.NewChat, cursor.SwitchTab, cursor.SwitchWindow,
+		cursor.ListModes, cursor.SetMode, cursor.ListModels, cursor.SetModel, cursor.ReadPlan,
+	},
+	"acp": {cursor.AnswerQuestions, cursor.NewChat, cursor.ListModes, cursor.SetMode, cursor.ListModels, cursor.SetModel, cursor.ReadPlan},
+}
+
+func (h *Hub) running() bool { return h.run != nil && h.run.Live }
+
+func (h *Hub) snapshot() Snapshot {
+	s := Snapshot{State: h.state, Run: h.run, Can: []string{}, Clients: h.clients}
+	if h.source != nil {
+		for _, kind := range append([]cursor.CommandKind{cursor.Send, cursor.Stop, cursor.Press}, abilities[s.Channel]...) {
+			if !h.running() || kind == cursor.Send || kind == "picture" || live.AllowedDuringRun(kind) {
+				s.Can = append(s.Can, string(kind))
+			}
+		}
+	}
+	// These change at every reading, and would make a patch of each.
+	s.LastExtractionAt, s.ProgressAt, s.ConsecutiveExtractionFailures = time.Time{}, time.Time{}, 0
+
+	s.Messages = slices.Clone(s.Messages[max(0, len(s.Messages)-maxMessages):])
+	for i := range s.Messages {
+		s.Messages[i].Actions = h.stamp(s.Messages[i].Actions)
+	}
+	s.PendingApprovals = append([]cursor.Approval{}, s.PendingApprovals...)
+	for i := range s.PendingApprovals {
+		s.PendingApprovals[i].Actions = h.stamp(s.PendingApprovals[i].Actions)
+	}
+	if s.Questionnaire != nil {
+		q := *s.Questionnaire
+		q.ID, q.Actions, s.Questionnaire = h.epoch+q.ID, h.stamp(q.Actions), &q
+	}
+	if s.Error != nil {
+		e := *s.Error
+		e.Actions, s.Error = h.stamp(e.Actions), &e
+	}
+	return s
+}
+
+func (h *Hub) stamp(actions []cursor.Action) []cursor.Action {
+	actions = slices.Clone(actions)
+	for i := range actions {
+		actions[i].ID = h.epoch + actions[i].ID
+	}
+	return actions
+}
+
+// State returns the Snapshot as JSON, once Cursor has been read.
+func (h *Hub) State(ctx context.Context) []byte {
+	h.wake(ctx)
+	return h.feed.whole().Data
+}
+
+// Next returns the events that follow the one with the given id, once there are
+// any, or none when ctx ends. For an id that is unknown or too old, such as "", it gives the whole state.
+func (h *Hub) Next(ctx context.Context, after string) []Event { return h.feed.next(ctx, after) }
+
+// NextSnapshot is Next for a client in this process. It returns the id to give the next time.
+func (h *Hub) NextSnapshot(ctx context.Context, after string) (Snapshot, string, error) {
+	if h.feed.next(ctx, after) == nil {
+		return Snapshot{}, after, ctx.Err()
+	}
+	var s Snapshot
+	whole := h.feed.whole()
+	err := json.Unmarshal(whole.Data, &s)
+	return s, whole.ID, err
+}

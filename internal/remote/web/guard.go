@@ -1,0 +1,159 @@
+package web
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/remote/pairing"
+)
+
+const (
+	// maxAttempts is how many wrong codes and tokens one address may give in a minute.
+	maxAttempts = 10
+	ticketLife  = 10 * time.Minute
+	stranger    = live.Code("unauthorized")
+)
+
+// guarded refuses a request that another site has made, or that came by a name which may be an attacker's.
+func (s *server) guarded(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for name, value := range map[string]string{
+			"Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+			"X-Content-Type-Options":  "nosniff", "Referrer-Policy": "no-referrer", "Cache-Control": "no-store",
+		} {
+			w.Header().Set(name, value)
+		}
+		host := (&url.URL{Host: r.Host}).Hostname()
+		_, notAddress := netip.ParseAddr(host)
+		origin, err := url.Parse(r.Header.Get("Origin"))
+		switch {
+		case notAddress != nil && !strings.EqualFold(host, "localhost") && !s.named(host):
+			refuse(w, http.StatusForbidden, stranger, "the server does not go by this name: start it with --public-url")
+		case err != nil || *origin != url.URL{} && !strings.EqualFold(origin.Host, r.Host) && !s.named(origin.Hostname()):
+			refuse(w, http.StatusForbidden, stranger, "requests from other sites are refused")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *server) named(host string) bool {
+	return host != "" && slices.ContainsFunc(s.Hosts, func(name string) bool { return strings.EqualFold(name, host) })
+}
+
+type deviceKey struct{}
+
+func deviceOf(r *http.Request) pairing.Device { return r.Context().Value(deviceKey{}).(pairing.Device) }
+
+func tokenOf(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
+}
+
+// authenticated lets a right token in even from an address that has failed too often:
+// behind a tunnel all addresses are one, and a token is too long to be guessed.
+func (s *server) authenticated(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		device, ok := s.Pairing.Check(tokenOf(r))
+		switch {
+		case ok:
+			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), deviceKey{}, device)))
+		case tokenOf(r) != "" && !s.attempts.take(r, "token"):
+			tooMany(w)
+		default:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			refuse(w, http.StatusUnauthorized, stranger, "this device is not paired: run `autocursor pair` on the computer")
+		}
+	})
+}
+
+func tooMany(w http.ResponseWriter) {
+	w.Header().Set("Retry-After", "60")
+	refuse(w, http.StatusTooManyRequests, stranger, "too many attempts: wait a minute")
+}
+
+func (s *server) pair(w http.ResponseWriter, r *http.Request) {
+	var req struct{ Code, Name string }
+	if !s.attempts.take(r, "code") {
+		tooMany(w)
+		return
+	}
+	if !decode(w, r, &req) {
+		return
+	}
+	switch device, token, err := s.Pairing.Pair(req.Code, req.Name); {
+	case errors.Is(err, pairing.ErrBadCode):
+		refuse(w, http.StatusUnauthorized, stranger, err.Error())
+	case err != nil:
+		refuse(w, http.StatusInternalServerError, live.Failed, "the pairing could not be saved: `autocursor pair --list` on the computer says why")
+	default:
+		if s.Paired != nil {
+			s.Paired(device)
+		}
+		writeJSON(w, http.StatusOK, map[string]any{"token": token, "device": device})
+	}
+}
+
+// attempts counts by the connection's own address, since a header can say anything.
+type attempts struct {
+	mu     sync.Mutex
+	since  time.Time
+	counts map[string]int
+}
+
+func (a *attempts) take(r *http.Request, what string) bool {
+	const maxAddresses = 10_000
+	address, _, _ := net.SplitHostPort(r.RemoteAddr) // those with none count as one
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if time.Since(a.since) >= time.Minute {
+		a.since, a.counts = time.Now(), map[string]int{}
+	}
+	if len(a.counts) >= maxAddresses {
+		return false
+	}
+	a.counts[what+address]++
+	return a.counts[what+address] <= maxAttempts
+}
+
+type ticket struct {
+	log, token string
+	issued     time.Time
+}
+
+type tickets struct {
+	mu   sync.Mutex
+	open map[string]ticket
+}
+
+func (t *tickets) issue(log, token string) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.open == nil {
+		t.open = map[string]ticket{}
+	}
+	maps.DeleteFunc(t.open, func(_ string, old ticket) bool { return time.Since(old.issued) > ticketLife })
+	id := rand.Text()
+	t.open[id] = ticket{log, token, time.Now()}
+	return id
+}
+
+func (t *tickets) find(id string) (ticket, bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	found := t.open[id]
+	return found, time.Since(found.issued) <= ticketLife
+}

@@ -1,0 +1,178 @@
+// Package web serves the hub over HTTP, with a client for phones. See docs/api.md.
+package web
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/remote"
+	"github.com/autocursor/autocursor/internal/remote/pairing"
+	"github.com/autocursor/autocursor/internal/replay/report"
+)
+
+// MaxBodyBytes is the size of the largest request.
+const MaxBodyBytes = 1 << 20
+
+//go:embed client
+var client embed.FS
+
+// Options sets up a server.
+type Options struct {
+	Hub     *remote.Hub
+	Pairing pairing.Store
+	// Hosts are the names by which the server may be called, besides localhost and any IP address.
+	Hosts []string
+	Mask  func(string) string
+	// Paired, if set, hears of each new device.
+	Paired func(pairing.Device)
+}
+
+type server struct {
+	Options
+	attempts attempts
+	tickets  tickets
+}
+
+// Handler returns all routes.
+func Handler(opts Options) http.Handler {
+	s := &server{Options: opts}
+	api := http.NewServeMux()
+	api.HandleFunc("GET /api/state", s.state)
+	api.HandleFunc("GET /api/events", s.events)
+	api.HandleFunc("GET /api/picture", s.picture)
+	api.HandleFunc("POST /api/commands", s.command)
+	api.HandleFunc("GET /api/runs", func(w http.ResponseWriter, r *http.Request) { s.answer(w, s.Hub.Runs(r.Context()), nil) })
+	api.HandleFunc("GET /api/runs/{name}", s.run)
+	api.HandleFunc("POST /api/runs/{name}/report", s.ticketForReport)
+	api.HandleFunc("DELETE /api/pair", func(w http.ResponseWriter, r *http.Request) {
+		s.answer(w, struct{}{}, s.Pairing.Revoke(deviceOf(r).ID))
+	})
+
+	files, _ := fs.Sub(client, "client") // it is embedded
+	mux := http.NewServeMux()
+	mux.Handle("/api/", s.authenticated(api))
+	mux.HandleFunc("POST /api/pair", s.pair)
+	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, http.StatusOK, map[string]any{"ok": true, "service": Service})
+	})
+	mux.HandleFunc("GET /report/{ticket}", s.report)
+	mux.Handle("/", http.FileServerFS(files))
+	return s.guarded(mux)
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // the client may have gone
+}
+
+func refuse(w http.ResponseWriter, status int, code live.Code, message string) {
+	writeJSON(w, status, map[string]any{"ok": false, "error": live.Refusal{Code: code, Message: message}})
+}
+
+func statusOf(r *live.Refusal) int {
+	switch {
+	case r == nil:
+		return http.StatusOK
+	case r.Code == live.Invalid:
+		return http.StatusBadRequest
+	case r.Code == live.Failed:
+		return http.StatusBadGateway
+	}
+	return http.StatusConflict
+}
+
+func (s *server) answer(w http.ResponseWriter, value any, err error) {
+	data, failed := json.Marshal(value)
+	switch r := live.RefusalOf(errors.Join(err, failed)); {
+	case r == nil:
+		writeJSON(w, http.StatusOK, remote.Masked(data, s.Mask))
+	case r.Code == live.Gone:
+		refuse(w, http.StatusNotFound, r.Code, r.Message)
+	default:
+		refuse(w, statusOf(r), r.Code, s.Mask(r.Message))
+	}
+}
+
+// decode reads a request's JSON, or answers why it cannot.
+func decode(w http.ResponseWriter, r *http.Request, into any) bool {
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(30 * time.Second)) // a recorder in a test has none
+	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	if errors.As(err, new(*http.MaxBytesError)) {
+		refuse(w, http.StatusRequestEntityTooLarge, live.Invalid, fmt.Sprintf("a request may be up to %d bytes", MaxBodyBytes))
+		return false
+	}
+	if err == nil {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
+		err = json.Unmarshal(data, into)
+	}
+	if err != nil {
+		refuse(w, http.StatusBadRequest, live.Invalid, "the request is not the JSON that this route takes: "+err.Error())
+	}
+	return err == nil
+}
+
+func (s *server) state(w http.ResponseWriter, r *http.Request) {
+	writeJSON(w, http.StatusOK, json.RawMessage(s.Hub.State(r.Context())))
+}
+
+func (s *server) run(w http.ResponseWriter, r *http.Request) {
+	run, err := s.Hub.Detail(r.Context(), r.PathValue("name"))
+	s.answer(w, run, err)
+}
+
+func (s *server) command(w http.ResponseWriter, r *http.Request) {
+	var cmd remote.Command
+	if decode(w, r, &cmd) {
+		result := s.Hub.Do(r.Context(), cmd, deviceOf(r).Name)
+		writeJSON(w, statusOf(result.Error), result)
+	}
+}
+
+func (s *server) picture(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 15*time.Second)
+	defer cancel()
+	picture, err := s.Hub.Picture(ctx)
+	if err != nil {
+		s.answer(w, nil, err)
+		return
+	}
+	w.Header().Set("Content-Type", "image/jpeg")
+	_, _ = w.Write(picture) // the client may have gone
+}
+
+// ticketForReport gives an address that a browser can open, which it cannot do with a token in a header.
+func (s *server) ticketForReport(w http.ResponseWriter, r *http.Request) {
+	log, err := s.Hub.LogOf(r.Context(), r.PathValue("name"))
+	if err != nil {
+		s.answer(w, nil, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"url": "/report/" + s.tickets.issue(log, tokenOf(r))})
+}
+
+func (s *server) report(w http.ResponseWriter, r *http.Request) {
+	t, ok := s.tickets.find(r.PathValue("ticket"))
+	if _, paired := s.Pairing.Check(t.token); !ok || !paired {
+		http.Error(w, "This link has expired. Open the replay again from the list of runs.", http.StatusUnauthorized)
+		return
+	}
+	var page bytes.Buffer
+	if err := report.Write(&page, t.log); err != nil {
+		http.Error(w, s.Mask(err.Error()), http.StatusInternalServerError)
+		return
+	}
+	// The page has a policy of its own. The sandbox keeps it from the token that the client has stored.
+	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; frame-ancestors 'none'")
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = page.WriteTo(w) // the client may have gone
+}
