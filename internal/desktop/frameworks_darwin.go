@@ -65,7 +65,7 @@ var native struct {
 	AXUIElementPerformAction         func(element, action ref) int32
 	AXUIElementCopyElementAtPosition func(element ref, x, y float32, found *ref) int32
 	AXUIElementGetPid                func(element ref, pid *int32) int32
-	AXUIElementGetWindow             func(element ref, id *uint32) int32 `c:"_AXUIElementGetWindow"` // private, and without a public like
+	AXUIElementGetWindow             func(element ref, id *uint32) int32 `c:"_AXUIElementGetWindow"` // private: nothing public gives it
 
 	TISCopyCurrentKeyboardLayoutInputSource func() ref
 	TISGetInputSourceProperty               func(source, key ref) ref

@@ -32,7 +32,8 @@ type macClipboard struct {
 	saved    []macItem
 	text     string
 	count    int // the change count of our offer
-	pastedAt time.Time
+	fetched  bool
+	pastedAt time.Time // zero once the paste is known to be over
 }
 
 func (c *macClipboard) Offer(ctx context.Context, text string) error {
@@ -46,7 +47,7 @@ func (c *macClipboard) Offer(ctx context.Context, text string) error {
 }
 
 func (c *macClipboard) put(text string) (err error) {
-	c.lent, c.text, c.pastedAt = true, text, time.Time{} // even a write that fails has cleared the user's
+	c.lent, c.text, c.fetched = true, text, false // even a write that fails has cleared the user's
 	c.count, err = c.system.writePasteboard([]macItem{{{macTextType, []byte(text)}, {macTransientType, nil}}})
 	return err
 }
@@ -57,18 +58,19 @@ func (c *macClipboard) replaced() bool { return c.lent && c.system.changeCount()
 func (c *macClipboard) pressed(chord Chord) {
 	shortcut := chord.Super || chord.Ctrl || chord.Alt || chord.Key == "insert"
 	if shortcut && chord.Key != "a" && chord.Key != "c" {
-		c.pastedAt = time.Now()
+		c.fetched, c.pastedAt = true, time.Now()
 	}
 }
 
 func (c *macClipboard) Offered() Offer {
-	return Offer{Fetched: c.lent && !c.pastedAt.IsZero(), Replaced: c.replaced()}
+	return Offer{Fetched: c.lent && c.fetched, Replaced: c.replaced()}
 }
 
 func (c *macClipboard) Take(ctx context.Context) (string, error) {
 	if !c.replaced() {
 		return "", errors.New("nothing has been copied")
 	}
+	c.pastedAt = time.Time{} // the program has got as far as a later key
 	// The count goes up when a program clears the pasteboard, before it writes to it.
 	for deadline := time.Now().Add(macCopyPatience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if text, ok := c.system.pasteboardText(); ok {

@@ -189,10 +189,15 @@ func (darwin) post(e macEvent) error {
 
 func (darwin) input() macInputState {
 	defer enterFrameworks()()
+	const modifierChange = 12
+	var events uint32
+	for _, kind := range []macEventKind{macMouseDown, macMouseUp, macMouseMove, macKeyDown, macKeyUp, modifierChange, macWheel} {
+		events += native.CGEventSourceCounterForEventType(sessionState, uint32(kind))
+	}
 	return macInputState{
 		pointer: native.CGEventGetLocation(owned(native.CGEventCreate(0))).point(),
 		idle:    time.Duration(native.CGEventSourceSecondsSinceLastEventType(sessionState, anyInput) * float64(time.Second)),
-		events:  native.CGEventSourceCounterForEventType(sessionState, anyInput),
+		events:  events,
 		flags:   native.CGEventSourceFlagsState(hardwareState),
 		button:  native.CGEventSourceButtonState(hardwareState, primaryButton),
 	}

@@ -1,0 +1,253 @@
+package desktop
+
+import (
+	"errors"
+	"image"
+	"image/color"
+	"image/draw"
+	"slices"
+	"strings"
+	"time"
+)
+
+// FakeMac plays macOS: a Retina display with a plain one to its left, a menu bar
+// and a Dock. Like the real one, it delivers a posted event only some time later.
+type FakeMac struct {
+	screens                      []fakeMacScreen
+	stack                        []*FakeMacWindow // the topmost first
+	active, panel                *FakeMacWindow
+	login                        macSession
+	noRecording, noAccessibility bool
+	keyboard                     macLayout
+	queue                        []macEvent
+	state                        macInputState
+	inputAt                      time.Time
+	board                        []macItem
+	changes, shots               int
+	lastID                       WindowID
+}
+
+type fakeMacScreen struct {
+	bounds image.Rectangle
+	scale  int
+}
+
+// FakeMacWindow is a window, and what has reached it.
+type FakeMacWindow struct {
+	macWindow
+	fill    color.RGBA
+	solid   image.Rectangle // the part that takes clicks
+	Keys    []Chord
+	Clicks  []image.Point
+	Notches int
+}
+
+var fakeMacDock = image.Rect(400, 840, 1000, 900)
+
+// macTyping makes a layout from the US one, and pairs of what a key types there and here.
+func macTyping(pairs ...string) []string {
+	return strings.Split(strings.NewReplacer(pairs...).Replace(macUSKeys), "")
+}
+
+func NewFakeMac() *FakeMac {
+	main := image.Rect(0, 0, 1440, 900)
+	f := &FakeMac{
+		screens:  []fakeMacScreen{{main, 2}, {image.Rect(-1920, -100, 0, 980), 1}},
+		login:    macSession{exists: true, onConsole: true},
+		keyboard: macLayout{macTyping(), macTyping()},
+		inputAt:  time.Now().Add(-time.Hour),
+	}
+	f.float("Dock", 20, main).solid = fakeMacDock
+	f.float("Window Server", 24, image.Rect(0, 0, 1440, 37))
+	return f
+}
+
+func (f *FakeMac) Open() (Desktop, error) { return f.open() }
+
+func (f *FakeMac) open() (*mac, error) { return openMac(f, func(string) string { return "" }) }
+
+func (f *FakeMac) float(program string, layer int, at image.Rectangle) *FakeMacWindow {
+	f.lastID++
+	w := &FakeMacWindow{solid: at, macWindow: macWindow{Window{ID: f.lastID, PID: 100 + int(f.lastID), Class: program, Bounds: at}, layer, 1}}
+	f.lift(w)
+	return w
+}
+
+func (f *FakeMac) lift(w *FakeMacWindow) {
+	f.Remove(w)
+	f.stack = slices.Insert(f.stack, 0, w)
+	slices.SortStableFunc(f.stack, func(a, b *FakeMacWindow) int { return b.layer - a.layer })
+}
+
+func (f *FakeMac) Show(title string, at image.Rectangle, fill color.RGBA) *FakeMacWindow {
+	w := f.float("Cursor", 0, at)
+	w.Title, w.fill, f.active = title, fill, w
+	return w
+}
+
+func (f *FakeMac) Remove(w *FakeMacWindow) {
+	f.stack = slices.DeleteFunc(f.stack, func(other *FakeMacWindow) bool { return other == w })
+}
+
+func (f *FakeMac) UserMoves(to image.Point) { f.deliver(macEvent{kind: macMouseMove, at: to}) }
+func (f *FakeMac) UserTypes()               { f.deliver(macEvent{kind: macKeyDown, code: 11}) }
+
+func (f *FakeMac) Copy(text string) {
+	f.board = []macItem{{{macTextType, []byte(text)}}}
+	f.changes++
+}
+
+func (f *FakeMac) Paste() string {
+	text, _ := f.pasteboardText()
+	return text
+}
+
+func (f *FakeMac) permissions() (bool, bool) { return !f.noRecording, !f.noAccessibility }
+func (f *FakeMac) session() macSession       { return f.login }
+
+func (f *FakeMac) parents() []string {
+	return []string{"/bin/zsh", "/usr/bin/login", "/System/Applications/Utilities/Terminal.app/Contents/MacOS/Terminal"}
+}
+
+func (f *FakeMac) displays() (list []image.Rectangle, _ error) {
+	for _, s := range f.screens {
+		list = append(list, s.bounds)
+	}
+	return list, nil
+}
+
+func (f *FakeMac) screenshot(area image.Rectangle) (image.Image, error) {
+	f.shots++
+	i := slices.IndexFunc(f.screens, func(s fakeMacScreen) bool { return area.In(s.bounds) })
+	if i < 0 {
+		return nil, errors.New("the area is not within one display")
+	}
+	pixels := func(r image.Rectangle) image.Rectangle {
+		return image.Rectangle{r.Min.Sub(area.Min).Mul(f.screens[i].scale), r.Max.Sub(area.Min).Mul(f.screens[i].scale)}
+	}
+	img := image.NewRGBA(pixels(area))
+	draw.Draw(img, img.Rect, image.White, image.Point{}, draw.Src)
+	for _, w := range slices.Backward(f.stack) {
+		if !w.Hidden {
+			draw.Draw(img, pixels(w.Bounds), image.NewUniform(w.fill), image.Point{}, draw.Over)
+		}
+	}
+	return img, nil
+}
+
+func (f *FakeMac) windows(onScreen bool) (list []macWindow, _ error) {
+	for _, w := range f.stack {
+		if listed := w.macWindow; !onScreen || !w.Hidden {
+			listed.Hidden = false // the real list does not say
+			list = append(list, listed)
+		}
+	}
+	if !onScreen {
+		slices.Reverse(list)
+	}
+	return list, nil
+}
+
+func (f *FakeMac) keyWindow(pid int) WindowID {
+	if f.active == nil || f.active.PID != pid {
+		return 0
+	}
+	return f.active.ID
+}
+
+func (f *FakeMac) typedInto() *FakeMacWindow {
+	if f.panel != nil {
+		return f.panel
+	}
+	return f.active
+}
+
+func (f *FakeMac) under(at image.Point) *FakeMacWindow {
+	for _, w := range f.stack {
+		if !w.Hidden && at.In(w.solid) {
+			return w
+		}
+	}
+	return &FakeMacWindow{}
+}
+
+func (f *FakeMac) focusedProgram() int          { return f.typedInto().PID }
+func (f *FakeMac) programAt(at image.Point) int { return f.under(at).PID }
+
+func (f *FakeMac) raise(pid int, id WindowID) error {
+	w := f.stack[slices.IndexFunc(f.stack, func(w *FakeMacWindow) bool { return w.ID == id && w.PID == pid })]
+	w.Hidden, f.active = false, w
+	f.lift(w)
+	return nil
+}
+
+func (f *FakeMac) layout() (macLayout, error) {
+	if f.keyboard.Plain == nil {
+		return macLayout{}, errors.New("it has no table of keys")
+	}
+	return f.keyboard, nil
+}
+
+func (f *FakeMac) post(e macEvent) error {
+	f.queue = append(f.queue, e)
+	return nil
+}
+
+// input delivers one event each time that it is asked.
+func (f *FakeMac) input() macInputState {
+	if len(f.queue) > 0 {
+		f.deliver(f.queue[0])
+		f.queue = f.queue[1:]
+	}
+	f.state.idle = time.Since(f.inputAt)
+	return f.state
+}
+
+func (f *FakeMac) deliver(e macEvent) {
+	f.inputAt, f.state.flags = time.Now(), e.flags
+	f.state.events++
+	switch w := f.under(e.at); e.kind {
+	case macMouseMove:
+		f.state.pointer = e.at
+	case macMouseDown:
+		f.state.button, w.Clicks = true, append(w.Clicks, e.at.Sub(w.Bounds.Min))
+	case macMouseUp:
+		f.state.button = false
+	case macWheel:
+		w.Notches -= e.up / macNotch
+	case macKeyDown:
+		if chord := f.chordOf(e); chord.Key != "" {
+			f.typedInto().Keys = append(f.typedInto().Keys, chord)
+		}
+	}
+}
+
+func (f *FakeMac) chordOf(e macEvent) Chord {
+	chord := Chord{Shift: e.flags&0x20000 != 0, Ctrl: e.flags&0x40000 != 0, Alt: e.flags&0x80000 != 0, Super: e.flags&0x100000 != 0}
+	typed := f.keyboard.Plain
+	if chord.Super {
+		typed = f.keyboard.Command
+	}
+	if chord.Key = map[uint16]string{0x24: "enter", 0x77: "end"}[e.code]; chord.Key == "" && int(e.code) < len(typed) {
+		chord.Key = typed[e.code]
+	}
+	return chord
+}
+
+func (f *FakeMac) changeCount() int          { return f.changes }
+func (f *FakeMac) readPasteboard() []macItem { return f.board }
+
+func (f *FakeMac) pasteboardText() (string, bool) {
+	for _, d := range slices.Concat(f.board...) {
+		if d.kind == macTextType {
+			return string(d.data), true
+		}
+	}
+	return "", false
+}
+
+func (f *FakeMac) writePasteboard(items []macItem) (int, error) {
+	f.board = items
+	f.changes++
+	return f.changes, nil
+}
