@@ -2,6 +2,8 @@ export CGO_ENABLED := 0
 
 TAGS := eval,vscode
 LINTER := .tools/golangci-lint
+ACTIONLINT := .tools/actionlint
+GORELEASER := .tools/goreleaser
 CODE_SERVER := .tools/code-server/bin/code-server
 MODULES := node_modules/.package-lock.json
 PAGE_DIR := internal/standin/page
@@ -10,6 +12,7 @@ PAGE := $(PAGE_DIR)/dist/workbench.js
 # The tests and benchmarks share the processor badly, and two apt-get calls cannot overlap.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
+.PHONY: release test-install
 .PHONY: help build install demo test lint bench eval test-vscode clean
 
 help: ## List these targets
@@ -28,7 +31,8 @@ demo: need-demo $(PAGE) build ## Watch a run on a stand-in for Cursor, with no k
 test: need-test lint ## Lint, then run all tests
 	go test -timeout 14m ./...
 
-lint: $(PAGE) $(LINTER) ## Check the Go and JavaScript code
+lint: $(PAGE) $(LINTER) $(ACTIONLINT) ## Check the Go and JavaScript code and the workflows
+	$(ACTIONLINT)
 	$(LINTER) run --allow-parallel-runners --build-tags $(TAGS) ./...
 	GOOS=linux go vet -tags $(TAGS) ./...
 	GOOS=windows go vet -tags $(TAGS) ./...
@@ -46,8 +50,14 @@ eval: need-eval ## Score the screen reader on real screenshots
 test-vscode: need-vscode $(PAGE) $(CODE_SERVER) ## Run a check in the terminal of real VS Code
 	PATH="$$PATH:$(CURDIR)/$(dir $(CODE_SERVER))" go test -tags vscode -run VSCode ./internal/channel/screen
 
+release: $(GORELEASER) ## Build archives and packages for all systems into dist/; publish nothing
+	COMMIT=$$(git rev-parse --short HEAD) $(GORELEASER) release --snapshot --clean --parallelism 1
+
+test-install: need-test $(PAGE) $(GORELEASER) ## Install from the .deb and with go install, and use each
+	scripts/test-install
+
 clean: ## Remove what was built or fetched, and keep the logs of runs
-	rm -rf bin .tools node_modules $(PAGE_DIR)/dist/*
+	rm -rf bin dist .tools node_modules $(PAGE_DIR)/dist/*
 
 need-%:
 	@scripts/need $*
@@ -62,6 +72,9 @@ $(PAGE): $(MODULES) $(wildcard $(PAGE_DIR)/*.js $(PAGE_DIR)/*.html $(PAGE_DIR)/s
 
 $(LINTER):
 	@scripts/install-linter
+
+$(ACTIONLINT) $(GORELEASER):
+	@scripts/install-tool $(@F)
 
 $(CODE_SERVER):
 	@command -v micromamba >/dev/null || { echo "This test gets code-server with micromamba. Install that, then try again." >&2; exit 1; }
