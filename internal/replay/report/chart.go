@@ -98,6 +98,9 @@ func chartOf(all []*round) *chart {
 		n, _ := count(rd)
 		most = max(most, n)
 	}
+	if len(rounds) > chartLabels {
+		c.Title += fmt.Sprintf(" (%d at most)", most)
+	}
 	slot, every := 100/float64(len(rounds)), (len(rounds)+chartLabels-1)/chartLabels
 	for i, rd := range rounds {
 		n, sure := count(rd)
@@ -118,7 +121,10 @@ func chartOf(all []*round) *chart {
 			b.Tick = "start"
 		}
 		if (len(rounds)-1-i)%every != 0 {
-			b.Value, b.Tick = "", ""
+			b.Tick = ""
+		}
+		if every > 1 && i < len(rounds)-1 { // numbers would run into the bars beside them
+			b.Value = ""
 		}
 		b.Y = chartBase - b.Height
 		c.Bars = append(c.Bars, b)

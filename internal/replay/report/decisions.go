@@ -109,7 +109,7 @@ var outcomes = map[orchestrator.Outcome]label{
 }
 
 func outcomeOf(o orchestrator.Outcome) label {
-	return cmp.Or(outcomes[o], label{warn, "Ended: " + words(string(o))})
+	return cmp.Or(outcomes[o], label{warn, "Ended: " + clip(words(string(o)), 60)})
 }
 
 func checkTone(c orchestrator.Check) tone {

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"image"
 	"image/jpeg"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -132,22 +133,31 @@ func (sh *shot) load(dir folder, limit int) {
 	}
 }
 
-// compress gives up quality first and then size, until the picture fits in limit bytes.
-func compress(whole *image.RGBA, limit int) ([]byte, image.Point, error) {
-	longest := max(whole.Rect.Dx(), whole.Rect.Dy())
-	for side, quality := min(longest, maxPictureSide), 82; ; {
-		img := whole
-		if side < longest {
-			img = image.NewRGBA(image.Rect(0, 0, max(whole.Rect.Dx()*side/longest, 1), max(whole.Rect.Dy()*side/longest, 1)))
-			draw.BiLinear.Scale(img, img.Rect, whole, whole.Rect, draw.Src, nil)
-		}
+// compress shrinks the picture until it fits in limit bytes.
+func compress(img *image.RGBA, limit int) ([]byte, image.Point, error) {
+	side, quality := min(longSide(img), maxPictureSide), 82
+	if limit < 200<<10 { // a coarse picture of a window reads better than a small one
+		quality = 55
+	}
+	for {
+		img = shrink(img, side)
 		var out bytes.Buffer
 		if err := jpeg.Encode(&out, img, &jpeg.Options{Quality: quality}); err != nil || out.Len() <= limit || side < 64 {
 			return out.Bytes(), img.Rect.Size(), err
 		}
-		if quality < 82 || out.Len() > limit*3/2 {
-			side = side * 7 / 10
-		}
-		quality = 55
+		side = max(int(0.9*float64(side)*math.Sqrt(float64(limit)/float64(out.Len()))), 1)
 	}
 }
+
+// shrink goes by halves at most, since beyond that the quick filter would skip pixels.
+func shrink(img *image.RGBA, side int) *image.RGBA {
+	for from := longSide(img); from > side; from = longSide(img) {
+		to := max(side, from/2)
+		smaller := image.NewRGBA(image.Rect(0, 0, max(img.Rect.Dx()*to/from, 1), max(img.Rect.Dy()*to/from, 1)))
+		draw.ApproxBiLinear.Scale(smaller, smaller.Rect, img, img.Rect, draw.Src, nil)
+		img = smaller
+	}
+	return img
+}
+
+func longSide(img *image.RGBA) int { return max(img.Rect.Dx(), img.Rect.Dy()) }
