@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,5 +45,20 @@ func TestTheSandboxKeepsKeysOutAndOutputsIn(t *testing.T) {
 	must(box.remove())
 	if kept := logs(); len(kept) != 1 {
 		t.Errorf("the logs %q are kept, want one", kept)
+	}
+}
+
+func TestOnlyTheNewLogGetsAPage(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Mkdir("outputs", 0o700), os.WriteFile("outputs/workflow_1.log", nil, 0o600), os.WriteFile("outputs/workflow_2.log", nil, 0o600),
+		os.WriteFile("replay", []byte(`echo "$@" >> asked`), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	err := keep("sh", nil, []string{"outputs/workflow_1.log"}) // sh takes its first argument, replay, for a script
+	if asked, _ := os.ReadFile("asked"); err != nil || string(asked) != "outputs/workflow_2.log --html outputs/workflow_2.html\n" {
+		t.Errorf("asked for %q, with the error %v", asked, err)
+	}
+	if keep("false", nil, nil) == nil {
+		t.Error("a page that was not written is no error")
 	}
 }
