@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,13 +31,19 @@ func (s *session) claim(state cursor.State) error {
 }
 
 // standWatch keeps the computer awake, and opens the ways of calling the user.
-func (s *session) standWatch() (err error) {
+func (s *session) standWatch(ctx context.Context) (err error) {
 	if s.notifier, err = notify.New(notify.Options{Desktop: s.cfg.Notify.Desktop, Webhooks: s.cfg.Notify.Webhooks, Warn: s.warnAnyTime}); err != nil {
 		return badInput(err)
 	}
 	release, err := awake.Keep("autocursor is running a task")
 	if s.undo = append(s.undo, s.notifier.Close, release); err != nil {
 		s.note(cursor.Note{Kind: cursor.NoteInfo, Text: err.Error()})
+	}
+	if s.link.ScreenAlone() {
+		if why := awake.WhyItMayLock(ctx); why != "" {
+			s.warning("The screen may lock, because " + why + ". No other channel could carry on, so the run would wait until it is unlocked. " +
+				"Turn the lock off for the night, or see `autocursor doctor` on opening Cursor's debugging port.")
+		}
 	}
 	return nil
 }

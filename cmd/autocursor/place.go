@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
@@ -90,4 +92,14 @@ func (s *session) preflight(ctx context.Context, lines []string) error {
 		}
 	}
 	return badInput(errors.Join(problems...))
+}
+
+// alsoMissing names what else a run would lack, when it cannot even reach Cursor, so that all can be mended at once.
+func (s *session) alsoMissing(ctx context.Context, lines []string) error {
+	s.place = place{dir: cmp.Or(s.flags.workspace, "."), inTerminal: s.cfg.Check.In == "terminal"}
+	var noGit error
+	if _, err := exec.LookPath("git"); err != nil {
+		noGit = workspace.ErrNoGit
+	}
+	return errors.Join(noGit, s.preflight(ctx, lines))
 }

@@ -111,7 +111,7 @@ func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []
 		return nil, badInput(err)
 	}
 	if s.link, err = a.connect(ctx, link.Options{Config: s.cfg, Channel: flags.channel, Workspace: s.flags.workspace, Note: s.note}); err != nil {
-		return nil, err
+		return nil, errors.Join(err, s.alsoMissing(ctx, userChecks))
 	}
 	s.channel = live.Share(s.link.Channel, s.link.Capture)
 	s.undo = append(s.undo, s.link.Close, func() { _ = s.channel.Close() })
@@ -142,7 +142,7 @@ func (s *session) settleIn(ctx context.Context, userChecks []string) error {
 		}
 	}
 	s.asker = s.listenForAnswers()
-	return s.standWatch()
+	return s.standWatch(ctx)
 }
 
 func (s *session) close() {

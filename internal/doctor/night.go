@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/awake"
@@ -24,6 +25,9 @@ func (v *visit) night(ctx context.Context) {
 		v.say("awake", Warning, cause, fix)
 	} else {
 		v.ok("awake", "the computer can be kept awake")
+	}
+	if why := awake.WhyItMayLock(ctx); why != "" && slices.Equal(v.report.Channels, []string{"screen"}) {
+		v.say("lock", Warning, "the screen may lock, because "+why+", and no other channel could carry on", "turn the lock off for the night, or open Cursor's debugging port")
 	}
 	v.notifications(ctx)
 }

@@ -75,6 +75,7 @@ type Link struct {
 	// Name and Reader say what was chosen, in words for the user.
 	Name, Reader string
 
+	open     []string // the channels that were opened at the start
 	opts     Options
 	screen   *screen.Channel // nil unless it is among the channels
 	cdp      *cdp.Channel
@@ -117,7 +118,7 @@ func Open(ctx context.Context, opts Options) (*Link, error) {
 		l.Close()
 		return nil, errors.Unwrap(problems[i])
 	}
-	l.Name = describe(open, problems)
+	l.Name, l.open = describe(open, problems), open
 	return l, nil
 }
 
@@ -152,6 +153,9 @@ func (l *Link) keepToWindowOf(ctx context.Context, first cursor.Channel) {
 	state, _ := first.Read(ctx) // with no title there is nothing to keep to
 	l.opts.project, l.opts.Choose = title.Project(state.WindowTitle()), nil
 }
+
+// ScreenAlone reports whether a locked screen would leave no way to Cursor.
+func (l *Link) ScreenAlone() bool { return slices.Equal(l.open, []string{"screen"}) }
 
 // HasTerminal reports whether checks could run in Cursor's terminal.
 func (l *Link) HasTerminal(ctx context.Context) bool {
