@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/autocursor/autocursor/internal/desktop"
 	"github.com/autocursor/autocursor/internal/desktop/desktoptest"
@@ -194,4 +195,13 @@ func TestWaylandAPictureOnTheClipboardComesBack(t *testing.T) {
 	if !pasted() {
 		t.Error("the picture did not come back")
 	}
+}
+
+func TestWaylandAProgramThatForbidsIdlenessIsNotTheUser(t *testing.T) {
+	s := startSway(t, 1)
+	desk := open(t)
+	s.show(t, "Witness", somewhere, green)
+	must(t, s.Run("[title=Witness] inhibit_idle open"))
+	s.rig().UserTypes(t)
+	eventually(t, "the user to count as away", func() bool { return time.Since(desk.LastActive()) > 100*time.Millisecond })
 }
