@@ -36,7 +36,7 @@ type clipboard struct {
 func newClipboard() (c *clipboard, err error) {
 	const wmRenderFormat = 0x305
 	c = &clipboard{}
-	c.pump, err = startPump(func(kind uint32, format uintptr) {
+	c.pump, err = startPump(func(kind uint32, format, _ uintptr) {
 		if kind == wmRenderFormat && format == unicodeText && textForm(c.text).put() == nil {
 			c.fetched.Store(true)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"time"
 	"unsafe"
 )
 
@@ -27,25 +28,21 @@ type event struct {
 	mouse struct {
 		dx, dy, data int32
 		flags, _     uint32
-		_            uintptr
+		tag          uintptr
 	}
 }
 
 func mouseEvent(flags uint32, data int32) (e event) {
-	e.mouse.flags, e.mouse.data = flags, data
-	return e
-}
-
-func moveEvent(flags uint32, by image.Point) event {
-	e := mouseEvent(mouseMove|flags, 0)
-	e.mouse.dx, e.mouse.dy = int32(by.X), int32(by.Y)
+	e.mouse.flags, e.mouse.data, e.mouse.tag = flags, data, ourTag
 	return e
 }
 
 func moveTo(at image.Point) event {
 	const left, top, width, height = 76, 77, 78, 79 // SM_XVIRTUALSCREEN and the next three
 	all := image.Rect(0, 0, metric(width), metric(height)).Add(image.Pt(metric(left), metric(top)))
-	return moveEvent(mouseAbsolute|mouseVirtualDesk, normalise(at, all))
+	e, to := mouseEvent(mouseMove|mouseAbsolute|mouseVirtualDesk, 0), normalise(at, all)
+	e.mouse.dx, e.mouse.dy = int32(to.X), int32(to.Y)
+	return e
 }
 
 // normalise returns the middle of a pixel in 65,536ths of all the monitors, so that no rounding misses it.
@@ -74,21 +71,38 @@ func (d *win32) giveIf(arrives func() (bool, error), events ...event) error {
 	if ok, err := arrives(); !ok {
 		return cmp.Or(err, ErrWrongWindow)
 	}
-	defer d.markOwnInput()
+	defer func() { d.activity.own = time.Now() }()
 	return inject(events...)
 }
 
-func (d *win32) Move(to image.Point) error { return d.give(moveTo(to)) }
-
-func (d *win32) Nudge() error {
-	return d.give(moveEvent(0, image.Pt(1, 0)), moveEvent(0, image.Pt(-1, 0)))
+// moveIf moves the pointer and sends events there, and notes that the move is ours.
+func (d *win32) moveIf(arrives func() bool, to image.Point, events ...event) error {
+	move := moveTo(to)
+	all := []event{move}
+	for _, e := range events { // each names the place again, so that nothing can shift the pointer before it
+		e.mouse.dx, e.mouse.dy, e.mouse.flags = move.mouse.dx, move.mouse.dy, e.mouse.flags|move.mouse.flags
+		all = append(all, e)
+	}
+	err := d.giveIf(func() (bool, error) { return arrives(), nil }, all...)
+	if a := &d.activity; err == nil {
+		a.trail[a.pointer], a.trail[to] = a.own, a.own
+		if reached, err := d.Pointer(); err == nil { // the edge of a monitor may have stopped it
+			a.trail[reached] = a.own
+		}
+	}
+	return err
 }
+
+func (d *win32) Move(to image.Point) error { return d.moveIf(func() bool { return true }, to) }
+
+// Nudge is a move of no length. With the pointer's acceleration, a pixel there and back would not end where it began.
+func (d *win32) Nudge() error { return d.give(mouseEvent(mouseMove, 0)) }
 
 func (d *win32) pointAt(in WindowID, at image.Point, events ...event) error {
 	if err := hwnd(in).acceptsOurInput(); err != nil {
 		return err
 	}
-	return d.giveIf(func() (bool, error) { return !secureDesktop() && hwnd(in).takesClick(at), nil }, append([]event{moveTo(at)}, events...)...)
+	return d.moveIf(func() bool { return !secureDesktop() && hwnd(in).takesClick(at) }, at, events...)
 }
 
 func (d *win32) Click(in WindowID, at image.Point) error {

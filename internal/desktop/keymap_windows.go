@@ -66,9 +66,10 @@ func keyEvent(key uint16, layout windows.Handle, release bool) event {
 	const inputKeyboard, toScanCode, extended, keyUp = 1, 0, 0x1, 0x2
 	type keyboardInput struct {
 		key, scan uint16
-		flags     uint32
+		flags, _  uint32
+		tag       uintptr
 	}
-	input := keyboardInput{key: key, scan: uint16(mapVirtualKeyEx.number(uintptr(key), toScanCode, uintptr(layout)) & 0xff)}
+	input := keyboardInput{key: key, tag: ourTag, scan: uint16(mapVirtualKeyEx.number(uintptr(key), toScanCode, uintptr(layout)) & 0xff)}
 	if slices.Contains(extendedKeys, key) {
 		input.flags |= extended
 	}

@@ -33,7 +33,7 @@ func Open() (Desktop, error) {
 		return nil, err
 	}
 	d := &win32{clipboard: board}
-	d.markOwnInput()
+	d.watchUser()
 	return d, nil
 }
 

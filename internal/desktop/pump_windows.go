@@ -47,7 +47,7 @@ type windowClass struct {
 // answers other programs whatever the rest of the process is doing.
 type pump struct {
 	window hwnd
-	handle func(kind uint32, wParam uintptr)
+	handle func(kind uint32, wParam, lParam uintptr)
 	jobs   chan func()
 	done   chan struct{}
 }
@@ -62,7 +62,7 @@ var pumpClass = sync.OnceValue(func() *uint16 {
 
 func pumpProcedure(w hwnd, kind uint32, wParam, lParam uintptr) uintptr {
 	if p, ok := pumps.Load(w); ok {
-		p.(*pump).handle(kind, wParam)
+		p.(*pump).handle(kind, wParam, lParam)
 	}
 	if kind == wmDestroy {
 		postQuitMessage.call(0)
@@ -70,7 +70,7 @@ func pumpProcedure(w hwnd, kind uint32, wParam, lParam uintptr) uintptr {
 	return defWindowProc.call(uintptr(w), uintptr(kind), wParam, lParam)
 }
 
-func startPump(handle func(kind uint32, wParam uintptr)) (*pump, error) {
+func startPump(handle func(kind uint32, wParam, lParam uintptr)) (*pump, error) {
 	const messageOnly = ^uintptr(2) // HWND_MESSAGE
 	p := &pump{handle: handle, jobs: make(chan func(), 1), done: make(chan struct{})}
 	started := make(chan error)

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"slices"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -13,33 +11,12 @@ import (
 
 var (
 	getCursorPos            = user32("GetCursorPos")
-	getLastInputInfo        = user32("GetLastInputInfo")
-	getAsyncKeyState        = user32("GetAsyncKeyState")
 	systemParametersInfo    = user32("SystemParametersInfoW")
 	openInputDesktop        = user32("OpenInputDesktop")
 	getThreadDesktop        = user32("GetThreadDesktop")
 	closeDesktop            = user32("CloseDesktop")
-	getTickCount            = kernel32("GetTickCount")
 	querySessionInformation = wtsapi32("WTSQuerySessionInformationW")
 )
-
-// tickSlack is one step of the system's clock, in milliseconds.
-const tickSlack = 16
-
-var heldKeys = []uintptr{
-	windows.VK_LBUTTON, windows.VK_RBUTTON, windows.VK_MBUTTON,
-	windows.VK_SHIFT, windows.VK_CONTROL, windows.VK_MENU, windows.VK_LWIN, windows.VK_RWIN,
-}
-
-// activity tells the user's input from ours. Windows knows only when the last
-// input came, so whatever is later than our own is the user's. A hook would
-// know more, but it sees every key and makes the user's input wait for us.
-type activity struct {
-	own     int32 // ticks, which wrap round
-	seen    int32 // the last input that has been accounted for
-	user    time.Time
-	pointer image.Point // where we last saw it or put it
-}
 
 func (*win32) Pointer() (image.Point, error) {
 	var p point
@@ -47,37 +24,6 @@ func (*win32) Pointer() (image.Point, error) {
 		return image.Point{}, fmt.Errorf("finding the pointer: %w", err)
 	}
 	return p.image(), nil
-}
-
-func lastInputTick() int32 {
-	info := struct{ size, tick int32 }{size: 8}
-	getLastInputInfo.call(uintptr(unsafe.Pointer(&info)))
-	return info.tick
-}
-
-func (d *win32) markOwnInput() {
-	d.activity.pointer, _ = d.Pointer()
-	d.activity.seen, d.activity.own = lastInputTick(), getTickCount.number()
-}
-
-func (d *win32) LastActive() time.Time {
-	a, asked := &d.activity, time.Now()
-	last := lastInputTick()
-	sinceOwn := last - a.own
-	explained := last != a.seen && (sinceOwn > tickSlack || sinceOwn < -tickSlack)
-	if a.seen = last; explained {
-		a.user = asked.Add(-time.Duration(max(getTickCount.number()-last, 0)) * time.Millisecond)
-	}
-	if at, err := d.Pointer(); err == nil {
-		if at != a.pointer && !explained {
-			a.user = asked
-		}
-		a.pointer = at
-	}
-	if slices.ContainsFunc(heldKeys, func(key uintptr) bool { return int16(getAsyncKeyState.number(key)) < 0 }) {
-		a.user = asked
-	}
-	return a.user
 }
 
 func (*win32) Locked() (bool, error) {
