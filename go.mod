@@ -22,9 +22,10 @@ require (
 )
 
 require (
-	github.com/Microsoft/go-winio v0.6.4 // indirect
+	github.com/Microsoft/go-winio v0.6.4
 	github.com/aymerick/douceur v0.2.0 // indirect
 	github.com/ebitengine/purego v0.11.3 // indirect
+	github.com/go-telegram/bot v1.30.0 // indirect
 	github.com/gorilla/css v1.0.1 // indirect
 	github.com/microcosm-cc/bluemonday v1.0.27 // indirect
 	github.com/skip2/go-qrcode v0.0.0-20200617195104-da1b6568686e // indirect

@@ -260,7 +260,7 @@ func TestOutputsStayOutOfTheWorkspace(t *testing.T) {
 	d := newDesk(t, localFile, chatBlock, "project2/a", "")
 	c := d.mustLoad()
 	wants := map[string]string{"project": "state/autocursor", ".": "state/autocursor", "project2": "project"}
-	if os.Symlink(d.path("project"), d.path("link")) == nil {
+	if makeLink(d.path("project"), d.path("link")) == nil {
 		wants["link"] = "state/autocursor"
 	}
 	for workspace, want := range wants {

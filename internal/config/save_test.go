@@ -92,7 +92,7 @@ func TestSaveMakesTheFileAndFollowsLinks(t *testing.T) {
 	if c := d.mustLoad(); c.Regions != newSet {
 		t.Errorf("got %+v", c.Regions)
 	}
-	if err := os.Symlink(filepath.FromSlash("../dotfiles/real.yaml"), d.path(localFile)); err != nil {
+	if err := makeLink(filepath.FromSlash("../dotfiles/real.yaml"), d.path(localFile)); err != nil {
 		t.Skip("no links here:", err)
 	}
 	mustSave(t, d.path(localFile))
@@ -118,4 +118,13 @@ func TestAFailedSaveChangesNothing(t *testing.T) {
 			t.Errorf("%s: %v, leaving %v", name, err, leftovers)
 		}
 	}
+}
+
+// makeLink reads the link back, because Wine reports success for one that it has not made.
+func makeLink(target, link string) error {
+	err := os.Symlink(target, link)
+	if err == nil {
+		_, err = os.Readlink(link)
+	}
+	return err
 }

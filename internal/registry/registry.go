@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 // Entry says where a run's log and socket are.
@@ -41,7 +43,7 @@ func (r Registry) put(e Entry) error {
 	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return textfile.Replace(path+".new", path)
 }
 
 // Remove forgets a run.

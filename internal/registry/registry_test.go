@@ -67,6 +67,9 @@ func TestOnlyTheOwnerMayReachARun(t *testing.T) {
 }
 
 func TestAKilledRunIsNotLive(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a pipe does not outlive its process")
+	}
 	dir, err := Registry{t.TempDir()}.socketDir()
 	if err != nil {
 		t.Fatal(err)

@@ -57,7 +57,7 @@ func (r Registry) Register(e Entry, handle Handler) (release func(), err error) 
 		return nil, err
 	}
 	e.Socket, e.PID = filepath.Join(dir, "s"), os.Getpid()
-	listener, err := net.Listen("unix", e.Socket)
+	listener, err := listen(e.Socket)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -143,7 +143,7 @@ func (e Entry) Send(ctx context.Context, req Request) error {
 
 // Call is Send for a request that may take as long as ctx allows. The answer goes into body, a pointer.
 func (e Entry) Call(ctx context.Context, req Request, body any) error {
-	conn, err := (&net.Dialer{Timeout: requestTime}).DialContext(ctx, "unix", e.Socket)
+	conn, err := dial(ctx, e.Socket)
 	if err != nil {
 		return cmp.Or(ctx.Err(), ErrNotLive)
 	}

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"time"
 )
 
 // WriteAtomically replaces the file at path in one step or not at all.
@@ -18,5 +20,15 @@ func WriteAtomically(path string, data []byte, mode fs.FileMode) error {
 	if err := errors.Join(err, f.Sync(), f.Close(), os.Chmod(f.Name(), mode)); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), path)
+	return Replace(f.Name(), path)
+}
+
+// Replace is os.Rename with patience: Windows refuses while a reader or a virus scanner has either file open.
+func Replace(from, to string) error {
+	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+		err := os.Rename(from, to)
+		if err == nil || runtime.GOOS != "windows" || errors.Is(err, fs.ErrNotExist) || time.Now().After(deadline) {
+			return err
+		}
+	}
 }

@@ -23,6 +23,8 @@ func gitCommand(ctx context.Context, dir string, env []string, args ...string) *
 
 var storeSettings = []string{
 	"-c", "core.looseCompression=1",
+	// Git for Windows otherwise stops at a path of 260 characters.
+	"-c", "core.longpaths=true",
 	// A checkpoint must outlast a power cut.
 	"-c", "core.fsync=loose-object,reference", "-c", "core.fsyncMethod=batch",
 	// Elsewhere, a name such as git~1 is an ordinary one, which git would pass over.

@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 // notes hold what a git tree cannot.
@@ -85,7 +87,7 @@ func replaceFile(path string, data []byte) error {
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return textfile.Replace(path+".new", path)
 }
 
 // Forget drops a run's checkpoints, and frees the space that no other run's need.
