@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
+	"github.com/autocursor/autocursor/internal/tools"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/regions/pixels"
 )
@@ -44,7 +44,7 @@ type OCR struct {
 
 // NewOCR finds tesseract and checks that it has the languages.
 func NewOCR(opts OCROptions) (*OCR, error) {
-	program, err := exec.LookPath("tesseract")
+	program, err := tools.Tesseract.Find()
 	if err != nil {
 		return nil, ErrNoTesseract
 	}

@@ -221,8 +221,12 @@ func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, file
 		return nil
 	}
 	ws, err := workspace.Open(ctx, workspace.Options{Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect})
-	if err == nil {
+	switch {
+	case err == nil:
 		loop.Workspace = ws
+	case errors.Is(err, workspace.ErrNoGit) && len(s.cfg.Protect) == 0: // a protection that was asked for is never dropped
+		s.warning(err.Error() + ". Until then these protections are off: checkpoints, the guard on tests, and noticing that no file has changed.")
+		return nil
 	}
 	return err
 }

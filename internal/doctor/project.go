@@ -10,6 +10,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/checks"
 	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/tools"
 	"github.com/autocursor/autocursor/internal/workspace"
 )
 
@@ -23,6 +24,9 @@ func (v *visit) project(ctx context.Context) {
 	const nameIt = "start autocursor in the project's folder, or name it with --workspace DIR"
 	in := v.link.Config.Check.In
 	switch {
+	case errors.Is(err, workspace.ErrNoGit) && len(v.link.Config.Protect) == 0:
+		v.say("workspace", Warning, "git is not installed, so there would be no checkpoints and no guard on the tests", "install it ("+tools.Git.HowToInstall()+")")
+		err = nil
 	case err != nil:
 		v.fail("workspace", err, "")
 	case warning != "":

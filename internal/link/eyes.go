@@ -5,6 +5,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/llm"
+	"github.com/autocursor/autocursor/internal/tools"
 	"github.com/autocursor/autocursor/vision"
 )
 
@@ -22,7 +23,7 @@ func OpenEyes(cfg *config.Config) (Eyes, error) {
 	if err != nil && !missing {
 		return Eyes{}, err
 	}
-	const tesseract = "tesseract (on Debian: sudo apt install tesseract-ocr)"
+	tesseract := "tesseract (" + tools.Tesseract.HowToInstall() + ")"
 	endpoint, hasModel := cfg.VisionEndpoint()
 	switch {
 	case hasModel:

@@ -11,14 +11,15 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/tools"
 )
 
 // ErrNoGit means that the git program is missing.
-var ErrNoGit = errors.New("git is not installed, and it is needed to see what the agent changes: install it (on Debian: sudo apt install git)")
+var ErrNoGit = errors.New("git is not installed, and it is needed to see what the agent changes: install it (" + tools.Git.HowToInstall() + ")")
 
 // Options says where a [Workspace] is, and where it keeps things.
 type Options struct {
@@ -44,7 +45,7 @@ type Workspace struct {
 
 // Open makes the folder's store if it is not there yet.
 func Open(ctx context.Context, opts Options) (*Workspace, error) {
-	if _, err := exec.LookPath("git"); err != nil {
+	if _, err := tools.Git.Find(); err != nil {
 		return nil, ErrNoGit
 	}
 	dir, err := Resolve(opts.Dir)
