@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-TAGS := eval,vscode,wayland
+TAGS := eval,wine,vscode,wayland
 LINTER := .tools/golangci-lint
 ACTIONLINT := .tools/actionlint
 GORELEASER := .tools/goreleaser
@@ -13,7 +13,7 @@ PAGE := $(PAGE_DIR)/dist/workbench.js
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: release test-install
-.PHONY: help build install demo test lint bench eval test-vscode test-wayland clean
+.PHONY: help build install demo test lint bench eval test-vscode test-windows test-wayland clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -52,6 +52,9 @@ test-vscode: need-vscode $(PAGE) $(CODE_SERVER) ## Run a check in the terminal o
 
 test-wayland: need-wayland $(PAGE) ## Test the desktop and a whole run on headless sway
 	go test -tags wayland -run Wayland -timeout 150s ./internal/desktop
+
+test-windows: need-windows $(PAGE) ## Test the Windows build, and a whole run by it, under Wine
+	scripts/with-wine scripts/test-windows
 
 release: $(GORELEASER) ## Build archives and packages for all systems into dist/; publish nothing
 	COMMIT=$$(git rev-parse --short HEAD) $(GORELEASER) release --snapshot --clean --parallelism 1
