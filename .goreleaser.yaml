@@ -41,11 +41,11 @@ nfpms:
       deb:
         dependencies: [git, ca-certificates]
         recommends: [tesseract-ocr]
-        suggests: [tesseract-ocr-chi-sim, grim, wl-clipboard]
+        suggests: [tesseract-ocr-chi-sim]
       rpm:
         dependencies: [git-core, ca-certificates]
         recommends: [tesseract]
-        suggests: [tesseract-langpack-chi_sim, grim, wl-clipboard]
+        suggests: [tesseract-langpack-chi_sim]
     contents:
       - {src: bin/completions/autocursor.bash, dst: /usr/share/bash-completion/completions/autocursor}
       - {src: bin/completions/autocursor.fish, dst: /usr/share/fish/vendor_completions.d/autocursor.fish}

@@ -31,6 +31,7 @@ jobs:
             ~/.cache/go-build
           key: linux-${{ hashFiles('go.sum', 'scripts/install-*') }}
       - run: .ci/run
+      - run: make test-wayland
       - run: make test-install
 
   others:
