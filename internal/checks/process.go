@@ -24,7 +24,7 @@ type Process struct {
 	// Withheld names the variables that checks do not get.
 	Withheld []string
 	// Granted holds more variables for them, as NAME=value.
-	Granted []string
+	Granted  []string
 	Recorder Recorder
 }
 
