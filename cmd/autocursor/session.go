@@ -198,7 +198,7 @@ func (s *session) drive(ctx context.Context, log *journal.Writer, name string, o
 	defer release()
 	defer stopServing()
 
-	s.link.SavePicturesIn(files)
+	s.link.EnterRun(files)
 	defer s.link.WatchCorners(orchestrator.Seconds(s.flags.delay).Duration(), stop)()
 	defer out.animate()()
 	s.driving.Store(true)
@@ -220,7 +220,11 @@ func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, file
 	if s.place.dir == "" {
 		return nil
 	}
-	ws, err := workspace.Open(ctx, workspace.Options{Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect})
+	var notWork string
+	if s.plan != nil {
+		notWork = s.plan.Path
+	}
+	ws, err := workspace.Open(ctx, workspace.Options{NotWork: notWork, Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect})
 	switch {
 	case err == nil:
 		loop.Workspace = ws

@@ -75,12 +75,13 @@ type Link struct {
 	// Name and Reader say what was chosen, in words for the user.
 	Name, Reader string
 
-	open     []string // the channels that were opened at the start
-	opts     Options
-	screen   *screen.Channel // nil unless it is among the channels
-	cdp      *cdp.Channel
-	pictures string // the folder for screenshots
-	closers  []func() error
+	open    []string // the channels that were opened at the start
+	opts    Options
+	screen  *screen.Channel // nil unless it is among the channels
+	cdp     *cdp.Channel
+	runDir  string // "" outside a run
+	keepers []keeper
+	closers []func() error
 }
 
 // Open opens the wanted channels, and makes one of them. One that cannot be opened
@@ -95,7 +96,7 @@ func Open(ctx context.Context, opts Options) (*Link, error) {
 	var open []string
 	var problems []error
 	for _, name := range names {
-		m := failover.Member{Name: name, Open: func(ctx context.Context) (cursor.Channel, error) { return openers[name](l, ctx) }}
+		m := failover.Member{Name: name, Open: func(ctx context.Context) (cursor.Channel, error) { return l.admit(openers[name](l, ctx)) }}
 		if m.Channel, err = m.Open(ctx); err != nil {
 			problems = append(problems, channelError{name, err})
 		} else if open = append(open, name); len(open) == 1 && len(names) > 1 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"os"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
@@ -44,15 +45,8 @@ func (l *Link) openScreen(ctx context.Context) (cursor.Channel, error) {
 		return nil, err
 	}
 	l.closers, l.Reader = append(l.closers, desk.Close), eyes.Name
-	l.SavePicturesIn(l.pictures)
+	l.screen.SavePicturesIn(l.runDir)
 	return l.screen, nil
-}
-
-// SavePicturesIn has screenshots kept from now on.
-func (l *Link) SavePicturesIn(dir string) {
-	if l.pictures = dir; l.screen != nil {
-		l.screen.SavePicturesIn(dir)
-	}
 }
 
 // Capture returns a picture of Cursor's window. It must not overlap any other use of the channel.
@@ -65,7 +59,7 @@ func (l *Link) Capture() (*image.RGBA, error) {
 
 // HowToStop tells the user the ways to stop a run.
 func (l *Link) HowToStop() string {
-	if l.screen == nil {
+	if l.screen == nil || os.Getenv("WAYLAND_DISPLAY") != "" { // which does not tell where the pointer is
 		return "Ctrl+C, or `autocursor stop`"
 	}
 	return "Ctrl+C, `autocursor stop`, or move the pointer into a corner of the screen during the countdown or while it types"
