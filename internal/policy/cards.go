@@ -8,6 +8,7 @@ import (
 var (
 	fileCard   = regexp.MustCompile(`(?is)^(?:allow |accept )?(edit|write|create|modify|update|delete|remove|read)(?:ing)?(?: to)?(?: (?:the )?(?:file|folder|directory))?:?\s+(.+?)\??$`)
 	searchCard = regexp.MustCompile(`(?i)^(?:web search|search(?:ing)? (?:the )?web)\b`)
+	planCard   = regexp.MustCompile(`^Accept the plan(?::|$)`)
 	lineCounts = regexp.MustCompile(`(?:\s+[+-]\d+)+$`)
 )
 
@@ -18,6 +19,8 @@ func (p Policy) card(description string) verdict {
 	switch {
 	case searchCard.MatchString(description):
 		return verdict{allowed, "it only searches the web"}
+	case planCard.MatchString(description):
+		return verdict{allowed, "a plan does nothing by itself"}
 	case m == nil || len(description) > 4096:
 		return verdict{asked, "the card shows neither a command nor a file"}
 	}
