@@ -22,6 +22,11 @@ require (
 )
 
 require (
+	github.com/coder/acp-go-sdk v0.20.0 // indirect
+	github.com/modelcontextprotocol/go-sdk v1.8.0 // indirect
+)
+
+require (
 	github.com/Microsoft/go-winio v0.6.4
 	github.com/aymerick/douceur v0.2.0 // indirect
 	github.com/ebitengine/purego v0.11.3 // indirect
@@ -57,4 +62,4 @@ require (
 	golang.org/x/sync v0.25.0 // indirect
 )
 
-ignore ./node_modules
+ignore node_modules

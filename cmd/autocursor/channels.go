@@ -14,13 +14,14 @@ import (
 )
 
 func addChannelFlag(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "channel", link.Auto, "the `CHANNEL` by which to reach Cursor: auto, screen or cdp")
+	cmd.Flags().StringVar(name, "channel", link.Auto, "the `CHANNEL` by which to reach Cursor: auto, screen, cdp or acp")
 }
 
 func (a *app) connect(ctx context.Context, opts link.Options) (*link.Link, error) {
 	if a.canAsk() {
 		opts.Choose = a.chooseWindow
 	}
+	opts.SignIn = a.signInByLink()
 	l, err := link.Open(ctx, opts)
 	return l, badInput(err)
 }

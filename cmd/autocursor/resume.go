@@ -100,7 +100,7 @@ func (a *app) resume(ctx context.Context, path string, f sessionFlags) error {
 		a.configPath = p.setup[setupConfig]
 	}
 	f.channel, f.workspace = cmp.Or(f.channel, p.setup[setupChannel], "auto"), start.Workspace
-	f.noWorkspace = start.Workspace == ""
+	f.noWorkspace, f.model = start.Workspace == "", cmp.Or(f.model, p.setup[setupModel])
 	s, err := a.openSession(ctx, f, start.Checks)
 	if err != nil {
 		return err

@@ -31,11 +31,12 @@ import (
 
 // sessionFlags are those of every command that drives a run.
 type sessionFlags struct {
-	channel, workspace            string
+	channel, workspace, model     string
 	delay                         float64
 	maxRounds, maxTokens          int
 	maxTime                       time.Duration
 	allowTestChanges, serve, json bool
+	delayGiven                    bool
 	// noWorkspace keeps a resumed run without the workspace that it began without.
 	noWorkspace bool
 }
@@ -44,6 +45,7 @@ func (f *sessionFlags) addShared(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.allowTestChanges, "allow-test-changes", false, "accept changes that weaken existing tests")
 	cmd.Flags().Float64VarP(&f.delay, "delay", "d", 5, "`SECONDS` to count down before the first input")
 	addChannelFlag(cmd, &f.channel)
+	cmd.Flags().StringVar(&f.model, "model", "", "the `MODEL` that Cursor works with; see autocursor models")
 	cmd.Flags().BoolVar(&f.serve, "serve", false, "let a phone watch and steer the run, as with autocursor serve")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the events as JSON, one a line")
 }
@@ -52,7 +54,8 @@ func (f sessionFlags) budget() orchestrator.Budget {
 	return orchestrator.Budget{MaxRounds: f.maxRounds, MaxTime: orchestrator.InSeconds(f.maxTime), MaxTokens: f.maxTokens}
 }
 
-func (f sessionFlags) vet(cmd *cobra.Command) error {
+func (f *sessionFlags) vet(cmd *cobra.Command) error {
+	f.delayGiven = cmd.Flags().Changed("delay")
 	switch given := cmd.Flags().Changed; {
 	case given("max-rounds") && f.maxRounds < 1:
 		return badInputf("--max-rounds is %d: give 1 or more", f.maxRounds)
@@ -113,6 +116,9 @@ func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []
 	if s.link, err = a.connect(ctx, link.Options{Config: s.cfg, Channel: flags.channel, Workspace: s.flags.workspace, Note: s.note}); err != nil {
 		return nil, errors.Join(err, s.alsoMissing(ctx, userChecks))
 	}
+	if s.link.Windowless() && !flags.delayGiven {
+		s.flags.delay = 0
+	}
 	s.channel = live.Share(s.link.Channel, s.link.Capture)
 	s.undo = append(s.undo, s.link.Close, func() { _ = s.channel.Close() })
 	if err := s.settleIn(ctx, userChecks); err != nil {
@@ -136,6 +142,7 @@ func (s *session) settleIn(ctx context.Context, userChecks []string) error {
 	if err := cmp.Or(s.claim(state), s.preflight(ctx, userChecks)); err != nil {
 		return err
 	}
+	s.chooseModel(ctx)
 	if s.flags.serve {
 		if err := s.serveAlong(ctx); err != nil {
 			return err
@@ -167,6 +174,7 @@ func (s *session) start(ctx context.Context, settings orchestrator.Settings) (or
 			return orchestrator.End{}, err
 		}
 	}
+	settings.Delay = orchestrator.Seconds(s.flags.delay)
 	settings.Stall, settings.AskTime = orchestrator.InSeconds(s.cfg.Stall), orchestrator.InSeconds(s.cfg.Policy.Timeout)
 	start := orchestrator.Start{Settings: settings, Log: log.Path(), Name: journal.NameOf(log.Path()), Workspace: s.place.dir, Setup: s.setup()}
 	return s.drive(ctx, log, start.Name, s.newOutput(), func(ctx context.Context, loop *orchestrator.Loop) (orchestrator.End, error) {
@@ -249,12 +257,16 @@ func (s *session) processChecker(recorder checks.Recorder) checks.Process {
 const (
 	setupChannel = "channelFlag"
 	setupConfig  = "config"
+	setupModel   = "model"
 	setupPlan    = "plan"
 )
 
 // setup says what was chosen, for the heading of a run and for resuming it.
 func (s *session) setup() map[string]string {
 	setup := map[string]string{"channel": s.link.Name, "reader": s.link.Reader, "judge": "the checks and rules; no model", setupChannel: s.flags.channel}
+	if s.flags.model != "" {
+		setup[setupModel] = s.flags.model
+	}
 	if s.cfg.Exists {
 		setup[setupConfig], _ = filepath.Abs(s.cfg.Path) // without it, a resumed run looks in the usual places
 	}

@@ -56,6 +56,7 @@ type Options struct {
 var rehearsals = map[string]func(*visit, context.Context){
 	"screen": (*visit).screen,
 	"cdp":    (*visit).cdp,
+	"acp":    (*visit).acp,
 }
 
 // visit is one rehearsal.

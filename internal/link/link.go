@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/channel/acp"
 	"github.com/autocursor/autocursor/internal/channel/cdp"
 	"github.com/autocursor/autocursor/internal/channel/failover"
 	"github.com/autocursor/autocursor/internal/channel/screen"
@@ -25,6 +26,7 @@ const Auto = "auto"
 var openers = map[string]func(*Link, context.Context) (cursor.Channel, error){
 	"screen": (*Link).openScreen,
 	"cdp":    (*Link).openCDP,
+	"acp":    (*Link).openACP,
 }
 
 var channelNames = []string{Auto, "screen", "cdp", "hooks", "acp", "cloud"}
@@ -37,6 +39,8 @@ type Options struct {
 	Note      func(cursor.Note)
 	// Choose, if set, asks the user which of several windows is meant.
 	Choose func(ctx context.Context, windows []cursor.Window) (id string, err error)
+	// SignIn, if set, reaches a user whose agent is signed out.
+	SignIn *acp.SignIn
 
 	project string // in the title of the window that another channel has taken
 }
@@ -64,7 +68,7 @@ func (o Options) Names() ([]string, error) {
 	}
 	built := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return openers[name] == nil })
 	if len(built) == 0 {
-		return nil, fmt.Errorf("this version has no %s channel: use screen or cdp", strings.Join(wanted, " or "))
+		return nil, fmt.Errorf("this version has no %s channel: use screen, cdp or acp", strings.Join(wanted, " or "))
 	}
 	return built, nil
 }
@@ -104,7 +108,7 @@ func Open(ctx context.Context, opts Options) (*Link, error) {
 		}
 		members = append(members, m)
 	}
-	l.opts.Choose = nil // by the time of a later try, the user has gone
+	l.opts.Choose, l.opts.SignIn = nil, nil // by the time of a later try, the user has gone
 	switch {
 	case len(open) == 0 && len(names) == 1:
 		return nil, err

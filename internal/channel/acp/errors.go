@@ -1,0 +1,114 @@
+package acp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+const (
+	codeSignedOut = -32000
+	codeNoMethod  = -32601
+)
+
+// SetupError is something that the user must mend before the agent can be used.
+type SetupError struct{ Cause, Next string }
+
+func (e *SetupError) Error() string {
+	if strings.Contains(e.Cause, "\n") {
+		return e.Cause + "\nTo mend it, " + e.Next
+	}
+	return e.Cause + ": " + e.Next
+}
+
+func hasCode(err error, code int) bool {
+	e, ok := errors.AsType[*sdk.RequestError](err)
+	return ok && e.Code == code
+}
+
+func isSignedOut(err error) bool { return hasCode(err, codeSignedOut) }
+
+// wordsOf gives an agent's error with its detail, and without the JSON around it.
+func wordsOf(err error) string {
+	e, ok := errors.AsType[*sdk.RequestError](err)
+	if !ok {
+		return err.Error()
+	}
+	var detail struct{ Message, Details, Error string }
+	if json.Unmarshal(e.Data, &detail) != nil {
+		_ = json.Unmarshal(e.Data, &detail.Message) // it may be plain text, or nothing
+	}
+	if more := strings.TrimSpace(detail.Message + " " + detail.Details + " " + detail.Error); more != "" {
+		return e.Message + " (" + more + ")"
+	}
+	return e.Message
+}
+
+// explain adds the next step to what kept the agent from starting.
+func (c *Channel) explain(err error) error {
+	cause := c.opts.Mask(wordsOf(err))
+	switch isCursors := c.program.build != ""; {
+	case errors.Is(err, context.Canceled):
+		return err
+	case isSignedOut(err) && !isCursors:
+		return &SetupError{"the agent is not signed in", "sign in with the agent's own command; for Cursor's, run `cursor-agent login` or set CURSOR_API_KEY"}
+	case isSignedOut(err) && c.hasBrowser():
+		return &SetupError{"Cursor's agent is not signed in", "run `cursor-agent login`, or set CURSOR_API_KEY"}
+	case isSignedOut(err):
+		return &SetupError{"Cursor's agent is not signed in", "run `cursor-agent login` with NO_OPEN_BROWSER=1 and open its link on any device, or set CURSOR_API_KEY"}
+	case strings.Contains(cause, "Failed to initialize session services"):
+		return &SetupError{"Cursor's agent could not open a conversation, as with a bad key or no network", "check CURSOR_API_KEY and the connection"}
+	case isCursors:
+		return &SetupError{cause, "run `cursor-agent update`, and see that `cursor-agent` works by itself"}
+	}
+	return &SetupError{cause, "see that acp.command in config.yaml starts an agent that speaks ACP"}
+}
+
+// textFailures are the last chunks with which Cursor ends a turn that has failed. The first that fits counts.
+var textFailures = []struct {
+	kind  cursor.ErrorKind
+	whole *regexp.Regexp
+}{
+	{cursor.AuthError, regexp.MustCompile(`^Please sign in to continue\.?$|^Error: (\w+: )?\[unauthenticated]`)},
+	{cursor.CreditError, regexp.MustCompile(`^(Upgrade your plan|Add a payment method) to continue\.?$`)},
+	{cursor.OtherError, regexp.MustCompile(`^Check your settings to continue\.?$|^Error: (NonRetriable|ActionRequired)Error:`)},
+	{cursor.TransientError, regexp.MustCompile(`^Error: (RetriableError:|(\w+: )?\[(unavailable|canceled|aborted|internal|resource_exhausted|deadline_exceeded)])`)},
+}
+
+// failureIn returns the failure that a turn's last chunk is, or nil.
+func failureIn(chunk string) *cursor.Error {
+	if !strings.HasPrefix(chunk, "\n\n") {
+		return nil
+	}
+	text := strings.TrimSpace(chunk)
+	for _, f := range textFailures {
+		if !f.whole.MatchString(text) {
+			continue
+		}
+		if f.kind == cursor.OtherError && cursor.ClassifyError(text) == cursor.ContextError {
+			return &cursor.Error{Kind: cursor.ContextError, Message: text}
+		}
+		return &cursor.Error{Kind: f.kind, Message: text}
+	}
+	return nil
+}
+
+var passingFault = regexp.MustCompile(`(?i)\b(50[0234]|529|ECONNRESET|ETIMEDOUT|fetch failed|unavailable)\b`)
+
+// failureOf classifies an error in answer to a prompt.
+func failureOf(err error) *cursor.Error {
+	text := wordsOf(err)
+	kind := cursor.ClassifyError(text)
+	if isSignedOut(err) {
+		kind = cursor.AuthError
+	} else if kind == cursor.OtherError && passingFault.MatchString(text) {
+		kind = cursor.TransientError
+	}
+	return &cursor.Error{Kind: kind, Message: text}
+}

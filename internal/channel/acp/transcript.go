@@ -1,0 +1,191 @@
+package acp
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// Beyond these limits the oldest is dropped.
+const (
+	maxRows      = 500
+	maxTextBytes = 1 << 20
+)
+
+// row is a message, and what it is made from.
+type row struct {
+	cursor.Message
+	text    strings.Builder
+	tool    toolCall
+	plan    string
+	todoIDs []string
+}
+
+// transcript is the conversation so far.
+type transcript struct {
+	rows    []*row
+	count   int
+	prompts map[cursor.Marker]bool
+	// asked is the last prompt, and reply the answer to it once the turn is over.
+	asked     *row
+	reply     cursor.Reply
+	lastChunk string // of the reply, unless something else came after it
+}
+
+func (t *transcript) add(kind cursor.MessageType) *row {
+	r := &row{Message: cursor.Message{Type: kind, ID: strconv.Itoa(t.count), FlatIndex: t.count}}
+	t.count++
+	if t.rows, t.lastChunk = append(t.rows, r), ""; len(t.rows) > maxRows {
+		oldest := slices.IndexFunc(t.rows, func(r *row) bool { return r != t.asked })
+		t.rows = slices.Delete(t.rows, oldest, oldest+1)
+	}
+	return r
+}
+
+func (t *transcript) last(fits func(*row) bool) *row {
+	for _, r := range slices.Backward(t.rows) {
+		if fits(r) {
+			return r
+		}
+	}
+	return nil
+}
+
+// ofTurn returns the last row since the prompt that fits, or else a new one of the kind.
+func (t *transcript) ofTurn(kind cursor.MessageType, fits func(*row) bool) *row {
+	if r := t.last(func(r *row) bool { return r == t.asked || fits(r) }); r != nil && r != t.asked {
+		return r
+	}
+	return t.add(kind)
+}
+
+func (t *transcript) prompt(text string) {
+	t.asked, t.reply = t.add(cursor.HumanMessage), cursor.Reply{}
+	t.stream(cursor.HumanMessage, text)
+}
+
+// replayPrompt takes a piece of an earlier prompt. Two that got no answer are told apart by their markers.
+func (t *transcript) replayPrompt(text string) {
+	if len(t.rows) == 0 || t.rows[len(t.rows)-1] != t.asked || strings.HasPrefix(text, "[run ") {
+		t.prompt(text)
+	} else {
+		t.stream(cursor.HumanMessage, text)
+	}
+}
+
+// stream adds text to the last row, or to a new one if that is of another kind.
+func (t *transcript) stream(kind cursor.MessageType, text string) {
+	if len(t.rows) == 0 || t.rows[len(t.rows)-1].Type != kind {
+		t.add(kind)
+	}
+	r := t.rows[len(t.rows)-1]
+	if r.text.WriteString(text); r.text.Len() > maxTextBytes && kind != cursor.HumanMessage {
+		r.setText(strings.ToValidUTF8(r.text.String()[r.text.Len()-maxTextBytes/2:], ""))
+	}
+	switch kind {
+	case cursor.AssistantMessage:
+		t.lastChunk = text
+	case cursor.HumanMessage:
+		if t.prompts == nil {
+			t.prompts = map[cursor.Marker]bool{}
+		}
+		if m, ok := r.marker(); ok {
+			t.prompts[m] = true
+		}
+	}
+}
+
+func (r *row) setText(text string) {
+	r.text.Reset()
+	r.text.WriteString(text)
+}
+
+func (r *row) marker() (cursor.Marker, bool) {
+	line, _, _ := strings.Cut(strings.TrimSpace(r.text.String()), "\n")
+	if found := cursor.FindMarkers(line); len(found) > 0 && strings.Contains(line, "]") {
+		return found[0], true
+	}
+	return cursor.Marker{}, false
+}
+
+func (t *transcript) dropLastChunk() {
+	r := t.rows[len(t.rows)-1]
+	if r.setText(strings.TrimSuffix(r.text.String(), t.lastChunk)); r.text.Len() == 0 {
+		t.rows = t.rows[:len(t.rows)-1]
+	}
+}
+
+// endTurn also closes the tool calls that a cancelled turn leaves open.
+func (t *transcript) endTurn() {
+	for _, r := range t.rows {
+		if r.Status == running {
+			r.Status = "cancelled"
+		}
+	}
+	if t.lastChunk = ""; t.asked != nil {
+		m, _ := t.asked.marker() // with none, there is no reply
+		t.reply = cursor.ReplyTo(m, t.messages()[slices.Index(t.rows, t.asked):])
+	}
+}
+
+func (t *transcript) messages() []cursor.Message {
+	messages := make([]cursor.Message, len(t.rows))
+	for i, r := range t.rows {
+		if messages[i] = r.Message; r.Type == cursor.ThoughtMessage {
+			messages[i].Action, messages[i].Detail = "Thought", r.text.String()
+		} else {
+			messages[i].Text = r.text.String()
+		}
+	}
+	return messages
+}
+
+// activity says what an agent in mid-turn is doing.
+func (t *transcript) activity() (cursor.Status, string) {
+	if r := t.last(func(r *row) bool { return r.Status == running }); r != nil {
+		return cursor.RunningTool, r.tool.Title
+	}
+	if t.lastChunk != "" {
+		return cursor.Generating, ""
+	}
+	return cursor.Thinking, ""
+}
+
+type todo struct {
+	ID      string `json:"id"`
+	Content string `json:"content"`
+	Status  string `json:"status"`
+}
+
+// setTodos replaces a row's list or, with merge, changes the items that have the same ids.
+func (r *row) setTodos(todos []todo, merge bool) {
+	if r.Todos = slices.Clone(r.Todos); !merge { // a State that was read shares the old list
+		r.Todos, r.todoIDs = nil, nil
+	}
+	for _, item := range todos {
+		i := slices.Index(r.todoIDs, item.ID)
+		if i < 0 || item.ID == "" {
+			i, r.Todos, r.todoIDs = len(r.Todos), append(r.Todos, cursor.Todo{}), append(r.todoIDs, item.ID)
+		}
+		if r.Todos[i].Status = item.Status; item.Content != "" {
+			r.Todos[i].Text = item.Content
+		}
+	}
+	r.TodosTotal, r.TodosCompleted = len(r.Todos), 0
+	for _, item := range r.Todos {
+		if item.Status == "completed" {
+			r.TodosCompleted++
+		}
+	}
+}
+
+func (t *transcript) todoList() *row {
+	if r := t.last(func(r *row) bool { return r.Type == cursor.TodoListMessage }); r != nil {
+		return r
+	}
+	r := t.add(cursor.TodoListMessage)
+	r.Title = "To-dos"
+	return r
+}

@@ -1,0 +1,154 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+const (
+	// reactionTime is how long a send waits for the agent's first sign. A model may think for longer.
+	reactionTime = 10 * time.Second
+	cancelTime   = 4 * time.Second
+	// maxDeaths in a row end the run. Until then the agent is started again.
+	maxDeaths = 3
+)
+
+// A second prompt would cancel the first.
+var errBusy = fmt.Errorf("%w: the agent's turn has not ended", cursor.ErrNotReady)
+
+// turn is the agent's work on one prompt.
+type turn struct {
+	react   func()
+	over    chan struct{}
+	stopped bool // by us
+}
+
+func (c *Channel) busy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.turn != nil
+}
+
+// progress notes that the agent has shown something new. The lock is held.
+func (c *Channel) progress() {
+	if c.progressAt = time.Now(); c.turn != nil {
+		c.turn.react()
+	}
+}
+
+func (c *Channel) send(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
+	notSent := cursor.Result{Delivery: cursor.NotSent}
+	if c.busy() {
+		return notSent, errBusy
+	}
+	if c.loaded && c.agent.ended() && c.agent.untold.Swap(false) {
+		c.warn("Between turns, %v", c.agent.obituary())
+	}
+	if err := c.readyFor(ctx); err != nil {
+		return notSent, err
+	}
+	if err := c.keep(true); err != nil {
+		return notSent, fmt.Errorf("%w: the conversation's id cannot be saved (%w)", cursor.ErrNotReady, err)
+	}
+	reacted := make(chan struct{})
+	t := &turn{react: sync.OnceFunc(func() { close(reacted) }), over: make(chan struct{})}
+	c.change(func() {
+		c.chat.prompt(cmd.Text)
+		c.turn, c.unseen, c.failure, c.progressAt = t, true, nil, time.Now()
+	})
+	go c.play(t, c.agent, object{"sessionId": c.session, "prompt": []object{{"type": "text", "text": cmd.Text}}})
+	select {
+	case <-reacted:
+	case <-time.After(min(reactionTime, max(c.opts.Silence, time.Second))):
+	case <-ctx.Done():
+		return cursor.Result{Delivery: cursor.Unconfirmed, Reason: "the agent had not reacted yet"}, nil
+	}
+	return cursor.Result{Delivery: cursor.Sent}, nil
+}
+
+// play makes the request that lasts as long as the turn.
+func (c *Channel) play(t *turn, a *agent, prompt object) {
+	defer close(t.over)
+	result, err := call[struct{ StopReason string }](context.Background(), a, "session/prompt", prompt)
+	a.untold.Store(!a.ended())
+	c.mu.Lock()
+	failure := c.outcome(t, result.StopReason, err)
+	c.mu.Unlock()
+	if failure == nil {
+		_ = c.keep(false) // at worst, a resumed run asks the agent to go on
+	}
+	c.change(func() {
+		c.progress()
+		c.withdrawCards()
+		c.chat.endTurn()
+		c.turn, c.failure = nil, failure
+	})
+}
+
+// outcome returns what has kept a turn from its end, or nil. The lock is held.
+func (c *Channel) outcome(t *turn, stopReason string, err error) *cursor.Error {
+	_, died := errors.AsType[goneError](err)
+	switch {
+	case t.stopped:
+		c.unseen = false
+		return nil
+	case died:
+		if c.deaths++; c.deaths >= maxDeaths {
+			return &cursor.Error{Kind: cursor.OtherError, Message: fmt.Sprintf("%d times in a row, %v", c.deaths, err)}
+		}
+		return &cursor.Error{Kind: cursor.TransientError, Message: err.Error()}
+	case err != nil:
+		return failureOf(err)
+	case stopReason == "refusal":
+		return &cursor.Error{Kind: cursor.OtherError, Message: "the agent refused to go on"}
+	case stopReason != "end_turn":
+		return &cursor.Error{Kind: cursor.TransientError, Message: fmt.Sprintf("the agent broke off its turn (%s)", stopReason)}
+	}
+	c.deaths = 0
+	failure := failureIn(c.chat.lastChunk)
+	if failure != nil {
+		c.chat.dropLastChunk()
+	}
+	return failure
+}
+
+// stop cancels the turn. An agent that has fallen silent, or does not obey, is ended; the next prompt starts another.
+func (c *Channel) stop(ctx context.Context) {
+	var t *turn
+	var quiet time.Duration
+	c.change(func() {
+		if t = c.turn; t != nil && len(c.cards) == 0 {
+			quiet = time.Since(c.progressAt)
+		}
+		if t != nil {
+			t.stopped = true
+		}
+		c.withdrawCards()
+	})
+	if t == nil {
+		return
+	}
+	a, params := c.agent, object{"sessionId": c.session}
+	go func() { _ = a.conn.SendNotification(context.Background(), "session/cancel", params) }() // it may not be reading
+	trouble := "did not stop when it was told to"
+	select {
+	case <-t.over:
+		trouble = ""
+	case <-time.After(cancelTime):
+	case <-ctx.Done():
+	}
+	if c.opts.Silence > 0 && quiet > c.opts.Silence*9/10 { // the caller's clock is not quite ours
+		trouble = "was silent for " + quiet.Round(time.Second).String()
+	}
+	if trouble != "" {
+		a.dismiss()
+		<-t.over
+		a.untold.Store(false)
+		c.warn("The agent %s, and was ended%s", trouble, a.lastWords())
+	}
+}
