@@ -239,7 +239,7 @@ func (r *run) delivered(b Delivered) {
 	t.last, r.sight.fresh = b, false
 	switch {
 	case b.Delivery == cursor.Sent:
-		t.sentAt, r.everSent = r.now, true
+		t.sentAt, r.everSent, r.round().trial = r.now, true, trial{}
 	case !b.Settled:
 		t.sends.add(r.now)
 		t.settles = attempts{}

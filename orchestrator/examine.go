@@ -52,6 +52,9 @@ func (r *run) planChecks() step {
 		plan.Commands, plan.Source = r.Checks, FromUser
 	case rd.plan == nil && rd.survey != nil && rd.survey.TestCommand != "":
 		plan.Commands, plan.Source = []string{rd.survey.TestCommand}, FromProject
+		if r.KnownFailures { // a known failure in one suite must not keep the next from running
+			plan.Commands = partsOf(rd.survey.TestCommand)
+		}
 	case rd.number == 0:
 	case r.proposed == "":
 		plan.Problem = "the project has no evident test command, and the reply names none"
@@ -63,20 +66,35 @@ func (r *run) planChecks() step {
 		plan.Problem = fmt.Sprintf("the proposed test command `%s` was refused: %s", r.proposed, rd.ruling.Reason)
 	}
 	triedAlready := rd.plan != nil && plan.Problem != ""
-	if former := r.formerCommand(); plan.Source != FromUser && former != "" && !triedAlready && !strings.Contains(strings.Join(plan.Commands, "\n"), former) {
-		plan.Commands, plan.Source, plan.Problem = append(plan.Commands, former), cmp.Or(plan.Source, FromProject), ""
+	for _, former := range r.formerCommands() {
+		if plan.Source != FromUser && !triedAlready && !strings.Contains(strings.Join(plan.Commands, "\n"), former) {
+			plan.Commands, plan.Source, plan.Problem = append(plan.Commands, former), cmp.Or(plan.Source, FromProject), ""
+		}
 	}
 	return plan
 }
 
-// formerCommand is the project's command if it ran tests or failed before round 1. It stays
-// among the checks, so that the agent cannot get past it by giving the project another.
-func (r *run) formerCommand() string {
-	before := r.baseline()
-	if before == r.round() || len(before.checks) == 0 || !before.checks[0].finished() || before.checks[0].ranNoTest() {
-		return ""
+// partsOf splits a chain of commands. Each part keeps a leading cd.
+func partsOf(command string) []string {
+	parts := strings.Split(command, " && ")
+	if len(parts) == 1 || !strings.HasPrefix(command, "cd ") {
+		return parts
 	}
-	return before.checks[0].Command
+	for i := range parts[1:] {
+		parts[i+1] = parts[0] + " && " + parts[i+1]
+	}
+	return parts[1:]
+}
+
+// formerCommands are the project's commands that ran tests or failed before round 1. They stay
+// among the checks, so that the agent cannot get past them by giving the project another.
+func (r *run) formerCommands() (commands []string) {
+	for _, c := range r.baseline().checks {
+		if r.baseline() != r.round() && c.finished() && !c.ranNoTest() {
+			commands = append(commands, c.Command)
+		}
+	}
+	return commands
 }
 
 // usualCommandIsMissing reports whether the project's own command could not run

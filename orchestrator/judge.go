@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -88,13 +89,13 @@ func (r *run) failedChecks(rd *round) []Check {
 // outmoded holds for the project's former command, once another passes as many tests as that one had.
 func (r *run) outmoded(rd *round, c Check) bool {
 	before := r.baseline().tests()
-	return rd.plan.Source != FromUser && c.Command == r.formerCommand() && rd.mostPassed() >= before.Passed+before.Failed
+	return rd.plan.Source != FromUser && slices.Contains(r.formerCommands(), c.Command) && rd.mostPassed() >= before.Passed+before.Failed
 }
 
 // onlyKnownFailures holds only if every failure is accounted for by name.
 func (r *run) onlyKnownFailures(c Check) bool {
 	i := slices.IndexFunc(r.baseline().checks, func(b Check) bool { return b.Command == c.Command })
-	if !r.KnownFailures || i < 0 {
+	if !r.KnownFailures || i < 0 || slices.Contains(r.MustPass, c.Command) || mayStopEarly(c.Command) {
 		return false
 	}
 	before, now := r.baseline().checks[i].Tests, c.Tests
@@ -102,6 +103,16 @@ func (r *run) onlyKnownFailures(c Check) bool {
 		return false
 	}
 	return !slices.ContainsFunc(now.Failing, func(name string) bool { return !slices.Contains(before.Failing, name) })
+}
+
+var runsTests = regexp.MustCompile(`(?i)test|spec|jest|mocha|tox`)
+
+// mayStopEarly holds for a chain in which failing tests keep a later part from running.
+func mayStopEarly(command string) bool {
+	parts := strings.Split(command, "&&")
+	return slices.ContainsFunc(parts[:len(parts)-1], func(part string) bool {
+		return runsTests.MatchString(part) && !strings.HasPrefix(strings.TrimSpace(part), "cd ")
+	})
 }
 
 // problem says why the round's checks could not be run to their end.

@@ -173,3 +173,37 @@ func TestAPauseHoldsTheNextPromptAndGuidanceGoesIntoIt(t *testing.T) {
 		}
 	})
 }
+
+func TestKnownFailuresAreLeftAsideOnlyWhereThatHidesNothing(t *testing.T) {
+	for name, c := range map[string]struct {
+		settings Settings
+		want     Outcome
+		checked  int
+	}{
+		"one suite":        {Settings{Checks: pytest}, Done, 2},
+		"a chain":          {Settings{Checks: []string{"pytest && npm test"}}, MaxRounds, 2},
+		"a task's own":     {Settings{Checks: pytest, MustPass: pytest}, MaxRounds, 2},
+		"the usual, split": {Settings{}, Done, 4},
+	} {
+		inWorld(t, func(w *world) {
+			w.usual, w.scripts = "cd app && pytest && npm test", []script{{edits: map[string]string{"new tests": "x"}}}
+			c.settings.KnownFailures, c.settings.MaxRounds = true, 1
+			if end := w.run(c.settings); end.Outcome != c.want || len(w.checked) != c.checked {
+				w.t.Errorf("%s: %s after %q", name, end.Outcome, w.checked)
+			}
+		})
+	}
+}
+
+func TestARuleAnswersQuestionsFromTheTask(t *testing.T) {
+	q := &cursor.Questionnaire{ID: "q", Questions: []cursor.Question{{Text: "Which database?", Options: []cursor.Option{
+		{Letter: "A", Label: "MongoDB"}, {Letter: "B", Label: "Postgres (recommended)"}, {Letter: "C", Label: "SQLite"},
+	}}}}
+	for task, want := range map[string]string{"Store it": "B", "Store it in SQLite": "C", "Do not use MongoDB.": "B", "SQLite instead of Postgres": "C"} {
+		inWorld(t, func(w *world) {
+			w.scripts = []script{fixes.after(beat{state: cursor.State{AgentStatus: cursor.WaitingApproval, Questionnaire: q}}, working(time.Second))}
+			w.run(Settings{Task: task, Checks: pytest})
+			w.wantCommands("answer q " + want)
+		})
+	}
+}

@@ -2,6 +2,8 @@ package orchestrator
 
 import (
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,7 +52,7 @@ func labels(q cursor.Question, a cursor.Answer) []string {
 // answerByRule picks the option that the task speaks of, else the recommended
 // one, else the first. Only words that tell the options apart count.
 func answerByRule(task string, q cursor.Question) cursor.Answer {
-	inTask := wordSet(task)
+	inTask, ruledOut := wordSet(task), wordSet(strings.Join(negated.FindAllString(task, -1), " "))
 	inOptions := map[string]int{}
 	for _, o := range q.Options {
 		for w := range wordSet(o.Label) {
@@ -58,12 +60,14 @@ func answerByRule(task string, q cursor.Question) cursor.Answer {
 		}
 	}
 	var best cursor.Answer
-	bestScore := -2
+	bestScore := math.MinInt
 	for _, o := range q.Options {
 		answer, score := cursor.Answer{Letters: []string{o.Letter}}, 0
 		for w := range wordSet(o.Label) {
 			if w == "recommended" {
 				score++
+			} else if ruledOut[w] && inOptions[w] == 1 {
+				score -= 4
 			} else if inTask[w] && inOptions[w] == 1 {
 				score += 2
 			}
@@ -77,6 +81,9 @@ func answerByRule(task string, q cursor.Question) cursor.Answer {
 	}
 	return best
 }
+
+// negated matches what a task rules out, to the end of the clause.
+var negated = regexp.MustCompile(`(?i)(?:\b(?:no|not|never|avoid|without|instead of|rather than)|n['’]t) +(?:[^\s.,;:!?]+ ?){1,3}`)
 
 var commonWords = strings.Fields("a an and as at be by for from in is it of on or the this that to use with all")
 

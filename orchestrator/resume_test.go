@@ -124,3 +124,21 @@ func TestAResumedRunHasTheTimeThatWasLeft(t *testing.T) {
 		}
 	})
 }
+
+func TestAPromptThatWasActedOnInAnotherChatIsNotSentAgain(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes}
+		w.onEvent = func(e Event) error {
+			if _, sent := e.Body.(Delivered); sent {
+				panic(killed{})
+			}
+			return nil
+		}
+		w.runUntilKilled(w.t.Context(), Settings{Checks: pytest})
+		time.Sleep(time.Minute)
+		w.catchUp()
+		w.onEvent, w.messages = nil, nil
+		w.want(w.resume(Resumed{}), Done, 1, 2)
+		w.wantIn(w.prompts[1], "try 2", "Go on")
+	})
+}

@@ -35,8 +35,10 @@ type Settings struct {
 	// Continue keeps the open chat.
 	Continue bool `json:"continue,omitempty"`
 	// KnownFailures leaves aside the tests that fail before round 1.
-	KnownFailures    bool `json:"knownFailures,omitempty"`
-	AllowTestChanges bool `json:"allowTestChanges,omitempty"`
+	KnownFailures bool `json:"knownFailures,omitempty"`
+	// MustPass names those of Checks in which no failure is left aside.
+	MustPass         []string `json:"mustPass,omitempty"`
+	AllowTestChanges bool     `json:"allowTestChanges,omitempty"`
 }
 
 // Budget bounds a run. Zero tokens means no bound.

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/autocursor/autocursor/internal/checks"
 	"github.com/autocursor/autocursor/internal/config"
@@ -93,7 +95,20 @@ func (v *visit) tests(ctx context.Context, dir string, files []string) {
 			return
 		}
 	}
+	for _, line := range lines {
+		if module := pythonModule.FindStringSubmatch(line); module != nil && !v.imports(ctx, dir, module[1], module[2]) {
+			v.say("tests", Warning, fmt.Sprintf("`%s` needs %s, which that Python does not have", line, module[2]), "install it in the project's environment, or leave that to the agent")
+			return
+		}
+	}
 	v.ok("tests", "`%s` can start", strings.Join(lines, "` and `"))
+}
+
+var pythonModule = regexp.MustCompile(`^((?:cd [\w-]+ && )?python[\d.]*) -m (pytest|tox|nox)\b`)
+
+func (v *visit) imports(ctx context.Context, dir, python, module string) bool {
+	check, err := checks.Process{Dir: dir, Timeout: time.Minute}.Check(ctx, 0, python+` -c "import `+module+`"`)
+	return err == nil && check.Passed()
 }
 
 func (v *visit) logs(workspaceDir string) {

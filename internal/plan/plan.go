@@ -43,7 +43,7 @@ func (p *Plan) Next() (orchestrator.Settings, bool) {
 		context += ", under: " + strings.Join(task.Under, " > ")
 	}
 	s.Task = strings.TrimSpace(task.Title+"\n"+task.Notes) + "\n\n(" + context + ". Do this task alone, and leave that file as it is.)"
-	s.Checks = slices.Concat(s.Checks, task.Checks)
+	s.Checks, s.MustPass = slices.Concat(s.Checks, task.Checks), task.Checks
 	if len(p.Results) > 0 {
 		s.Delay, s.Continue = 0, false
 	}

@@ -41,7 +41,7 @@ func (w *Workspace) Survey(ctx context.Context, req orchestrator.SurveyRequest) 
 	if err != nil {
 		return survey, err
 	}
-	survey.Changes, survey.Overall = listed(latest), listed(overall)
+	survey.Changes, survey.Overall = w.listed(latest), w.listed(overall)
 	if survey.Diff, err = w.diff(ctx, req.Previous, id); err != nil {
 		return survey, err
 	}
@@ -83,7 +83,9 @@ func statusOf(raw string) string {
 	return "changed"
 }
 
-func listed(changes []orchestrator.FileChange) orchestrator.Changes {
+func (w *Workspace) listed(changes []orchestrator.FileChange) orchestrator.Changes {
+	notWork, _ := filepath.EvalSymlinks(w.opts.NotWork) // one that has gone has changed like any other
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c orchestrator.FileChange) bool { return filepath.Join(w.dir, c.Path) == notWork })
 	return orchestrator.Changes{Count: len(changes), Files: changes[:min(len(changes), maxListedFiles)]}
 }
 
