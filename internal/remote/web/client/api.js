@@ -1,0 +1,38 @@
+// Requests to the server.
+import { save } from "./saved.js";
+import { app, redraw } from "./store.js";
+
+/** The server has answered, and says no. Any other error means that no answer came. */
+export class Refusal extends Error {}
+
+/** @param {string} text */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+
+/** @param {unknown} error */
+export const explain = (error) => (error instanceof Refusal ? sentence(error.message) : "The computer does not answer.");
+
+/** @param {string} token */
+export function setToken(token) {
+  save("token", token);
+  redraw({ token, state: null, line: "connecting" });
+}
+
+/** @param {string} path @param {RequestInit} [init] */
+export async function request(path, init = {}) {
+  const { token } = app;
+  const headers = { ...init.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const response = await fetch(`/api/${path}`, { signal: AbortSignal.timeout(20_000), ...init, headers });
+  if (response.ok) return response;
+  const { error } = await response.json(); // a tunnel's own error page is not JSON, and so is no answer
+  if (response.status === 401 && path !== "pair" && token === app.token) setToken("");
+  throw new Refusal(error.message);
+}
+
+/** @param {string} path */
+export const get = async (path) => (await request(path)).json();
+
+/** @param {string} path @param {object} [body] @param {number} [patience] in milliseconds */
+export async function post(path, body = {}, patience = 20_000) {
+  const init = { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  return (await request(path, { ...init, signal: AbortSignal.timeout(patience) })).json();
+}

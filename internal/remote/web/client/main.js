@@ -1,0 +1,30 @@
+// The web client starts here.
+import { keepingPlace } from "./chat/scroll.js";
+import { draw } from "./dom.js";
+import { follow } from "./events.js";
+import { dismiss, notices } from "./notices.js";
+import { announce, startWorker } from "./notifications.js";
+import { pairFromAddress, pairingView } from "./pairing.js";
+import { refreshWhileInView } from "./picture.js";
+import { refreshRuns } from "./runs/records.js";
+import { load } from "./saved.js";
+import { sheet } from "./sheet.js";
+import { shell } from "./shell.js";
+import { app, onRedraw, redraw } from "./store.js";
+
+function route() {
+  pairFromAddress();
+  dismiss();
+  redraw({ view: location.hash.slice(1).split("/")[0] || "chat" });
+}
+
+onRedraw(() => keepingPlace(() => draw(document.body, app.token ? shell() : pairingView(), sheet(), notices())));
+onRedraw(refreshWhileInView);
+onRedraw(refreshRuns);
+addEventListener("hashchange", route);
+document.addEventListener("visibilitychange", () => redraw());
+
+app.token = load("token");
+route();
+startWorker();
+follow(announce);

@@ -1,0 +1,84 @@
+// One run, and what can be done with it.
+import { explain, post, sentence } from "../api.js";
+import { give, isUnderWay } from "../commands.js";
+import { h } from "../dom.js";
+import { tell } from "../notices.js";
+import { closeSheet, confirmFirst, openSheet } from "../sheet.js";
+import { liveRun } from "../store.js";
+import { badge, commandButton, field, fold, submitted } from "../widgets.js";
+import { duration, moment, plural, standingOf } from "../words.js";
+import { pathOf } from "./records.js";
+import { meter, rounds } from "./rounds.js";
+
+/** @import {Run} from "../types.js" */
+
+/** @param {string} name */
+async function openReplay(name) {
+  const tab = open("", "_blank"); // now, since a browser allows it only during the tap
+  try {
+    const { url } = await post(`${pathOf(name)}/report`);
+    if (tab) tab.opener = null;
+    (tab ?? window).location.href = new URL(url, location.href).href;
+  } catch (error) {
+    tab?.close();
+    tell(explain(error), "bad");
+  }
+}
+
+/** @param {Run} run */
+function askToResume({ name, round, maxRounds }) {
+  const resume = submitted(async (values) => {
+    closeSheet();
+    if (await give({ kind: "resume_run", target: name, maxRounds: Number(values.get("rounds")) })) location.hash = "runs";
+  });
+  openSheet("Carry on with this run", () =>
+    h("form.stack", { onsubmit: resume },
+      field("Rounds in all", h("input", { name: "rounds", type: "number", required: true, min: Math.max(round, 1), value: round < maxRounds ? maxRounds : round + 3 }), `It has had ${plural(round, "round")}.`),
+      h("button.primary", {}, "Carry on")));
+}
+
+/** @param {Run} run */
+function controls(run) {
+  const target = run.name;
+  const stop = () => confirmFirst("Stop this run?", "Cursor is told to stop. Its changes stay, and the run can be carried on later.", "Stop the run", () => give({ kind: "stop_run", target }));
+  return h(".buttons", {},
+    h("button", { key: "replay", onclick: () => openReplay(target) }, "Replay"),
+    run.live && commandButton({ kind: run.paused ? "unpause_run" : "pause_run", target }, { key: "pause", class: run.paused && "primary" }, run.paused ? "Resume" : "Pause"),
+    run.live && commandButton({ kind: "stop_run", target }, { key: "stop", class: "danger", onclick: stop }, "Stop"),
+    !liveRun() && !run.live && run.end?.outcome !== "done" && commandButton({ kind: "resume_run", target }, { key: "resume", onclick: () => askToResume(run) }, "Carry on"));
+}
+
+/** @param {Run} run */
+function guidance({ name, live, guidance }) {
+  const add = submitted(async (values, form) => (await give({ kind: "guide_run", target: name, text: String(values.get("text")) })) && form.reset());
+  return (live || guidance) && h(".card.stack", { key: `guidance ${name}` },
+    h("h2.eyebrow", {}, "Guidance"),
+    guidance?.map((text) => h("blockquote.text", {}, text)),
+    live && h("form.guide", { onsubmit: add },
+      h("input", { name: "text", required: true, autocomplete: "off", placeholder: "Guide the next round", "aria-label": "Guidance for the next round" }),
+      h("button", { "aria-busy": isUnderWay({ kind: "guide_run", target: name }) }, "Add")));
+}
+
+/** @param {Run} run */
+function facts({ round, maxRounds, startedAt, live, seconds, usage }) {
+  const tokens = usage.inputTokens + usage.outputTokens;
+  return [`Round ${round} of ${maxRounds}`, live ? `since ${moment(startedAt)}` : duration(seconds), tokens && plural(tokens, "token")].filter(Boolean).join(" · ");
+}
+
+/** @param {string} task */
+const heading = (task) => (task.length > 160 ? fold({}, h("h2.opening", {}, task), h("p.text", {}, task)) : h("h2.text", {}, task));
+
+/** @param {Run} run */
+export const runCards = (run) => [
+  h(".card.stack.run", { key: `run ${run.name}` },
+    h(".spread", { role: "status" }, badge(standingOf(run)), h("small.cut", {}, run.workspace?.split(/[\\/]/).pop())),
+    heading(run.task),
+    meter(run),
+    h("small", {}, facts(run)),
+    run.end?.reason && h("p.text", {}, sentence(run.end.reason)),
+    run.live && run.paused && h("p.faint", {}, "The turn under way is finished and checked. The next prompt waits for you."),
+    run.live && (run.alert || run.asking) && h("a.strip.warn", { href: "#chat" }, h("span.text", {}, run.alert || "Cursor asks for approval."), h("b", {}, "Open")),
+    controls(run)),
+  guidance(run),
+  rounds(run),
+];

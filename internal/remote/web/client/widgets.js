@@ -1,0 +1,43 @@
+// Small parts that several views use.
+import { give, isUnderWay } from "./commands.js";
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+
+/** @import {Child, Props} from "./dom.js" */
+
+/**
+ * A button that gives a command. It is marked busy rather than disabled, which would take the focus from it.
+ * @param {import("./types.js").Command} command @param {Props} props @param {Child[]} content
+ */
+export const commandButton = (command, props, ...content) =>
+  h("button", { type: "button", "aria-busy": isUnderWay(command), onclick: () => give(command), ...props }, content);
+
+/** One of Cursor's own buttons. @param {import("./types.js").Action} action */
+export const actionButton = ({ id, label, type }) =>
+  commandButton({ kind: "press", target: id }, { key: id, class: ["run", "approve", "build", "retry"].includes(type) && "primary" }, label);
+
+/** @param {Props} props @param {Child} head @param {Child[]} body */
+export const fold = (props, head, ...body) => h("details", props, h("summary", {}, head, h("span.chevron", {}, icon("down"))), body);
+
+/** @param {string} title @param {Child} text @param {Child[]} more */
+export const blank = (title, text, ...more) => h(".blank", {}, h("h2", {}, title), h("p", {}, text), more);
+
+/** @param {string} label @param {Child} control @param {string} [hint] */
+export const field = (label, control, hint) => h("label.field", {}, h("b", {}, label), control, h("small", {}, hint));
+
+/** @param {{tone: string, text: string}} label */
+export const badge = ({ tone, text }) => h(`span.badge.${tone}`, {}, text);
+
+/** @param {number} [added] @param {number} [removed] */
+export const lineCounts = (added, removed) =>
+  h("span.counts", {}, added && h("span.good", {}, `+${added}`), removed && h("span.bad", {}, `−${removed}`));
+
+/** @param {(values: FormData, form: HTMLFormElement) => unknown} handle */
+export const submitted = (handle) => (/** @type {SubmitEvent} */ event) => {
+  event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.currentTarget);
+  handle(new FormData(form), form);
+};
+
+/** The props of a field whose text a phone must not correct. */
+export const verbatim = { autocapitalize: "off", autocorrect: "off", autocomplete: "off", spellcheck: "false" };

@@ -1,0 +1,86 @@
+// The server's names, in words for people.
+
+/** @typedef {{tone: string, text: string}} Label */
+
+/** @type {(table: Record<string, [string, string]>) => (name?: string) => Label} */
+const labels = (table) => (name = "") => {
+  const [tone, text] = Object.hasOwn(table, name) ? table[name] : ["plain", name.replaceAll("_", " ")];
+  return { tone, text };
+};
+
+export const statusOf = labels({
+  idle: ["good", "Idle"],
+  thinking: ["busy", "Thinking"],
+  generating: ["busy", "Writing"],
+  running_tool: ["busy", "Working"],
+  waiting_approval: ["warn", "Waiting for an answer"],
+  error: ["bad", "Error"],
+  unknown: ["plain", "Cursor is not in sight"],
+});
+
+export const stepOf = labels({
+  starting: ["busy", "Starting"],
+  sending: ["busy", "Sending the prompt"],
+  waiting: ["busy", "Cursor is at work"],
+  checking: ["busy", "Running the checks"],
+  judging: ["busy", "Judging"],
+  ending: ["busy", "Ending"],
+});
+
+export const findingOf = labels({
+  verified: ["good", "Verified"],
+  failing: ["bad", "Failing"],
+  unproven: ["warn", "Unproven"],
+  incomplete: ["warn", "Incomplete"],
+  unchecked: ["warn", "Unchecked"],
+  weakened: ["warn", "Tests weakened"],
+});
+
+/** For an outcome, or the state of a run that has none. */
+export const outcomeOf = labels({
+  done: ["good", "Done"],
+  error: ["bad", "Ended by an error"],
+  max_rounds: ["warn", "Out of rounds"],
+  max_time: ["warn", "Out of time"],
+  max_tokens: ["warn", "Out of tokens"],
+  stuck: ["warn", "Stuck"],
+  needs_human: ["warn", "Needs you"],
+  tests_changed: ["warn", "Tests weakened"],
+  unverified: ["warn", "Not verified"],
+  interrupted: ["plain", "Interrupted"],
+  unknown: ["plain", "Outcome not recorded"],
+  live: ["busy", "Live"],
+  killed: ["plain", "Killed"],
+  unreadable: ["bad", "Unreadable"],
+});
+
+export const channelOf = labels({
+  screen: ["good", "By screen"],
+  cdp: ["good", "Over its debugging port"],
+  acp: ["good", "Through its command line"],
+  none: ["plain", "Not reached"],
+});
+
+/** @param {import("./types.js").Run} run @returns {Label} */
+export function standingOf(run) {
+  if (!run.live) return outcomeOf(run.end?.outcome ?? "killed");
+  if (run.asking) return { tone: "warn", text: "Waiting for you" };
+  return run.paused ? { tone: "warn", text: "Paused" } : stepOf(run.step ?? "starting");
+}
+
+/** @param {number} n @param {string} noun */
+export const plural = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 60) return `${Math.round(seconds)} s`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** @param {string} time */
+export function moment(time) {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.getFullYear() > 1 ? date.toLocaleString([], { hour: "numeric", minute: "2-digit", ...(!today && { day: "numeric", month: "short" }) }) : "";
+}
