@@ -119,6 +119,7 @@ func (s *serving) start(ctx context.Context) (wait func() error, err error) {
 	var parts sync.WaitGroup
 	var failure error
 	parts.Go(func() { hub.Run(ctx) })
+	parts.Go(func() { s.runTelegram(ctx, hub, store, mask) })
 	parts.Go(func() { failure = listener.Serve(ctx, handler); cancel() })
 	return func() error {
 		parts.Wait()

@@ -33,6 +33,7 @@ type Config struct {
 	Policy   Policy   `yaml:"policy"`
 	Notify   Notify   `yaml:"notify"`
 	Remote   Remote   `yaml:"remote"`
+	Telegram Telegram `yaml:"telegram"`
 	// Protect holds patterns of paths that are guarded like tests.
 	Protect []string `yaml:"protect"`
 	// Stall is how long the agent may show nothing new.
@@ -109,6 +110,11 @@ type Remote struct {
 	PublicURL string `yaml:"public_url" is:"url"`
 	TLSCert   string `yaml:"tls_cert"`
 	TLSKey    string `yaml:"tls_key"`
+}
+
+// Telegram says where the Bot API is.
+type Telegram struct {
+	BaseURL string `yaml:"base_url" is:"url"`
 }
 
 // Screen tunes the screen channel.

@@ -12,7 +12,9 @@ import (
 )
 
 // otherKeys are the keys that are not a model provider's.
-var otherKeys = []string{"CURSOR_API_KEY", "CURSOR_AUTH_TOKEN", "TELEGRAM_BOT_TOKEN", "GITHUB_TOKEN"}
+var otherKeys = []string{"CURSOR_API_KEY", "CURSOR_AUTH_TOKEN", "GITHUB_TOKEN"}
+
+var telegramKey = keyVariable{"TELEGRAM_BOT_TOKEN", "TELEGRAM_API_BASE"}
 
 // keyVariable names a key and, if it has one, the address that goes with it.
 type keyVariable struct{ key, base string }
@@ -27,7 +29,7 @@ func keyVariables() []keyVariable {
 	for _, name := range otherKeys {
 		all = append(all, keyVariable{key: name})
 	}
-	return all
+	return append(all, telegramKey)
 }
 
 // place is somewhere that keys come from.
@@ -54,6 +56,12 @@ func (c *Config) Key(variable string) (value, source string) {
 		return k.value, k.source()
 	}
 	return "", ""
+}
+
+// TelegramBot returns the bot's token, or "", and the address that it is sent to.
+func (c *Config) TelegramBot() (token, baseURL string) {
+	k, _ := c.credential(telegramKey.key)
+	return k.value, cmp.Or(c.Telegram.BaseURL, k.base, "https://api.telegram.org")
 }
 
 func (c *Config) credential(variable string) (credential, bool) {

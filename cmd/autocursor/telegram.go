@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/autocursor/autocursor/internal/remote/pairing"
+	"github.com/autocursor/autocursor/internal/remote/telegram"
+	"github.com/autocursor/autocursor/internal/view"
+)
+
+// runTelegram serves the bot, if there is a token, until ctx ends. Its failure is not the server's.
+func (s *serving) runTelegram(ctx context.Context, hub telegram.Hub, store pairing.Store, mask func(string) string) {
+	token, baseURL := s.cfg.TelegramBot()
+	if token == "" {
+		return
+	}
+	err := telegram.Run(ctx, telegram.Options{
+		Token: token, BaseURL: baseURL, Hub: hub, Pairing: store, Mask: mask, Warn: s.warn,
+		Ready: func(username string, paired bool) { s.inviteToTelegram(store, view.Harmless(username), paired) },
+		Paired: func(d pairing.Device) {
+			fmt.Fprintln(s.people, view.Harmless(fmt.Sprintf("Paired with %s. To undo that: autocursor pair --revoke %s", d.Name, d.ID)))
+		},
+	})
+	if err != nil {
+		s.warn(err.Error() + ". The server goes on without Telegram.")
+	}
+}
+
+func (s *serving) inviteToTelegram(store pairing.Store, username string, paired bool) {
+	if paired {
+		fmt.Fprintf(s.people, "On Telegram as @%s\n", username)
+		return
+	}
+	code, err := store.NewCode()
+	if err != nil {
+		s.warn("Telegram cannot be paired: " + err.Error())
+		return
+	}
+	link := "https://t.me/" + username + "?start=" + code
+	view.On(s.people).QRCode(link)
+	fmt.Fprintf(s.people, "To pair Telegram, open this within %d minutes, or send @%s the message /pair %s\n  %s\n\n", int(pairing.CodeLife.Minutes()), username, code, link)
+}

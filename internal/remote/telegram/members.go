@@ -1,0 +1,125 @@
+package telegram
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-telegram/bot/models"
+
+	"github.com/autocursor/autocursor/internal/remote/pairing"
+)
+
+// How many codes may be tried in a minute.
+const (
+	attemptsEach = 5
+	attemptsAll  = 100
+)
+
+type attempts struct {
+	since time.Time
+	each  map[int64]int
+	all   int
+}
+
+func (a *attempts) take(user int64) bool {
+	if time.Since(a.since) >= time.Minute {
+		*a = attempts{since: time.Now(), each: map[int64]int{}}
+	}
+	if a.each[user] >= attemptsEach || a.all >= attemptsAll {
+		return false
+	}
+	a.each[user]++
+	a.all++
+	return true
+}
+
+func nameOf(u *models.User) string {
+	name := cmp.Or(strings.TrimSpace(u.FirstName+" "+u.LastName), "somebody")
+	if u.Username != "" {
+		name = "@" + u.Username
+	}
+	return name + " on Telegram"
+}
+
+// pair reports whether the code was good. A wrong one gets no answer, like all else from a stranger.
+func (s *service) pair(m *models.Message, code string) bool {
+	if !s.attempts.take(m.From.ID) {
+		return false
+	}
+	device, _, err := s.Pairing.Pair(code, nameOf(m.From))
+	if errors.Is(err, pairing.ErrBadCode) {
+		s.warn("Somebody on Telegram was not paired: %v", err)
+		return false
+	} else if err != nil {
+		s.warn("Telegram cannot be paired: %v", err)
+		return false
+	}
+	joined := member{User: m.From.ID, Device: device.ID, Home: m.Chat.ID}
+	if old := s.member(m.From.ID); old != nil {
+		_ = s.Pairing.Revoke(old.Device) // it has no use left, even if it stays in the list
+		*old = joined
+	} else {
+		s.saved.Members = append(s.saved.Members, joined)
+	}
+	s.Paired(device)
+	return true
+}
+
+// members are those whose device has not been revoked, which another process may do at any moment.
+func (s *service) members() []member {
+	devices, err := s.Pairing.Devices()
+	if err != nil {
+		return nil
+	}
+	before := len(s.saved.Members)
+	s.saved.Members = slices.DeleteFunc(s.saved.Members, func(m member) bool {
+		return !slices.ContainsFunc(devices, func(d pairing.Device) bool { return d.ID == m.Device })
+	})
+	if len(s.saved.Members) != before {
+		s.save()
+	}
+	return s.saved.Members
+}
+
+func (s *service) member(user int64) *member {
+	members := s.members()
+	if i := slices.IndexFunc(members, func(m member) bool { return m.User == user }); i >= 0 {
+		return &members[i]
+	}
+	return nil
+}
+
+// serves holds for a member's home and for their private chat, whose id is their own.
+func (s *service) serves(chat int64) bool {
+	return slices.ContainsFunc(s.members(), func(m member) bool { return m.Home == chat || m.User == chat })
+}
+
+// homes are the rooms that hear of things unasked.
+func (s *service) homes() (rooms []*room) {
+	for _, m := range s.members() {
+		if r := s.room(m.Home); !slices.Contains(rooms, r) {
+			rooms = append(rooms, r)
+		}
+	}
+	return rooms
+}
+
+// review has Cursor watched while anybody is paired, and reports whether that is so.
+func (s *service) review(ctx context.Context) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	paired := len(s.members()) > 0
+	if paired && s.unwatch == nil {
+		watching, cancel := context.WithCancel(ctx)
+		s.unwatch = cancel
+		s.workers.Go(func() { s.watch(watching) })
+	} else if !paired && s.unwatch != nil {
+		s.unwatch()
+		s.unwatch = nil
+	}
+	return paired
+}

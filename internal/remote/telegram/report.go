@@ -1,0 +1,164 @@
+package telegram
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
+
+	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/remote"
+	"github.com/autocursor/autocursor/internal/replay/report"
+	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+const (
+	maxDocument = 50_000_000
+	maxReason   = 600
+)
+
+// ending tells one end of a run from the next, since a run can be resumed.
+func ending(run *live.Run) string {
+	if run.End == nil {
+		return run.Name
+	}
+	return fmt.Sprint(run.Name, run.End.Outcome, run.End.Rounds, run.End.Took)
+}
+
+// followRun reports each end once, also that of a run which the next has replaced between two snapshots.
+func (s *service) followRun(ctx context.Context, run *live.Run) {
+	if run == nil || run.Name == "" {
+		return
+	}
+	var awaited, reported string
+	s.locked(func() { awaited, reported = s.saved.Run, s.reported })
+	if awaited != run.Name {
+		s.settleRun(ctx, true)
+	}
+	if !run.Live && ending(run) == reported {
+		return
+	}
+	s.locked(func() {
+		if s.reported = ""; s.saved.Run != run.Name {
+			s.saved.Run = run.Name
+			s.save()
+		}
+	})
+	if run.End != nil {
+		s.announce(run)
+	} else if !run.Live {
+		s.settleRun(ctx, true)
+	}
+}
+
+// settleRun reports on the awaited run if its log has an end or, with evenKilled, if nothing writes it.
+func (s *service) settleRun(ctx context.Context, evenKilled bool) {
+	var name string
+	s.locked(func() { name = s.saved.Run })
+	if name == "" {
+		return
+	}
+	if run, err := s.detail(ctx, name); err == nil && (run.End != nil || evenKilled && !run.Live && ctx.Err() == nil) {
+		s.announce(run)
+	}
+}
+
+func (s *service) detail(ctx context.Context, name string) (*live.Run, error) {
+	run, err := s.Hub.Detail(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	var masked live.Run
+	data, _ := json.Marshal(run) // it is plain data
+	return &masked, json.Unmarshal(remote.Masked(data, s.Mask), &masked)
+}
+
+// announce queues the summary before it makes the page, which takes a moment.
+func (s *service) announce(run *live.Run) {
+	var homes []*room
+	s.locked(func() {
+		s.saved.Run, s.reported, homes = "", ending(run), s.homes()
+		s.save()
+		for _, r := range homes {
+			r.say(final, place{}, summary(run))
+		}
+	})
+	if len(homes) > 0 {
+		s.attachPage(s.sending, run.Name, final, place{}, homes...)
+	}
+}
+
+func summary(run *live.Run) text {
+	task := plain(label(run.Task, maxPrompt))
+	end := run.End
+	if end == nil && run.Live {
+		return runText(run)
+	} else if end == nil {
+		return lines(bold("⚠ The run was killed before it could end"), task, lastChecks(run), code("/resume "+run.Name))
+	}
+	outcome, next := "✅ Done", text(nil)
+	if end.Outcome != orchestrator.Done {
+		outcome, next = "⚠ Not done: "+strings.ReplaceAll(string(end.Outcome), "_", " "), code("/resume "+run.Name)
+	}
+	cost := view.Count(end.Rounds, "round") + " in " + view.Clock(end.Took.Duration())
+	return lines(bold(outcome), task, plain(cost), plain(clip(end.Reason, maxReason)), lastChecks(run), next)
+}
+
+func (s *service) page(ctx context.Context, name string) ([]byte, error) {
+	log, err := s.Hub.LogOf(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	var page bytes.Buffer
+	if err := report.Write(&page, log); err != nil {
+		return nil, err
+	}
+	if page.Len() > maxDocument {
+		return nil, fmt.Errorf("at %s it is more than Telegram takes. Make it with autocursor replay --html", view.Size(int64(page.Len())))
+	}
+	return page.Bytes(), nil
+}
+
+func (s *service) attachPage(ctx context.Context, name string, rank rank, to place, rooms ...*room) {
+	page, err := s.page(ctx, name)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range rooms {
+		if err != nil {
+			r.say(rank, to, plain(s.Mask("The report's page is missing: "+err.Error())))
+			continue
+		}
+		r.queue(rank, to, func(ctx context.Context, id int64, thread int) error {
+			_, err := s.api.SendDocument(ctx, &bot.SendDocumentParams{
+				ChatID: id, MessageThreadID: thread, DisableNotification: true,
+				Document: &models.InputFileUpload{Filename: name + ".html", Data: bytes.NewReader(page)},
+			})
+			return err
+		})
+	}
+}
+
+func (q *request) sendReport() error {
+	if q.args != "" {
+		return q.reportOn(q.args)
+	}
+	runs := q.s.Hub.Runs(q.ctx)
+	if len(runs) == 0 {
+		return errNoRuns
+	}
+	return q.reportOn(runs[0].Name)
+}
+
+func (q *request) reportOn(name string) error {
+	run, err := q.s.detail(q.ctx, name)
+	if err == nil {
+		q.say(summary(run))
+		q.s.attachPage(q.ctx, name, urgent, q.place(), q.room)
+	}
+	return err
+}

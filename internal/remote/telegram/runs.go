@@ -1,0 +1,166 @@
+package telegram
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/remote"
+)
+
+const listedRuns = 5
+
+// runNote shows how the live run stands.
+type runNote struct {
+	*note
+	name, task, alert string
+}
+
+func (r *room) showRun(run *live.Run) {
+	shown := &r.run
+	if shown.note != nil && (run == nil || !run.Live || run.Name != shown.name) {
+		shown.rest()
+	}
+	if run == nil || !run.Live {
+		return
+	}
+	if shown.note == nil {
+		*shown = runNote{note: r.note(routine, place{}), name: run.Name, task: run.Task}
+	}
+	shown.set(runText(run), runButtons(run))
+	if run.Alert != shown.alert && run.Alert != "" && run.Asking == "" { // an approval has its own card
+		r.say(urgent, place{}, plain("🔔 "+clip(run.Alert, maxUnits)))
+	}
+	shown.alert = run.Alert
+}
+
+func (n *runNote) rest() {
+	n.close(join(" ", bold("Run"), plain(label(n.task, maxPrompt))))
+	*n = runNote{}
+}
+
+func runText(run *live.Run) text {
+	state := fmt.Sprintf("Round %d of %d", run.Round, run.MaxRounds)
+	if run.Round == 0 {
+		state = "Starting"
+	}
+	if run.Paused {
+		state += ", paused"
+	}
+	return lines(join(" ", bold("Run"), plain(label(run.Task, maxPrompt))), plain(state), lastChecks(run))
+}
+
+// lastChecks shows the checks of the latest round that has any.
+func lastChecks(run *live.Run) (t text) {
+	for i := len(run.Rounds) - 1; i >= 0 && len(t) == 0; i-- {
+		for _, c := range run.Rounds[i].Checks {
+			mark := "✗"
+			if c.Passed {
+				mark = "✓"
+			}
+			t = lines(t, join(" ", plain(mark), code(label(c.Command, maxLine)), plain(label(c.Result, maxLine))))
+		}
+	}
+	return t
+}
+
+func runButtons(run *live.Run) []button {
+	hold := commandButton("Pause", remote.Command{Kind: remote.PauseRun, Target: run.Name})
+	if run.Paused {
+		hold = commandButton("Go on", remote.Command{Kind: remote.UnpauseRun, Target: run.Name})
+	}
+	return []button{hold, commandButton("Stop the run", remote.Command{Kind: remote.StopRun, Target: run.Name})}
+}
+
+var settingLine = regexp.MustCompile(`(?i)^(check|workspace|rounds): *(\S.*)$`)
+
+// runCommand reads a task, and the settings on the lines at its end.
+func runCommand(words string) (cmd remote.Command, err error) {
+	all := strings.Split(words, "\n")
+	for len(all) > 1 {
+		setting := settingLine.FindStringSubmatch(strings.TrimSpace(all[len(all)-1]))
+		if setting == nil {
+			break
+		}
+		switch all = all[:len(all)-1]; strings.ToLower(setting[1]) {
+		case "check":
+			cmd.Checks = append([]string{setting[2]}, cmd.Checks...)
+		case "workspace":
+			cmd.Workspace = setting[2]
+		default:
+			if cmd.MaxRounds, err = strconv.Atoi(setting[2]); err != nil || cmd.MaxRounds < 1 {
+				return cmd, errors.New("rounds must be a number from 1 up")
+			}
+		}
+	}
+	if cmd.Kind, cmd.Text = remote.StartRun, strings.TrimSpace(strings.Join(all, "\n")); cmd.Text == "" {
+		return cmd, errors.New("write the task after the command. A last line such as “check: npm test” says how to test it")
+	}
+	return cmd, nil
+}
+
+func (q *request) startRun() error {
+	cmd, err := runCommand(q.args)
+	if err != nil {
+		return err
+	}
+	return q.within(q.chat, func() error {
+		if now := q.now(); inSight(now) {
+			cmd.Workspace = cmp.Or(cmd.Workspace, now.Workspace)
+		}
+		return q.confirm(cmd, "The run has started.")
+	})
+}
+
+func (q *request) confirm(cmd remote.Command, done string) error {
+	_, err := q.do(cmd)
+	if err == nil {
+		q.say(ours(done))
+	}
+	return err
+}
+
+func (q *request) pause() error {
+	return q.confirm(remote.Command{Kind: remote.PauseRun}, "Paused: this round is finished, and the next waits for /resume.")
+}
+
+func (q *request) resume() error {
+	if q.args == "" {
+		return q.confirm(remote.Command{Kind: remote.UnpauseRun}, "The run goes on.")
+	}
+	return q.confirm(remote.Command{Kind: remote.ResumeRun, Target: q.args}, "The run goes on.")
+}
+
+func (q *request) stop() error {
+	_, err := q.do(remote.Command{Kind: remote.StopRun})
+	if err == nil {
+		q.say(plain("Stopping the run."))
+	}
+	if refusal := live.RefusalOf(err); refusal == nil || refusal.Code != live.Gone {
+		return err
+	}
+	return q.within(q.chat, func() error { return q.confirm(remote.Command{Kind: string(cursor.Stop)}, "The agent is stopped.") })
+}
+
+var errNoRuns = errors.New("there has been no run yet")
+
+func (q *request) runs() error {
+	runs := q.s.Hub.Runs(q.ctx)
+	if len(runs) == 0 {
+		return errNoRuns
+	}
+	var t text
+	var rows [][]button
+	for _, run := range runs[:min(len(runs), listedRuns)] {
+		task := q.s.Mask(run.Task)
+		t = join("\n\n", t, lines(join(" ", bold(cmp.Or(string(run.Outcome), string(run.State))), plain(label(task, maxLine))), code(run.Name)))
+		rows = append(rows, []button{{label: "Report: " + task, id: run.Name, press: func(q *request) error { return q.reportOn(run.Name) }}})
+	}
+	q.say(t, rows...)
+	return nil
+}

@@ -1,0 +1,79 @@
+package telegram
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/remote"
+)
+
+const (
+	// glance spares the work of showing changes that come faster than they could be sent.
+	glance = 200 * time.Millisecond
+	// typingTime is a little under how long Telegram shows the sign.
+	typingTime = 4500 * time.Millisecond
+)
+
+// shown is what a room has been told unasked.
+type shown struct {
+	streams map[string]*stream
+	// last is the chat of the latest turn, for a room with no topics to tell chats apart.
+	last  chat
+	cards map[string]*card
+	quiz  *quiz
+	run   runNote
+}
+
+func newShown() shown { return shown{streams: map[string]*stream{}, cards: map[string]*card{}} }
+
+func (s *service) watch(ctx context.Context) {
+	defer s.Hub.Attend()()
+	s.settleRun(ctx, true) // it may have ended while no server ran
+	for after := ""; ; sleep(ctx, glance) {
+		now, id, err := s.Hub.NextSnapshot(ctx, after)
+		if ctx.Err() != nil { // a hub that is closing calls every run dead
+			return
+		}
+		if after = id; err == nil {
+			s.locked(func() { s.show(&now) })
+			s.followRun(ctx, now.Run)
+		}
+	}
+}
+
+func (s *service) show(now *remote.Snapshot) {
+	s.latest = *now
+	for _, r := range s.homes() {
+		r.showRun(now.Run)
+		if now.AgentStatus == cursor.Unknown { // what cannot be seen has not gone
+			continue
+		}
+		r.rename(openChat(now))
+		r.showTurns(now)
+		r.showCards(now)
+		r.showQuiz(now)
+	}
+}
+
+// tend notices a revoked device, and keeps up the typing sign.
+func (s *service) tend(ctx context.Context) {
+	for ; ctx.Err() == nil; sleep(ctx, typingTime) {
+		s.review(ctx)
+		var signs []*bot.SendChatActionParams
+		s.locked(func() {
+			for _, r := range s.homes() {
+				thread, found := r.threadOf(place{chat: openChat(&s.latest)})
+				if found && s.latest.AgentStatus.Busy() && len(s.latest.Can) > 0 && !r.Quiet && !r.out.held() {
+					signs = append(signs, &bot.SendChatActionParams{ChatID: r.id, MessageThreadID: thread, Action: models.ChatActionTyping})
+				}
+			}
+		})
+		for _, sign := range signs {
+			_, _ = s.api.SendChatAction(ctx, sign) // nothing is lost with it
+		}
+	}
+}
