@@ -33,8 +33,6 @@ jobs:
       - run: .ci/run
       - run: make test-wayland
       - run: make test-install
-      - run: make test-wayland
-      - run: make test-windows
 
   others:
     strategy:

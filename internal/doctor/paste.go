@@ -39,6 +39,6 @@ func (v *visit) paste(ctx context.Context, channel cursor.Channel) {
 	case errors.Is(err, context.DeadlineExceeded):
 		v.say("paste", Failed, "it was not done within a minute", "leave the mouse and the keyboard alone, and try again")
 	default:
-		v.fail("paste", err, "open Cursor's chat (Ctrl+L), close any dialog, and try again")
+		v.fail("paste", err, "open Cursor's chat (Ctrl+L, or Cmd+L on a Mac), close any dialog, and try again")
 	}
 }

@@ -40,9 +40,9 @@ func (e *NoChatError) Error() string {
 	text := fmt.Sprintf("no Cursor chat was found in %s: take a screenshot that shows Cursor's chat with its composer", e.shot.Name)
 	switch {
 	case e.foreign:
-		text = fmt.Sprintf("the chat in %q does not look like Cursor's: show Cursor's own chat (Ctrl+L)", e.shot.Name)
+		text = fmt.Sprintf("the chat in %q does not look like Cursor's: show Cursor's own chat (Ctrl+L, or Cmd+L on a Mac)", e.shot.Name)
 	case e.shot.live():
-		text = fmt.Sprintf("no chat was found in the window %q: open Cursor's chat (Ctrl+L) and close any dialog", e.shot.Name)
+		text = fmt.Sprintf("no chat was found in the window %q: open Cursor's chat (Ctrl+L, or Cmd+L on a Mac) and close any dialog", e.shot.Name)
 	}
 	if e.failures != nil {
 		text += "\n" + e.failures.Error()

@@ -50,7 +50,7 @@ func (c *Channel) setUp(ctx context.Context) error {
 		return &SetupError{showsNoWindow, allowRecording}
 	case noChat:
 		return &SetupError{fmt.Sprintf("no chat was found in the window %q", c.window.Title),
-			"open Cursor's chat (Ctrl+L) and close any dialog, or set cursor_region in config.yaml"}
+			"open Cursor's chat (Ctrl+L, or Cmd+L on a Mac) and close any dialog, or set cursor_region in config.yaml"}
 	}
 	return nil
 }
