@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/autocursor/autocursor/internal/proctree"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -50,7 +51,10 @@ func run(ctx context.Context, dir string, env []string, line string, out io.Writ
 	defer reader.Close()
 	cmd := shellCommand(line)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, writer, writer
-	endTree, err := startTree(cmd)
+	var endTree func()
+	if err = vetFolder(cmd); err == nil {
+		endTree, err = proctree.Start(cmd)
+	}
 	writer.Close()
 	if err != nil {
 		return 0, fmt.Errorf("starting a shell in %s: %w", dir, err)

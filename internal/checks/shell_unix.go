@@ -4,14 +4,37 @@ package checks
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
+const binDir = "bin" // of a virtual environment
+
 var systemSettings []string
+
+// shellCommand prefers bash, because people and agents write `source`.
+func shellCommand(line string) *exec.Cmd {
+	shell, err := exec.LookPath("bash")
+	if err != nil {
+		shell = "/bin/sh"
+	}
+	return exec.Command(shell, "-c", line)
+}
+
+func exitCode(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()) // as a shell reports it
+	}
+	return state.ExitCode()
+}
+
+func vetFolder(*exec.Cmd) error { return nil }
 
 var (
 	builtins = strings.Fields(`. : [ alias break builtin command continue echo eval exec exit false kill printf pwd read return set shift

@@ -139,3 +139,14 @@ func fromCodePage(page uint32, line string) string {
 	}
 	return windows.UTF16ToString(units[:n])
 }
+
+const binDir = "Scripts" // of a virtual environment
+
+func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+func vetFolder(cmd *exec.Cmd) error {
+	if strings.HasPrefix(cmd.Dir, `\\`) && strings.EqualFold(filepath.Base(cmd.Path), "cmd.exe") { // it would go to the Windows folder instead
+		return errors.New("cmd.exe cannot work in a network or WSL folder: map it to a drive letter, or set check.in to terminal")
+	}
+	return nil
+}

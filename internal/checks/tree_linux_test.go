@@ -3,6 +3,7 @@ package checks
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,7 +43,7 @@ func awaitFamily(t *testing.T, dir string, size int) (left func() []int) {
 	})
 	left = func() (alive []int) {
 		for _, pid := range pids {
-			if len(procFile(number(pid), "cmdline")) > 0 { // a zombie has none
+			if line, _ := os.ReadFile("/proc/" + pid + "/cmdline"); len(line) > 0 { // a zombie has none
 				alive = append(alive, number(pid))
 			}
 		}
@@ -114,8 +115,11 @@ func TestL9_OurOwnDeathEndsTheTree(t *testing.T) {
 	}
 	left := awaitFamily(t, dir, 3)
 	await(t, "the guard starts", func() bool {
-		for pid, p := range liveProcesses() {
-			if p.parent == victim.Process.Pid && strings.Contains(string(procFile(pid, "cmdline")), "autocursor-guard") {
+		processes, _ := filepath.Glob("/proc/[0-9]*")
+		for _, dir := range processes {
+			line, _ := os.ReadFile(dir + "/cmdline")
+			status, _ := os.ReadFile(dir + "/status")
+			if strings.Contains(string(line), "autocursor-guard") && strings.Contains(string(status), fmt.Sprintf("PPid:\t%d\n", victim.Process.Pid)) {
 				return true
 			}
 		}
