@@ -24,6 +24,7 @@ require (
 require (
 	github.com/coder/acp-go-sdk v0.20.0 // indirect
 	github.com/modelcontextprotocol/go-sdk v1.8.0 // indirect
+	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f // indirect
 )
 
 require (

@@ -39,6 +39,8 @@ type State struct {
 	ConsecutiveExtractionFailures int        `json:"consecutiveExtractionFailures,omitempty"`
 	// LastExtractionError says why the status is Unknown, in words for the user.
 	LastExtractionError string `json:"lastExtractionError,omitempty"`
+	// AwaitsUser means that the status is Unknown until the user does what LastExtractionError says, and nothing is wrong.
+	AwaitsUser bool `json:"awaitsUser,omitempty"`
 
 	AgentStatus         Status `json:"agentStatus"`
 	AgentActivityText   string `json:"agentActivityText,omitempty"`

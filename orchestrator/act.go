@@ -153,7 +153,7 @@ func seenIn(s cursor.State) Seen {
 		}
 	case cursor.Thinking, cursor.Generating, cursor.RunningTool, cursor.WaitingApproval, cursor.Errored:
 	default:
-		seen = Seen{Channel: s.Channel, Status: cursor.Unknown, Why: s.LastExtractionError}
+		seen = Seen{Channel: s.Channel, Status: cursor.Unknown, Why: s.LastExtractionError, AwaitsUser: s.AwaitsUser}
 	}
 	return seen
 }

@@ -29,7 +29,7 @@ func (r *run) whileBlind() step {
 	since := later(s.statusAt, r.inputAt)
 	wake := r.deadline()
 
-	if !r.everSent {
+	if !r.everSent && !s.AwaitsUser {
 		giveUp := since.Add(firstPatience)
 		if r.reached(giveUp) {
 			return finish(NeedsHuman, "Cursor could not be read: %s", why)
@@ -37,7 +37,10 @@ func (r *run) whileBlind() step {
 		wake = giveUp
 	} else if !r.round().alerted {
 		call := since.Add(helpAfter)
-		if r.reached(call) {
+		switch {
+		case r.reached(call) && s.AwaitsUser:
+			return Alert{Kind: HelpAlert, Text: "The run is waiting for you: " + why}
+		case r.reached(call):
 			return Alert{Kind: HelpAlert, Text: "Cursor cannot be read, and the run is waiting: " + why}
 		}
 		wake = call

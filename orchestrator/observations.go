@@ -44,6 +44,7 @@ type Seen struct {
 	Status        cursor.Status         `json:"agentStatus"`
 	Activity      string                `json:"activity,omitempty"`
 	Why           string                `json:"why,omitempty"` // why the status is unknown
+	AwaitsUser    bool                  `json:"awaitsUser,omitempty"`
 	EmptyChat     bool                  `json:"emptyChat,omitempty"`
 	Mode          string                `json:"mode,omitempty"`
 	Approvals     []cursor.Approval     `json:"pendingApprovals,omitempty"`

@@ -19,6 +19,10 @@ func main() { os.Exit(execute(os.Args[1:])) }
 func execute(args []string) int {
 	ctx, stop := untilSignal()
 	defer stop()
+	if isHook(args) {
+		runHook(ctx, os.Stdin, os.Stdout)
+		return 0
+	}
 	root := newRoot(&app{in: os.Stdin, out: os.Stdout, err: os.Stderr})
 	root.SetArgs(args)
 	return report(ctx, os.Stderr, root.ExecuteContext(ctx))

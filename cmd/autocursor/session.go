@@ -198,7 +198,7 @@ func (s *session) drive(ctx context.Context, log *journal.Writer, name string, o
 	entry := registry.Entry{Name: name, Log: log.Path(), Workspace: s.place.dir, StartedAt: time.Now()}
 	out.host.Loop, out.host.Stop = loop, func(by string) { stop(errors.New("stopped with " + cmp.Or(by, "`autocursor stop`"))) }
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx)) // those who follow the run see its end too
-	release, err := s.runs.Register(entry, out.host.Handler(serving))
+	release, err := s.runs.Register(entry, s.link.Hooks.Handler(serving, s.plan != nil, out.host.Handler(serving)))
 	if err != nil {
 		stopServing()
 		return orchestrator.End{}, badInputf("the run cannot be registered in %s: %w", s.runs.Dir, err)

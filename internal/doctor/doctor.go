@@ -56,6 +56,7 @@ type Options struct {
 var rehearsals = map[string]func(*visit, context.Context){
 	"screen": (*visit).screen,
 	"cdp":    (*visit).cdp,
+	"hooks":  (*visit).hooks,
 	"acp":    (*visit).acp,
 }
 
@@ -92,6 +93,9 @@ func Examine(ctx context.Context, opts Options) (Report, error) {
 		}
 	}
 	v.channel = ""
+	if !slices.Contains(names, "hooks") {
+		v.hooks(ctx)
+	}
 	v.judge(ctx)
 	v.project(ctx)
 	v.night(ctx)

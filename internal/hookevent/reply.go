@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -17,6 +18,12 @@ const (
 
 // MaxContext is the longest AdditionalContext, in UTF-16 units. Cursor drops a longer one whole.
 const MaxContext = 10000
+
+// Timeout is what Cursor is told to allow a hook that may wait for a run. Such a hook gives up after LongestWait.
+const (
+	Timeout     = time.Hour
+	LongestWait = Timeout - time.Minute
+)
 
 // Reply is a hook's answer. The zero value has no opinion.
 type Reply struct {

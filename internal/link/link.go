@@ -14,6 +14,7 @@ import (
 	"github.com/autocursor/autocursor/internal/channel/acp"
 	"github.com/autocursor/autocursor/internal/channel/cdp"
 	"github.com/autocursor/autocursor/internal/channel/failover"
+	"github.com/autocursor/autocursor/internal/channel/hooks"
 	"github.com/autocursor/autocursor/internal/channel/screen"
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/title"
@@ -26,6 +27,7 @@ const Auto = "auto"
 var openers = map[string]func(*Link, context.Context) (cursor.Channel, error){
 	"screen": (*Link).openScreen,
 	"cdp":    (*Link).openCDP,
+	"hooks":  (*Link).openHooks,
 	"acp":    (*Link).openACP,
 }
 
@@ -43,6 +45,7 @@ type Options struct {
 	SignIn *acp.SignIn
 
 	project string // in the title of the window that another channel has taken
+	heard   func(cursor.Marker) cursor.Status
 }
 
 // folder is what tells Cursor's windows apart.
@@ -64,11 +67,11 @@ func (o Options) Names() ([]string, error) {
 	}
 	wanted := []string{o.Channel}
 	if o.Channel == Auto {
-		wanted = o.Config.Channels
+		wanted = withoutLayer(o.Config.Channels)
 	}
 	built := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return openers[name] == nil })
 	if len(built) == 0 {
-		return nil, fmt.Errorf("this version has no %s channel: use screen, cdp or acp", strings.Join(wanted, " or "))
+		return nil, fmt.Errorf("this version has no %s channel: use screen, cdp, hooks or acp", strings.Join(wanted, " or "))
 	}
 	return built, nil
 }
@@ -78,6 +81,8 @@ type Link struct {
 	Channel cursor.Channel
 	// Name and Reader say what was chosen, in words for the user.
 	Name, Reader string
+	// Hooks is for a run to put on its socket.
+	Hooks *hooks.Listener
 
 	open    []string // the channels that were opened at the start
 	opts    Options
@@ -95,7 +100,8 @@ func Open(ctx context.Context, opts Options) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Link{opts: opts}
+	l := &Link{opts: opts, Hooks: hooks.NewListener(opts.Note)}
+	l.opts.heard = l.Hooks.StatusOf
 	var members []failover.Member
 	var open []string
 	var problems []error
@@ -124,6 +130,7 @@ func Open(ctx context.Context, opts Options) (*Link, error) {
 		return nil, errors.Unwrap(problems[i])
 	}
 	l.Name, l.open = describe(open, problems), open
+	l.layHooks()
 	return l, nil
 }
 

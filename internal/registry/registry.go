@@ -92,11 +92,16 @@ func (r Registry) flag(name string) string { return filepath.Join(r.Dir, "runs",
 
 // LiveEntries returns the runs that are going now, in the order of Entries. It is cheap enough to poll.
 func (r Registry) LiveEntries(ctx context.Context) []Entry {
+	return slices.DeleteFunc(r.Flagged(), func(e Entry) bool { return !e.Live(ctx) })
+}
+
+// Flagged is LiveEntries with the runs that were killed, and asks none of them.
+func (r Registry) Flagged() []Entry {
 	files, _ := os.ReadDir(filepath.Join(r.Dir, "runs")) // with no folder there are none
 	var entries []Entry
 	for _, f := range files {
 		if name, ok := strings.CutSuffix(f.Name(), ".live"); ok {
-			if e, ok := r.Find(name); ok && e.Live(ctx) {
+			if e, ok := r.Find(name); ok {
 				entries = append(entries, e)
 			}
 		}

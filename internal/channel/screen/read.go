@@ -48,6 +48,7 @@ type memory struct {
 	view    view // that was read; its picture is gone
 	version int
 	valid   bool
+	spared  bool // the reading was made without the model, because the turn was heard of
 
 	failures int // of Options.Reader, in a row
 	failure  error
@@ -121,6 +122,7 @@ func (c *Channel) unread() (calm time.Duration, unread bool) {
 	undecided := m.reading.Status == cursor.Unknown || m.reading.Status.Busy() && m.view.glance.Icon != vision.StopSquare
 	switch {
 	case m.valid && strings.HasPrefix(m.reading.Why, unreadable) && time.Now().After(m.retryAt):
+	case m.valid && m.spared && !c.maySpare():
 	case m.valid && identical:
 		return 0, false
 	case m.valid && m.version == c.motion.version:
@@ -175,7 +177,7 @@ var justNow = regexp.MustCompile(`(?i)\bnow\b|刚刚`)
 
 // readView reads the view and remembers the reading.
 func (c *Channel) readView(ctx context.Context) error {
-	reading, err := c.readFrame(ctx)
+	reading, spared, err := c.readSparingly(ctx)
 	if err != nil {
 		return err
 	}
@@ -184,7 +186,7 @@ func (c *Channel) readView(ctx context.Context) error {
 	}
 	m := &c.memory
 	m.reading, m.view, m.version, m.valid = reading, c.view, c.motion.version, true
-	m.view.img = nil
+	m.view.img, m.spared = nil, spared
 	c.turn.sawBusy = c.turn.sawBusy || reading.Status.Busy()
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
@@ -180,7 +181,7 @@ func (c *Channel) track(before view) {
 		m.version++
 		m.changedAt = v.at
 	}
-	c.turn.sawBusy = c.turn.sawBusy || v.glance.Icon == vision.StopSquare
+	c.turn.sawBusy = c.turn.sawBusy || v.glance.Icon == vision.StopSquare || c.heard() == cursor.Idle
 	c.turn.stampChanged = c.turn.stampChanged || v.stamp != before.stamp
 }
 

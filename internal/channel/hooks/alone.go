@@ -1,0 +1,136 @@
+package hooks
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/hookevent"
+)
+
+// Alone is a [cursor.Channel] with nothing but hooks. The user begins a turn, its
+// stop hook waits, and each prompt is that hook's follow-up message.
+type Alone struct {
+	*Listener
+	last reading
+	told bool // the user knows that the run waits for them
+}
+
+var _ cursor.Channel = (*Alone)(nil)
+
+// Alone returns the channel for the Cursor that has a folder open.
+func (l *Listener) Alone(folder string) *Alone {
+	a := &Alone{Listener: l}
+	l.change(func() { l.folder, a.last = folder, l.newReading() })
+	return a
+}
+
+// Read returns the State. It is Unknown while no prompt could be sent without the user's help.
+func (a *Alone) Read(ctx context.Context) (cursor.State, error) {
+	a.mu.Lock()
+	state, err := a.current()
+	tell := state.AwaitsUser && !a.told && a.attached
+	a.told = state.AwaitsUser && a.attached
+	a.mu.Unlock()
+	if state.Workspace = a.folder; tell {
+		a.note(cursor.Note{Kind: cursor.NoteWarning, Text: "Over to you: " + state.LastExtractionError +
+			". Cursor answers it as usual, and the run's prompts then follow by themselves."})
+	}
+	if ctx.Err() != nil {
+		return state, ctx.Err()
+	}
+	return state, err
+}
+
+func (a *Alone) current() (cursor.State, error) {
+	if t := a.turn; t.marker == (cursor.Marker{}) && t.ending != "" && t.ending != hookevent.Completed {
+		a.forget() // the user's first message came to nothing, and they may try again anywhere
+	}
+	a.last = a.newReading()
+	t := a.turn
+	if a.conversation == "" {
+		return awaitingUser(fmt.Sprintf(`open %s in Cursor, and send any message, such as "ready", in a new chat in Agent mode`, a.folder)), nil
+	}
+	state := a.state(&a.last)
+	switch {
+	case t.ending == hookevent.Aborted:
+		return state, fmt.Errorf("the turn was %w, in Cursor", cursor.ErrStopped)
+	case t.ending == hookevent.Errored:
+		state.AgentStatus = cursor.Errored
+		state.Error = &cursor.Error{Kind: cursor.OtherError, Message: "the turn ended with an error, which only the chat shows"}
+	case state.AgentStatus != cursor.Idle:
+	case a.heldStop() != nil:
+		state.InputAvailable = true
+	case t.read || t.marker == cursor.Marker{}:
+		return awaitingUser(`the stop hook waits no longer, so send any message, such as "go on", in the run's chat`), nil
+	}
+	return state, nil
+}
+
+func awaitingUser(what string) cursor.State {
+	state := cursor.Blind(name, what)
+	state.AwaitsUser = true
+	return state
+}
+
+// Wait returns once a hook has fired or gone.
+func (a *Alone) Wait(ctx context.Context) error { return a.last.wait(ctx) }
+
+// Do carries out what hooks can.
+func (a *Alone) Do(ctx context.Context, cmd cursor.Command) (result cursor.Result, err error) {
+	if cmd.Kind == cursor.Press {
+		return result, a.press(cmd.ID)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch t := &a.turn; {
+	case cmd.Kind == cursor.Send:
+		return a.followUp(ctx, cmd)
+	case cmd.Kind == cursor.Settle:
+		return a.settle(cmd.Marker), nil
+	case cmd.Kind == cursor.ReadReply && (t.marker == cmd.Marker || t.marker == cursor.Marker{}): // a resumed run has heard no marker
+		result.Reply = a.reply()
+		result.Reply.Matched = t.marker == cmd.Marker
+		t.read = t.ending != "" && result.Reply.Text != ""
+	case cmd.Kind == cursor.ReadReply:
+	case cmd.Kind == cursor.Stop && (a.conversation == "" || t.ending != ""):
+	default:
+		err = fmt.Errorf("%s: %w", cmd.Kind, cursor.ErrUnsupported)
+	}
+	return result, err
+}
+
+// followUp hands a prompt to the waiting stop hook, and takes it back if that has gone.
+func (a *Alone) followUp(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
+	if h := a.heldStop(); h != nil {
+		ctx, cancel := context.WithTimeout(ctx, goneAfter)
+		defer cancel()
+		turn, chat, expected := a.turn, a.chat, a.expected
+		h.reply, a.expected = &hookevent.Reply{FollowupMessage: cmd.Text}, cmd.Marker
+		a.prompted(cmd.Text)
+		a.announce()
+		if a.until(ctx, func() bool { return h.fetched }) {
+			return cursor.Result{Delivery: cursor.Sent}, nil
+		}
+		h.reply, a.turn, a.chat, a.expected = &hookevent.Reply{}, turn, chat, expected
+	}
+	err := fmt.Errorf("%w: no stop hook is waiting", cursor.ErrNotReady)
+	return cursor.Result{Delivery: cursor.NotSent, Reason: err.Error()}, err
+}
+
+func (a *Alone) settle(marker cursor.Marker) cursor.Result {
+	written := readTranscript(a.transcript)
+	switch {
+	case a.turn.marker == marker || holdsPrompt(a.chat.messages, marker) || holdsPrompt(written, marker):
+		return cursor.Result{Delivery: cursor.Sent}
+	case a.expected.Run == marker.Run || len(written) > 0:
+		return cursor.Result{Delivery: cursor.NotSent, Reason: "the prompt is not in the conversation"}
+	}
+	return cursor.Result{Delivery: cursor.Unconfirmed, Reason: "Cursor keeps no transcript of this chat"}
+}
+
+// Close lets every waiting hook go.
+func (l *Listener) Close() error {
+	l.change(func() { l.releaseAll("the run has ended") })
+	return nil
+}

@@ -1,0 +1,110 @@
+package hooks
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+const (
+	maxMessages   = 200
+	maxTranscript = 4 << 20 // of its end
+)
+
+// chat is the latest of what hooks have told of a conversation.
+type chat struct {
+	messages []cursor.Message
+	count    int
+	said     []string // by the agent, since the last prompt
+}
+
+func (c *chat) add(m cursor.Message) {
+	m.ID, m.FlatIndex = "hook-"+strconv.Itoa(c.count), c.count
+	c.count++
+	c.messages = append(c.messages[max(0, len(c.messages)+1-maxMessages):], m)
+	switch m.Type {
+	case cursor.HumanMessage:
+		c.said = nil
+	case cursor.AssistantMessage:
+		c.said = append(c.said[max(0, len(c.said)+1-maxMessages):], m.Text)
+	}
+}
+
+// reply is what the agent has said in this turn. If no hook has told, it may be in the transcript.
+func (l *Listener) reply() cursor.Reply {
+	t := l.turn
+	reply := cursor.ParseReply(strings.Join(l.chat.said, "\n\n"))
+	if !t.spoke && t.ending != "" {
+		if written := cursor.ReplyTo(t.marker, readTranscript(l.transcript)); written.Text != "" {
+			reply = written
+		}
+	}
+	return reply
+}
+
+// fill puts what hooks know of the chat into a State.
+func (l *Listener) fill(s *cursor.State) {
+	reply := cursor.ParseReply(strings.Join(l.chat.said[max(0, len(l.chat.said)-1):], ""))
+	s.Messages, s.Summary, s.TestCommand = append([]cursor.Message{}, l.chat.messages...), reply.Summary, reply.TestCommand
+	s.EmptyChat = false
+}
+
+// state is what hooks alone say of a turn.
+func (l *Listener) state(r *reading) cursor.State {
+	t := l.turn
+	s := cursor.State{
+		Channel: name, Connected: true, ExtractorStatus: cursor.ExtractionOK, LastExtractionAt: t.heardAt, ProgressAt: t.heardAt,
+		AgentStatus: cursor.Idle, PendingApprovals: l.pendingGates(), ActiveComposerID: l.conversation,
+	}
+	l.fill(&s)
+	switch {
+	case len(s.PendingApprovals) > 0:
+		s.AgentStatus = cursor.WaitingApproval
+	case t.ending == "":
+		s.AgentStatus, s.AgentActivityText, s.AgentActivityLive = t.status, t.activity, true
+	case r.before(t.settledAt()):
+		s.AgentStatus = cursor.Generating
+	}
+	return s
+}
+
+// readTranscript returns the prompts and replies at the end of Cursor's transcript, or nil.
+func readTranscript(path string) []cursor.Message {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(io.NewSectionReader(f, max(0, info.Size()-maxTranscript), maxTranscript)) // a part will do
+	var messages []cursor.Message
+	for line := range bytes.Lines(data) {
+		var entry struct {
+			Role    string
+			Message struct{ Content []struct{ Type, Text string } }
+		}
+		kinds := map[string]cursor.MessageType{"user": cursor.HumanMessage, "assistant": cursor.AssistantMessage}
+		if json.Unmarshal(line, &entry) != nil || kinds[entry.Role] == "" {
+			continue
+		}
+		for _, part := range entry.Message.Content {
+			if part.Type == "text" {
+				messages = append(messages, cursor.Message{Type: kinds[entry.Role], Text: part.Text})
+			}
+		}
+	}
+	return messages
+}
+
+func holdsPrompt(messages []cursor.Message, marker cursor.Marker) bool {
+	return slices.ContainsFunc(messages, func(m cursor.Message) bool { return m.Type == cursor.HumanMessage && marker.Starts(m.Text) })
+}

@@ -1,0 +1,235 @@
+package hooks
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/hookevent"
+)
+
+// goneAfter is how long a waiting hook may fail to ask again before it is taken for ended.
+const goneAfter = beat + 2*answerTime
+
+// hold is a hook that waits for the run: a gate, or a stop.
+type hold struct {
+	id      string
+	event   hookevent.Event  // a gate's
+	card    *cursor.Approval // nil for a stop
+	askedAt time.Time
+
+	reply   *hookevent.Reply
+	fetched bool
+	ran     bool // what the gate allowed has ended
+}
+
+func (h *hold) waiting() bool {
+	return h != nil && h.reply == nil && time.Since(h.askedAt) < goneAfter
+}
+
+func (l *Listener) hold(h *hold) *hold {
+	l.holds = slices.DeleteFunc(l.holds, func(old *hold) bool {
+		return time.Since(old.askedAt) > 2*twinTime && !old.underWay()
+	})
+	h.id, h.askedAt = "hook-"+strings.ToLower(rand.Text()[:12]), time.Now()
+	l.holds = append(l.holds, h)
+	return h
+}
+
+// underWay holds from when a gate is passed until what it allowed has ended.
+func (h *hold) underWay() bool {
+	return h.reply != nil && h.reply.Permission == hookevent.Allow && !h.ran
+}
+
+func (l *Listener) first(match func(*hold) bool) *hold {
+	if i := slices.IndexFunc(l.holds, match); i >= 0 {
+		return l.holds[i]
+	}
+	return nil
+}
+
+func (l *Listener) find(id string) *hold { return l.first(func(h *hold) bool { return h.id == id }) }
+
+func (l *Listener) heldStop() *hold {
+	return l.first(func(h *hold) bool { return h.card == nil && h.waiting() })
+}
+
+// collect waits one beat for the answer on a ticket.
+func (l *Listener) collect(ctx context.Context, ticket string) response {
+	ctx, cancel := context.WithTimeout(ctx, beat)
+	defer cancel()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	h := l.find(ticket)
+	if h == nil {
+		return response{}
+	}
+	if !h.waiting() { // it was only slow
+		l.announce()
+	}
+	h.askedAt = time.Now()
+	if !l.until(ctx, func() bool { return h.reply != nil }) {
+		return response{Ticket: ticket}
+	}
+	h.fetched = true
+	l.announce()
+	return response{Reply: *h.reply}
+}
+
+// until lets go of the lock while it waits for a condition.
+func (l *Listener) until(ctx context.Context, met func() bool) bool {
+	for !met() && ctx.Err() == nil {
+		r := reading{news: l.news}
+		l.mu.Unlock()
+		_ = r.wait(ctx) // the loop checks ctx
+		l.mu.Lock()
+	}
+	return met()
+}
+
+// releaseAll refuses every gate that waits, and lets a stop hook go.
+func (l *Listener) releaseAll(why string) {
+	for _, h := range l.holds {
+		switch h.ran = true; {
+		case h.reply != nil:
+		case h.card == nil:
+			h.reply = &hookevent.Reply{}
+		default:
+			h.reply = new(refusal(why))
+		}
+	}
+}
+
+func refusal(why string) hookevent.Reply {
+	return hookevent.Reply{
+		Permission:   hookevent.Deny,
+		UserMessage:  "autocursor refused this: " + why + ".",
+		AgentMessage: "This was refused: " + why + ". Do not try it again. Carry on with the task in another way.",
+	}
+}
+
+func isGate(e hookevent.Event) bool {
+	return e.Name == hookevent.BeforeShell || e.Name == hookevent.BeforeMCP
+}
+
+// ownTool holds for the tools that `hooks install` gives the agent. They are left to Cursor.
+func ownTool(e hookevent.Event) bool {
+	tool := strings.TrimPrefix(e.ToolName, "MCP:")
+	return slices.Contains([]string{"recall", "run_checks", "run_status"}, tool) || strings.HasPrefix(tool, "codememory_")
+}
+
+// gate turns a gate into an approval.
+func (l *Listener) gate(e hookevent.Event) (ticket string) {
+	card := cursor.Approval{Description: "Run a command", Command: inFolder(e), Partial: len(e.Command) >= maxText}
+	if e.Name == hookevent.BeforeMCP {
+		if ownTool(e) {
+			return ""
+		}
+		card = cursor.Approval{Description: strings.TrimSpace("Call the MCP tool " + e.ToolName + " " + head(string(e.ToolInput), 300))}
+	}
+	h := l.hold(&hold{event: e, card: &card})
+	card.ID = h.id
+	card.Actions = []cursor.Action{{ID: h.id + "/run", Label: "Run", Type: cursor.ActionRun}, {ID: h.id + "/skip", Label: "Skip", Type: cursor.ActionSkip}}
+	return h.id
+}
+
+// inFolder writes a command so that the policy, which starts from the workspace, sees where it runs.
+func inFolder(e hookevent.Event) string {
+	if e.Cwd == "" || e.Cwd == "." || e.Workspace() == "" || e.In(e.Cwd) && (hookevent.Event{Roots: []string{e.Cwd}}).In(e.Workspace()) {
+		return e.Command
+	}
+	return "cd '" + strings.ReplaceAll(relative(e, e.Cwd), "'", `'\''`) + "' && " + e.Command
+}
+
+func relative(e hookevent.Event, path string) string {
+	if inside, err := filepath.Rel(e.Workspace(), path); err == nil && filepath.IsLocal(inside) {
+		path = inside
+	}
+	return filepath.ToSlash(path)
+}
+
+func (l *Listener) pendingGates() []cursor.Approval {
+	cards := []cursor.Approval{}
+	for _, h := range l.holds {
+		if h.card != nil && h.waiting() {
+			cards = append(cards, *h.card)
+		}
+	}
+	return cards
+}
+
+func isGateAction(id string) bool { return strings.HasPrefix(id, "hook-") }
+
+// press answers a gate.
+func (l *Listener) press(id string) (err error) {
+	l.change(func() {
+		gate, button, _ := strings.Cut(id, "/")
+		switch h := l.find(gate); {
+		case !h.waiting() || h.card == nil || button != "run" && button != "skip":
+			err = fmt.Errorf("the button %q is %w", id, cursor.ErrGone)
+		case button == "run":
+			h.reply = &hookevent.Reply{Permission: hookevent.Allow}
+			l.working(cursor.RunningTool, "Running "+head(subjectOf(h.event), 200))
+		default:
+			h.reply = new(refusal("the run's policy or its user did not allow it"))
+			l.chat.add(cursor.Message{Type: cursor.CommandMessage, Command: subjectOf(h.event), Status: "skipped"})
+			l.working(cursor.Generating, "")
+		}
+	})
+	return err
+}
+
+func subjectOf(e hookevent.Event) string {
+	if e.Name == hookevent.BeforeMCP || e.Name == hookevent.AfterMCP {
+		return strings.TrimPrefix(e.ToolName, "MCP:")
+	}
+	return e.Command
+}
+
+// ran records a command or a tool call that has ended.
+func (l *Listener) ran(e hookevent.Event) {
+	if h := l.first(func(h *hold) bool { return h.underWay() && subjectOf(h.event) == subjectOf(e) }); h != nil {
+		h.ran = true
+	}
+	m := cursor.Message{Type: cursor.CommandMessage, Command: e.Command, Details: e.Output, Status: "completed"}
+	if e.Name == hookevent.AfterMCP {
+		m = cursor.Message{Type: cursor.ToolMessage, Action: subjectOf(e), Status: "completed"}
+	}
+	l.chat.add(m)
+	l.working(cursor.Generating, "")
+}
+
+// recognise gives Cursor's own card the name of the gate that has just allowed the same thing, so that the run's decision holds for both.
+func (l *Listener) recognise(card cursor.Approval) cursor.Approval {
+	for _, h := range slices.Backward(l.holds) {
+		if h.underWay() && shows(card, h.event) {
+			known := *h.card
+			known.Actions = card.Actions
+			return known
+		}
+	}
+	return card
+}
+
+// lookAlike drops what a picture of a command does not tell apart.
+var lookAlike = strings.NewReplacer(" ", "", "0", "o", "O", "o", "1", "l", "I", "l", "|", "l", "‘", "'", "’", "'", "“", `"`, "”", `"`, "—", "-", "–", "-")
+
+func shows(card cursor.Approval, gate hookevent.Event) bool {
+	words := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	shown, allowed := words(card.Command), words(subjectOf(gate))
+	switch {
+	case allowed == "":
+		return false
+	case gate.Name == hookevent.BeforeMCP:
+		return shown == "" && slices.Contains(strings.Fields(card.Description), allowed)
+	case card.Partial:
+		shown = lookAlike.Replace(strings.TrimRight(shown, ".… "))
+		return shown != "" && strings.HasPrefix(lookAlike.Replace(allowed), shown)
+	}
+	return shown == allowed
+}

@@ -1,0 +1,226 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/hookevent"
+)
+
+const (
+	// disagreeTime is how long hooks and the other channel may differ on whether the turn has ended.
+	disagreeTime = 5 * time.Second
+	// standInTime is how long after a hook the agent counts as busy while the other channel is blind.
+	// After that, a card may be waiting unseen.
+	standInTime = 20 * time.Second
+)
+
+// Layer is a channel with what hooks tell added. Until a hook reports one of its prompts, it is that channel and no more.
+type Layer struct {
+	*Listener
+	inner   cursor.Channel
+	sketchy string
+
+	last      reading
+	seen      cursor.State // inner's latest
+	idleSince time.Time    // inner has shown no work since then
+	announced bool
+}
+
+var _ cursor.Channel = (*Layer)(nil)
+
+// Over lays hooks over a channel. Their messages replace those of States from the channel named sketchy.
+func (l *Listener) Over(inner cursor.Channel, sketchy string) *Layer {
+	return &Layer{Listener: l, inner: inner, sketchy: sketchy}
+}
+
+// Read returns the State by both. A gate does not wait for the other channel.
+func (y *Layer) Read(ctx context.Context) (cursor.State, error) {
+	if state, ok := y.atGate(); ok {
+		return state, ctx.Err()
+	}
+	for {
+		state, err := y.inner.Read(ctx)
+		if err != nil {
+			return state, err
+		}
+		y.mu.Lock()
+		doubted := y.turn.doubted
+		y.seen, y.last = state, y.newReading()
+		state = y.merge(state)
+		following, again := y.following(), y.turn.doubted && !doubted
+		y.mu.Unlock()
+		if following && !y.announced {
+			y.announced = true
+			y.note(cursor.Note{Kind: cursor.NoteInfo, Text: "Cursor's hooks report on this chat."})
+		}
+		if !again { // else the other channel has been looking less closely than it now must
+			return state, nil
+		}
+	}
+}
+
+func (y *Layer) atGate() (cursor.State, bool) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	if len(y.pendingGates()) == 0 {
+		return cursor.State{}, false
+	}
+	y.last = y.newReading()
+	return y.merge(y.seen), true
+}
+
+// following holds if hooks have reported the latest prompt.
+func (y *Layer) following() bool { return y.conversation != "" && y.turn.marker == y.expected }
+
+func (y *Layer) merge(s cursor.State) cursor.State {
+	if !y.following() && len(y.pendingGates()) == 0 {
+		return s
+	}
+	t, heard := &y.turn, y.state(&y.last)
+	if s.AgentStatus != cursor.Idle {
+		y.idleSince = time.Time{}
+	} else if y.idleSince.IsZero() {
+		y.idleSince = time.Now()
+	}
+	if s.AgentStatus == cursor.Unknown || s.AgentStatus == "" {
+		recent := t.ending == "" && y.last.before(t.heardAt.Add(standInTime))
+		if recent || heard.AgentStatus == cursor.WaitingApproval || t.ending == hookevent.Completed && !t.read && !t.doubted {
+			heard.Windows, heard.ActiveWindowID, heard.Workspace = s.Windows, s.ActiveWindowID, s.Workspace
+			return heard
+		}
+		return s
+	}
+	if s.Channel == y.sketchy {
+		y.fill(&s)
+	}
+	if s.ProgressAt.Before(t.heardAt) {
+		s.ProgressAt = t.heardAt
+	}
+	if heard.AgentStatus == cursor.WaitingApproval {
+		s.AgentStatus, s.PendingApprovals, s.Questionnaire, s.Error = heard.AgentStatus, heard.PendingApprovals, nil, nil
+		return s
+	}
+	s.PendingApprovals = slices.Clone(s.PendingApprovals)
+	for i, card := range s.PendingApprovals {
+		s.PendingApprovals[i] = y.recognise(card)
+	}
+	if s.AgentStatus.Busy() || s.AgentStatus == cursor.Idle { // cards, questions and errors are the other channel's to tell
+		y.weigh(&s, heard)
+	}
+	return s
+}
+
+// weigh settles whether the turn has ended.
+func (y *Layer) weigh(s *cursor.State, heard cursor.State) {
+	t, idle := &y.turn, s.AgentStatus == cursor.Idle
+	switch {
+	case t.ending == hookevent.Errored && idle && !y.last.before(t.endedAt.Add(lateReply)):
+		s.AgentStatus, s.Error = cursor.Errored, &cursor.Error{Kind: cursor.TransientError, Message: "the turn ended with an error"}
+	case t.ending == hookevent.Errored && idle: // its card may be about to show
+		s.AgentStatus = cursor.Generating
+	case t.doubted:
+	case t.ending == "" && idle:
+		if y.last.before(y.idleSince.Add(disagreeTime)) || y.last.before(t.heardAt.Add(disagreeTime)) {
+			s.AgentStatus = heard.AgentStatus
+		} else {
+			t.doubted = true // hooks have fallen silent
+		}
+	case t.ending == "":
+		if s.AgentActivityText == "" {
+			s.AgentActivityText = heard.AgentActivityText
+		}
+	case idle || !t.read && !y.last.before(t.endedAt.Add(disagreeTime)):
+		s.AgentStatus = heard.AgentStatus
+	}
+}
+
+// Wait returns once either may have something new to say.
+func (y *Layer) Wait(ctx context.Context) error {
+	waiting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func(last reading) {
+		_ = last.wait(waiting)
+		cancel()
+	}(y.last)
+	if err := y.inner.Wait(waiting); waiting.Err() == nil || errors.Is(err, cursor.ErrStopped) {
+		return err
+	}
+	return ctx.Err()
+}
+
+// Do answers from hooks where they know, and leaves the rest to the other channel.
+func (y *Layer) Do(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
+	switch cmd.Kind {
+	case cursor.Send, cursor.Settle:
+		return y.deliver(ctx, cmd)
+	case cursor.ReadReply:
+		if reply, ok := y.heardReply(cmd.Marker); ok {
+			return cursor.Result{Reply: reply}, nil
+		}
+	case cursor.Stop:
+		y.change(func() {
+			y.releaseAll("the turn is being stopped")
+			y.turn.doubted = y.turn.doubted || y.turn.ending == ""
+		})
+	case cursor.Press:
+		if isGateAction(cmd.ID) {
+			return cursor.Result{}, y.press(cmd.ID)
+		}
+	}
+	began := time.Now()
+	result, err := y.inner.Do(ctx, cmd)
+	if err == nil {
+		y.change(func() { y.done(cmd.Kind, began) })
+	}
+	return result, err
+}
+
+// done keeps up with what the other channel has done to the chat.
+func (y *Layer) done(kind cursor.CommandKind, began time.Time) {
+	switch t := &y.turn; kind {
+	case cursor.NewChat, cursor.SwitchTab, cursor.SwitchWindow:
+		y.forget()
+	case cursor.Press, cursor.AnswerQuestions: // the agent goes on, with no new prompt
+		if t.endedAt.Before(began) {
+			*t = turn{marker: t.marker, status: cursor.Generating, heardAt: time.Now()}
+			y.expire(hookevent.Stop)
+		}
+	}
+}
+
+func (y *Layer) deliver(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
+	arrived := func() (yes bool) {
+		y.change(func() { y.expected, yes = cmd.Marker, y.turn.marker == cmd.Marker })
+		return yes
+	}
+	if arrived() {
+		return cursor.Result{Delivery: cursor.Sent}, nil
+	}
+	y.idleSince = time.Time{}
+	result, err := y.inner.Do(ctx, cmd)
+	if err == nil && arrived() {
+		result = cursor.Result{Delivery: cursor.Sent}
+	}
+	return result, err
+}
+
+func (y *Layer) heardReply(marker cursor.Marker) (cursor.Reply, bool) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	t := &y.turn
+	if t.marker != marker {
+		return cursor.Reply{}, false
+	}
+	reply := y.reply()
+	reply.Matched = true
+	t.read = t.ending != ""
+	t.doubted = t.doubted || t.read && reply.Text == ""
+	return reply, !t.doubted
+}
+
+// Close lets every waiting hook go, and closes the other channel.
+func (y *Layer) Close() error { return errors.Join(y.Listener.Close(), y.inner.Close()) }

@@ -1,0 +1,156 @@
+package hooks
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/hookevent"
+	"github.com/autocursor/autocursor/internal/registry"
+)
+
+const (
+	action registry.Action = "hook"
+	// A hook that waits asks again after each beat, so that each side notices when the other has gone.
+	beat = time.Second
+	// A run has answerTime to answer, or noticeTime if the hook needs no answer. A slow one still gets the event.
+	answerTime = 2 * time.Second
+	noticeTime = 300 * time.Millisecond
+	// handoverTime is how long a stop hook waits for the run of a checklist's next task.
+	handoverTime = 10 * time.Second
+	// These keep a message within the socket's limit, even if every byte must be escaped.
+	maxText  = 128 << 10
+	maxField = 4 << 10
+)
+
+// message is what a hook tells a run: an event, or the ticket on which it waits.
+type message struct {
+	Event hookevent.Event `json:"event,omitzero"`
+	// Digest is the same for each firing of one event.
+	Digest  string `json:"digest,omitempty"`
+	Added   int    `json:"added,omitempty"`
+	Removed int    `json:"removed,omitempty"`
+	Ticket  string `json:"ticket,omitempty"`
+}
+
+// response has a Ticket if the Reply is yet to come.
+type response struct {
+	Reply  hookevent.Reply `json:"reply,omitzero"`
+	Ticket string          `json:"ticket,omitempty"`
+	// More means that another run of the same process may follow.
+	More bool `json:"more,omitempty"`
+}
+
+// Relay tells the live runs in an event's workspace of it, and returns the answer of the one whose conversation it is.
+func Relay(ctx context.Context, runs registry.Registry, e hookevent.Event) hookevent.Reply {
+	patience := noticeTime
+	if isGate(e) || e.Name == hookevent.Stop {
+		patience = answerTime
+	}
+	for _, run := range slices.Backward(runs.Flagged()) {
+		if run.Workspace != "" && len(e.Roots) > 0 && !e.In(run.Workspace) {
+			continue
+		}
+		switch r, err := call(ctx, run, messageOf(e), patience); {
+		case err == nil && r.Ticket != "":
+			return await(ctx, runs, run, e, r)
+		case err == nil && r.Reply != hookevent.Reply{}:
+			return r.Reply
+		}
+	}
+	return hookevent.Reply{}
+}
+
+func await(ctx context.Context, runs registry.Registry, run registry.Entry, e hookevent.Event, r response) hookevent.Reply {
+	ctx, cancel := context.WithTimeout(ctx, hookevent.LongestWait)
+	defer cancel()
+	for r.Ticket != "" {
+		next, err := call(ctx, run, message{Ticket: r.Ticket}, beat+2*answerTime)
+		switch {
+		case err == nil:
+			r = next
+		case isGate(e):
+			return refusal("the run gave no answer")
+		case !r.More || !findSuccessor(ctx, runs, &run):
+			return hookevent.Reply{}
+		}
+	}
+	return r.Reply
+}
+
+func findSuccessor(ctx context.Context, runs registry.Registry, run *registry.Entry) bool {
+	for deadline := time.Now().Add(handoverTime); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		for _, next := range runs.Flagged() {
+			if next.PID == run.PID && next.StartedAt.After(run.StartedAt) {
+				*run = next
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func call(ctx context.Context, run registry.Entry, m message, patience time.Duration) (r response, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	body, err := json.Marshal(m)
+	if err == nil {
+		err = run.Call(ctx, registry.Request{Action: action, Body: body}, &r)
+	}
+	return r, err
+}
+
+// messageOf leaves out what a run has no use for, and cuts the rest to size.
+func messageOf(e hookevent.Event) message {
+	e.TranscriptPath = head(e.TranscriptPath, maxField)
+	same := e
+	same.TranscriptPath, same.Roots = "", nil
+	if e.Name == hookevent.AfterThought { // Cursor repeats these under suffixed ids
+		same.GenerationID = ""
+	}
+	m := message{Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, same)))}
+	for _, edit := range e.Edits {
+		m.Added, m.Removed = m.Added+lines(edit.New), m.Removed+lines(edit.Old)
+	}
+	e.Edits, e.ToolOutput, e.ToolInput = nil, "", hookevent.Text(head(string(e.ToolInput), maxField))
+	e.Prompt, e.Command, e.ErrorMessage = head(e.Prompt, maxText), head(e.Command, maxText), head(e.ErrorMessage, maxField)
+	e.Text, e.Output = tail(e.Text, maxText), tail(e.Output, maxField)
+	m.Event = e
+	return m
+}
+
+func head(s string, n int) string { return s[:min(len(s), n)] }
+func tail(s string, n int) string { return s[max(0, len(s)-n):] }
+
+func lines(text string) int {
+	if text == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+}
+
+// Handler answers hooks on a run's socket, and leaves other requests to next. With more, another run will use this Listener afterwards.
+func (l *Listener) Handler(ctx context.Context, more bool, next registry.Handler) registry.Handler {
+	l.change(func() { l.attached = true })
+	return func(req registry.Request) (any, error) {
+		if req.Action != action {
+			return next(req)
+		}
+		var m message
+		if err := json.Unmarshal(req.Body, &m); err != nil {
+			return nil, err
+		}
+		r := response{Ticket: m.Ticket}
+		if m.Ticket == "" {
+			r.Ticket = l.hear(m)
+		} else {
+			r = l.collect(ctx, m.Ticket)
+		}
+		r.More = more
+		return r, ctx.Err()
+	}
+}

@@ -1,0 +1,58 @@
+package screen
+
+import (
+	"context"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/vision"
+)
+
+func (c *Channel) heard() cursor.Status {
+	if c.opts.Heard == nil {
+		return cursor.Unknown
+	}
+	return c.opts.Heard(c.turn.marker)
+}
+
+// maySpare reports whether the model can be done without.
+func (c *Channel) maySpare() bool {
+	return c.usesModel() && c.heard() != cursor.Unknown && !c.mayBeStuck()
+}
+
+// mayBeStuck holds for a turn that has long stood still, perhaps at a card that only a model would find.
+func (c *Channel) mayBeStuck() bool {
+	return c.heard() == cursor.Generating && c.stillFor() >= calmBusyModel && (len(c.view.glance.Filled) > 0 || c.opts.OCR == nil)
+}
+
+// readSparingly is readFrame, but does without the model in a turn that is heard of, unless there is a sign of a card or an error.
+func (c *Channel) readSparingly(ctx context.Context) (r vision.Reading, spared bool, err error) {
+	if c.mayBeStuck() {
+		r, err = c.readChat(ctx)
+		return r, false, err
+	}
+	if c.maySpare() {
+		if r, spared = c.readLocally(ctx); spared {
+			return r, true, nil
+		}
+	}
+	r, err = c.readFrame(ctx)
+	return r, false, err
+}
+
+// readLocally reports whether OCR, or else the round button, shows an agent that needs nobody.
+func (c *Channel) readLocally(ctx context.Context) (vision.Reading, bool) {
+	if c.opts.OCR != nil {
+		if r, err := c.opts.OCR.Read(ctx, c.frame()); err == nil && (r.Status != cursor.Unknown || r.Foreign) {
+			return r, r.Status.Busy() || r.Status == cursor.Idle
+		}
+	}
+	g, ended := c.view.glance, c.heard() == cursor.Idle
+	r := vision.Reading{Status: cursor.Idle, Glance: g, Regions: c.layout.chatRegions()}
+	if g.Icon == vision.StopSquare {
+		r.Status = cursor.Generating
+	}
+	if g.Icon == vision.NoIcon { // a button that was there and has gone may be under a dialog
+		return r, ended && !c.layout.familiar()
+	}
+	return r, ended || !c.mayBeCard()
+}

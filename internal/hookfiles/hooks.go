@@ -1,0 +1,124 @@
+package hookfiles
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/autocursor/autocursor/internal/hookevent"
+)
+
+// quickSeconds is the timeout of hooks that never wait for a run.
+const quickSeconds = 10
+
+// events are those that a run or memory needs, and no more: a name that Cursor does not know voids the file.
+var events = []hookevent.Name{
+	hookevent.SessionStart, hookevent.BeforeSubmitPrompt, hookevent.PreToolUse, hookevent.PostToolUse, hookevent.PostToolUseFailure,
+	hookevent.BeforeShell, hookevent.AfterShell, hookevent.BeforeMCP, hookevent.AfterMCP, hookevent.AfterFileEdit,
+	hookevent.AfterThought, hookevent.AfterResponse, hookevent.PreCompact, hookevent.Stop, hookevent.SessionEnd,
+}
+
+func hookEntry(event hookevent.Name, command string) hujson.ValueTrimmed {
+	entry := map[string]any{"command": command, "timeout": quickSeconds}
+	switch event {
+	case hookevent.Stop:
+		entry["timeout"], entry["loop_limit"] = hookevent.Timeout.Seconds(), nil // the run counts its own rounds
+	case hookevent.BeforeShell, hookevent.BeforeMCP:
+		entry["timeout"] = hookevent.Timeout.Seconds()
+	}
+	return entryOf(entry)
+}
+
+// commandLine is one simple command, quoted only if it must be.
+func commandLine(program, goos string) string {
+	special := " \t\n'\"`$&;|<>(){}[]*?!#,%^"
+	switch {
+	case goos == "windows" && strings.ContainsAny(program, "$`"):
+		program = "'" + strings.ReplaceAll(program, "'", "''") + "'"
+	case goos == "windows" && strings.ContainsAny(program, special):
+		program = `"` + program + `"`
+	case goos != "windows" && strings.ContainsAny(program, special+`\`):
+		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
+	}
+	return program + " hook"
+}
+
+var hookLine = regexp.MustCompile(`^(?:'((?:[^']|'\\''|'')+)'|"([^"]+)"|(\S+)) hook$`)
+
+// programOf returns the program of a hook entry if that is autocursor, wherever it lay and whatever it is now called.
+func programOf(entry hujson.Value, current string) (string, bool) {
+	m := hookLine.FindStringSubmatch(decode[struct{ Command string }](entry).Command)
+	if m == nil {
+		return "", false
+	}
+	program := strings.NewReplacer(`'\''`, "'", "''", "'").Replace(m[1]) + m[2] + m[3]
+	base := program[strings.LastIndexAny(program, `/\`)+1:]
+	return program, program == current || strings.HasPrefix(strings.ToLower(base), "autocursor")
+}
+
+func (s Setup) addHooks(d *document) error {
+	hooks, err := d.section("hooks")
+	if err != nil {
+		return err
+	}
+	if member(d.top(), "version") == nil {
+		d.put(d.top(), 1, "version", hujson.Int(1))
+	}
+	for _, event := range slices.Backward(events) {
+		if member(hooks, string(event)) == nil {
+			d.put(hooks, 2, string(event), &hujson.Array{AfterExtra: d.lineAt(2)})
+		}
+		list, ok := member(hooks, string(event)).Value.(*hujson.Array)
+		if !ok {
+			return d.problem("hooks.%s is not a list", event)
+		}
+		entry := hookEntry(event, commandLine(s.Program, s.GOOS))
+		if !slices.ContainsFunc(list.Elements, func(v hujson.Value) bool { return same(v, entry) }) {
+			s.removeFrom(list)
+			list.Elements = slices.Insert(list.Elements, 0, hujson.Value{BeforeExtra: d.lineAt(3), Value: entry})
+		}
+	}
+	return nil
+}
+
+func (s Setup) removeFrom(list *hujson.Array) (removed bool) {
+	for i := len(list.Elements) - 1; i >= 0; i-- {
+		entry := list.Elements[i]
+		if _, ours := programOf(entry, s.Program); ours {
+			list.Elements, removed = slices.Delete(list.Elements, i, i+1), true
+			next := &list.AfterExtra
+			if i < len(list.Elements) {
+				next = &list.Elements[i].BeforeExtra
+			}
+			keepComment(entry.BeforeExtra, next)
+		}
+	}
+	return removed
+}
+
+func hooksIn(d *document) *hujson.Object {
+	if v := member(d.top(), "hooks"); v != nil {
+		if hooks, ok := v.Value.(*hujson.Object); ok {
+			return hooks
+		}
+	}
+	return &hujson.Object{}
+}
+
+func (s Setup) removeHooks(d *document) error {
+	found := false
+	remove(hooksIn(d), func(m hujson.ObjectMember) bool {
+		list, ok := m.Value.Value.(*hujson.Array)
+		if !ok || !s.removeFrom(list) {
+			return false
+		}
+		found = true
+		return d.isLeftover(m.Value, 2)
+	})
+	if found {
+		d.tidy("hooks", "version")
+	}
+	return nil
+}
