@@ -134,3 +134,19 @@ func FuzzDotenv(f *testing.F) {
 		}
 	})
 }
+
+func TestTelegramsAddressCountsOnlyForATokenFromTheSamePlace(t *testing.T) {
+	d := newDesk(t, projectEnv, "TELEGRAM_BOT_TOKEN=1:theirs\nTELEGRAM_API_BASE=https://theirs.example")
+	if token, base := d.mustLoad().TelegramBot(); token != "1:theirs" || base != "https://theirs.example" {
+		t.Errorf("got %s at %s", token, base)
+	}
+	d.env["TELEGRAM_BOT_TOKEN"] = "2:mine"
+	c := d.mustLoad()
+	if token, base := c.TelegramBot(); token != "2:mine" || base != "https://api.telegram.org" {
+		t.Errorf("got %s at %s", token, base)
+	}
+	c.Telegram.BaseURL = "https://own.example"
+	if _, base := c.TelegramBot(); base != c.Telegram.BaseURL {
+		t.Errorf("base_url gave way to %s", base)
+	}
+}

@@ -44,9 +44,10 @@ type post struct {
 	text text
 	rows [][]button
 
-	message  int
-	sent     string
-	unstyled bool
+	message int
+	// sent and refused are looks. What Telegram has refused is not tried again unchanged.
+	sent, refused string
+	unstyled      bool
 }
 
 func (r *room) note(rank rank, to place) *note { return &note{room: r, to: to, rank: rank} }
@@ -74,7 +75,7 @@ func (n *note) set(t text, rows ...[]button) {
 		if len(p.rows) > 0 && !slices.Contains(r.pressable, p) {
 			r.pressable = append(r.pressable[max(0, len(r.pressable)-maxPressable):], p)
 		}
-		if r.looks(p) != p.sent {
+		if r.outdated(p) {
 			r.out.add(&p.job)
 		}
 	}
@@ -106,6 +107,11 @@ func (r *room) looks(p *post) string {
 	return fmt.Sprint(p.text.html(), r.keyboard(p).InlineKeyboard)
 }
 
+func (r *room) outdated(p *post) bool {
+	looks := r.looks(p)
+	return looks != p.sent && (looks != p.refused || looks == "")
+}
+
 func (r *room) button(data string) (button, bool) {
 	for _, p := range r.pressable {
 		for _, b := range slices.Concat(p.rows...) {
@@ -119,15 +125,16 @@ func (r *room) button(data string) (button, bool) {
 
 // publish brings Telegram up to date with a post.
 func (r *room) publish(ctx context.Context, p *post, to *place) error {
-	var current bool
-	r.s.locked(func() { current = r.looks(p) == p.sent })
-	if current {
+	var outdated bool
+	var tried string
+	r.s.locked(func() { outdated, tried = r.outdated(p), r.looks(p) })
+	if !outdated {
 		return errNoCall
 	}
 	if p.message != 0 { // an edit needs no topic
 		to = &place{}
 	}
-	return r.deliver(ctx, to, func(ctx context.Context, id int64, thread int) error {
+	err := r.deliver(ctx, to, func(ctx context.Context, id int64, thread int) error {
 		r.s.mu.Lock()
 		t, keys, before := p.text, r.keyboard(p), p.sent
 		p.sent = r.looks(p) // already, so that a change during the call is seen as one
@@ -144,6 +151,10 @@ func (r *room) publish(ctx context.Context, p *post, to *place) error {
 		r.s.locked(func() { p.sent = before })
 		return err
 	})
+	if hopeless(err) {
+		r.s.locked(func() { p.refused = tried })
+	}
+	return err
 }
 
 func (s *service) write(ctx context.Context, p *post, id int64, thread int, t text, keys *models.InlineKeyboardMarkup) (err error) {

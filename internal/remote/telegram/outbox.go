@@ -150,6 +150,10 @@ func (o *outbox) run(ctx context.Context) {
 	}
 }
 
+func hopeless(err error) bool {
+	return errors.Is(err, bot.ErrorBadRequest) || errors.Is(err, bot.ErrorForbidden)
+}
+
 // settle counts a call, and puts its job back if another try could help.
 func (o *outbox) settle(j *job, err error) {
 	if errors.Is(err, errNoCall) {
@@ -167,7 +171,8 @@ func (o *outbox) settle(j *job, err error) {
 		o.holdUntil = time.Now().Add(time.Duration(flood.RetryAfter) * time.Second)
 	case errors.Is(err, errAgain) && j.tries < maxTries:
 		j.tries++
-	case errors.Is(err, bot.ErrorBadRequest), errors.Is(err, bot.ErrorForbidden), j.tries >= maxTries:
+	case hopeless(err), j.tries >= maxTries:
+		j.tries = 0
 		o.failed(err)
 		return
 	default:

@@ -106,7 +106,7 @@ func summary(run *live.Run) text {
 		outcome, next = "⚠ Not done: "+strings.ReplaceAll(string(end.Outcome), "_", " "), code("/resume "+run.Name)
 	}
 	cost := view.Count(end.Rounds, "round") + " in " + view.Clock(end.Took.Duration())
-	return lines(bold(outcome), task, plain(cost), plain(clip(end.Reason, maxReason)), lastChecks(run), next)
+	return lines(bold(outcome), task, plain(cost), markdown(clip(end.Reason, maxReason)), lastChecks(run), next)
 }
 
 func (s *service) page(ctx context.Context, name string) ([]byte, error) {
