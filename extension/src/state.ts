@@ -1,0 +1,70 @@
+// The parts of the server's state that the extension shows. See docs/api.md.
+
+export interface Approval {
+  id: string;
+  description: string;
+  command?: string;
+  partial?: boolean;
+  actions: { id: string; label: string }[] | null;
+}
+
+export interface Round {
+  round: number;
+  summary?: string;
+  reason?: string;
+  checks?: { command: string; passed: boolean; result: string }[];
+}
+
+export interface Run {
+  name: string;
+  task: string;
+  live: boolean;
+  paused?: boolean;
+  step?: string;
+  round: number;
+  maxRounds: number;
+  /** The id of the approval that waits for a person. The run answers the others itself. */
+  asking?: string;
+  alert?: string;
+  rounds: Round[];
+  end?: { outcome: string; reason: string };
+}
+
+export interface State {
+  channel: string;
+  connected: boolean;
+  lastExtractionError?: string | null;
+  agentStatus: string;
+  agentActivityText?: string | null;
+  pendingApprovals: Approval[];
+  questionnaire: object | null;
+  windows?: { id: string; title: string }[] | null;
+  activeWindowId?: string | null;
+  run: Run | null;
+  can: string[];
+  clients: number;
+}
+
+/** Whether somebody is reading Cursor now. If not, the state's word on the agent is old. */
+export function isCurrent(state: State): boolean {
+  return state.connected && state.can.length > 0;
+}
+
+export function needsPerson(state: State): boolean {
+  if (state.run?.live) return Boolean(state.run.asking || state.run.alert);
+  return isCurrent(state) && (state.pendingApprovals.length > 0 || state.questionnaire !== null);
+}
+
+/** Turns the lines of /api/events into states. It gives none for a line that changes nothing shown. */
+export function stateReader(): (line: string) => State | undefined {
+  let type = "";
+  let state: State | undefined;
+  return (line) => {
+    if (line.startsWith("event: ")) type = line.slice("event: ".length);
+    if (!line.startsWith("data: ")) return undefined;
+    const data: unknown = JSON.parse(line.slice("data: ".length));
+    if (type === "state") return (state = data as State);
+    const { set } = data as { set?: Partial<State> };
+    return type === "patch" && state && set ? (state = { ...state, ...set }) : undefined;
+  };
+}
