@@ -5,7 +5,7 @@ import { reconnect } from "./events.js";
 import { tell } from "./notices.js";
 import { save } from "./saved.js";
 import { app, redraw } from "./store.js";
-import { field, submitted, verbatim } from "./widgets.js";
+import { field, submitted, verbatim, withCode } from "./widgets.js";
 
 let trading = false;
 let problem = "";
@@ -53,5 +53,5 @@ export const pairingView = () =>
       h("h1", {}, "Pair this device"),
       h("p.faint", {}, "Run ", h("code", {}, "autocursor pair"), " on your computer. Then scan its QR code, or type the code here."),
       field("Pairing code", h("input.mono", { ...verbatim, name: "code", required: true, autocapitalize: "characters" })),
-      h("p.problem", { role: "alert" }, problem),
+      h("p.problem", { role: "alert" }, withCode(problem)),
       h("button.primary", { "aria-busy": trading }, "Pair")));

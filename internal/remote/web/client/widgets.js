@@ -25,6 +25,9 @@ export const blank = (title, text, ...more) => h(".blank", {}, h("h2", {}, title
 /** @param {string} label @param {Child} control @param {string} [hint] */
 export const field = (label, control, hint) => h("label.field", {}, h("b", {}, label), control, h("small", {}, hint));
 
+/** Plain text, with what is between backticks set as code. @param {string} text */
+export const withCode = (text) => text.replace(/^```.*\n([^]*?)\n```$/gm, "`$1`").split(/`([^`]+)`/).map((piece, i) => (i % 2 ? h("code", {}, piece) : piece));
+
 /** @param {{tone: string, text: string}} label */
 export const badge = ({ tone, text }) => h(`span.badge.${tone}`, {}, text);
 

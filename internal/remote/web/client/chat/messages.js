@@ -44,7 +44,7 @@ function tool(m) {
 /** @param {Message} m */
 const command = (m) =>
   h(".tool", {},
-    h(".head", {}, icon("terminal"), h("span.cut.faint", {}, m.description || "Command"), spinner(m)),
+    h(".head", {}, icon("terminal"), h("span.cut.faint", {}, m.description?.replace(/:$/, "") || "Command"), spinner(m)),
     h("pre.command", {}, m.command),
     m.summaryText && h("pre.output", { tabindex: 0 }, m.summaryText));
 

@@ -3,7 +3,7 @@ import { sentence } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { app, can } from "../store.js";
-import { badge, blank, commandButton } from "../widgets.js";
+import { badge, blank, commandButton, withCode } from "../widgets.js";
 import { standingOf, statusOf } from "../words.js";
 import { composer } from "./composer.js";
 import { message } from "./messages.js";
@@ -32,7 +32,7 @@ const runStrip = (run) =>
 
 /** @param {State} state */
 function nothing({ agentStatus, lastExtractionError, channel }) {
-  if (agentStatus === "unknown") return blank("Cursor is not in sight", sentence(lastExtractionError || "its chat cannot be read"));
+  if (agentStatus === "unknown") return blank("Cursor is not in sight", withCode(sentence(lastExtractionError || "its chat cannot be read")));
   if (channel === "screen") return blank("No messages in view", "By screen, only what Cursor's window shows can be read.", h("a", { href: "#screen" }, "See the window"));
   return blank("An empty chat", "Send a message, or start a run that goes on until the tests pass.", h("a", { href: "#runs" }, "Go to the runs"));
 }

@@ -2,7 +2,7 @@
 import { sentence } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { badge, fold, lineCounts } from "../widgets.js";
+import { badge, fold, lineCounts, withCode } from "../widgets.js";
 import { findingOf, plural } from "../words.js";
 
 /** @import {Changes, Check, Round, Run} from "../types.js" */
@@ -28,10 +28,10 @@ const round = (r, last) =>
   fold({ key: r.round, class: "turn", open: last },
     [h("b.cut", {}, r.round ? `Round ${r.round}` : "Before the first round"), r.finding && badge(findingOf(r.finding))],
     h(".stack", {},
-      r.summary && h("p.text", {}, r.summary),
+      r.summary && h("p.text", {}, withCode(r.summary)),
       r.changes?.count && files(r.changes),
       r.checks?.map(check),
-      r.reason && h("p.faint", {}, sentence(r.reason)),
+      r.reason && h("p.faint", {}, withCode(sentence(r.reason))),
       !r.summary && !r.checks && !r.reason && h("p.faint", {}, "No reply so far.")));
 
 /** The newest come first, and the last that was judged stays open. @param {Run} run */

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { tell } from "../notices.js";
 import { closeSheet, confirmFirst, openSheet } from "../sheet.js";
 import { liveRun } from "../store.js";
-import { badge, commandButton, field, fold, submitted } from "../widgets.js";
+import { badge, commandButton, field, fold, submitted, withCode } from "../widgets.js";
 import { duration, moment, plural, standingOf } from "../words.js";
 import { pathOf } from "./records.js";
 import { meter, rounds } from "./rounds.js";
@@ -75,7 +75,7 @@ export const runCards = (run) => [
     heading(run.task),
     meter(run),
     h("small", {}, facts(run)),
-    run.end?.reason && h("p.text", {}, sentence(run.end.reason)),
+    run.end?.reason && h("p.text", {}, withCode(sentence(run.end.reason))),
     run.live && run.paused && h("p.faint", {}, "The turn under way is finished and checked. The next prompt waits for you."),
     run.live && (run.alert || run.asking) && h("a.strip.warn", { href: "#chat" }, h("span.text", {}, run.alert || "Cursor asks for approval."), h("b", {}, "Open")),
     controls(run)),
