@@ -18,6 +18,8 @@ type Start struct {
 	Name string `json:"name,omitempty"`
 	// Workspace is the project's folder, if it is known.
 	Workspace string `json:"workspace,omitempty"`
+	// Memory is a note from earlier work, for the first prompt of each new chat.
+	Memory string `json:"memory,omitempty"`
 	// Setup is for the caller's own use: what it chose, and what it needs to resume.
 	Setup map[string]string `json:"setup,omitempty"`
 }

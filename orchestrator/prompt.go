@@ -32,6 +32,9 @@ func (r *run) compose(f FollowUp) Prompt {
 	case Handover:
 		parts = []string{"Go on with this task:", r.Task, r.handover(f), r.findings(r.rounds[max(0, len(r.rounds)-2)])}
 	}
+	if f.NewChat {
+		parts = append(parts, r.Memory)
+	}
 	text := marker.String() + "\n" + paragraphs(append(parts, r.guidanceSoFar(), r.standingRules())...)
 	return Prompt{Round: marker.Round, Marker: marker, Purpose: f.Purpose, Text: text}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/autocursor/autocursor/internal/channel/hooks"
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/hookevent"
+	"github.com/autocursor/autocursor/internal/memory"
 	"github.com/autocursor/autocursor/internal/registry"
 )
 
@@ -38,7 +39,7 @@ func isHook(args []string) bool {
 	return false
 }
 
-// runHook prints one valid answer, whatever happens. It reads no configuration.
+// runHook prints one valid answer, whatever happens.
 func runHook(ctx context.Context, in io.Reader, out io.Writer) {
 	event := guarded(ctx, hookInputTime, func(context.Context) hookevent.Event {
 		event, err := hookevent.Read(in)
@@ -56,9 +57,10 @@ func runHook(ctx context.Context, in io.Reader, out io.Writer) {
 
 // answerHook merges the opinions on an event. Each is guarded, so that a fault in one costs no other.
 func answerHook(ctx context.Context, stateDir string, event hookevent.Event) hookevent.Reply {
+	remembered := guarded(ctx, hookInputTime, func(ctx context.Context) hookevent.Reply { return memory.OnHook(ctx, stateDir, event) })
 	return guarded(ctx, hookevent.Timeout, func(ctx context.Context) hookevent.Reply {
 		return hooks.Relay(ctx, registry.Registry{Dir: stateDir}, event)
-	})
+	}).Merge(remembered)
 }
 
 // guarded returns what f does, or the zero value if f panics, takes longer than the limit, or ctx ends.

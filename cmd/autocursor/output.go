@@ -38,6 +38,7 @@ func (o *output) Append(e orchestrator.Event) error {
 	o.host.Add(e)
 	o.asker.see(e.Body)
 	o.call(e.Body)
+	o.remember(e.Body)
 	if o.json {
 		_ = o.printJSON(e) // a reader that has gone ends no run
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/llm"
+	"github.com/autocursor/autocursor/internal/memory"
 	"github.com/autocursor/autocursor/internal/notify"
 	"github.com/autocursor/autocursor/internal/plan"
 	"github.com/autocursor/autocursor/internal/policy"
@@ -177,6 +178,7 @@ func (s *session) start(ctx context.Context, settings orchestrator.Settings) (or
 	settings.Delay = orchestrator.Seconds(s.flags.delay)
 	settings.Stall, settings.AskTime = orchestrator.InSeconds(s.cfg.Stall), orchestrator.InSeconds(s.cfg.Policy.Timeout)
 	start := orchestrator.Start{Settings: settings, Log: log.Path(), Name: journal.NameOf(log.Path()), Workspace: s.place.dir, Setup: s.setup()}
+	start.Memory = s.recall(ctx, settings.Task)
 	return s.drive(ctx, log, start.Name, s.newOutput(), func(ctx context.Context, loop *orchestrator.Loop) (orchestrator.End, error) {
 		return loop.Run(ctx, start)
 	})
@@ -275,6 +277,9 @@ func (s *session) setup() map[string]string {
 	}
 	if endpoint, ok := s.cfg.LLMEndpoint(); ok {
 		setup["judge"] = endpoint.String()
+	}
+	if _, on := s.memoryStore(); !on {
+		setup[memory.SetupKey] = memory.SetupOff
 	}
 	if s.place.inTerminal {
 		setup["checks in"] = "Cursor's terminal"

@@ -36,6 +36,8 @@ type Config struct {
 	Telegram Telegram `yaml:"telegram"`
 	// Protect holds patterns of paths that are guarded like tests.
 	Protect []string `yaml:"protect"`
+	// Memory is whether earlier work in a workspace is remembered.
+	Memory bool `yaml:"memory" default:"true"`
 	// Stall is how long the agent may show nothing new.
 	Stall time.Duration `yaml:"stall" default:"10m" min:"1s"`
 

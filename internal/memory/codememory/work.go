@@ -1,0 +1,151 @@
+package codememory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/secrets"
+)
+
+const (
+	// quiet is how long edits must rest before references are resolved.
+	quiet = 1500 * time.Millisecond
+	// callTime bounds a call, so that a program that hangs does not pile up.
+	callTime   = 2 * time.Minute
+	ingestTime = 15 * time.Minute
+	// maskRoom is read beyond a cut, so that a key across it is still masked.
+	maskRoom = 16 << 10
+)
+
+// Work does the job that this process was started for.
+func Work(ctx context.Context) error {
+	var j job
+	if json.Unmarshal([]byte(os.Getenv(jobVariable)), &j) != nil {
+		return errors.New("there is nothing to feed: hooks and runs start this command themselves")
+	}
+	_ = os.Unsetenv(jobVariable) // it only saves room
+	switch j.Verb {
+	case "ingest":
+		return j.call(ctx, ingestTime, j.Verb, j.Workspace)
+	case "reingest":
+		return errors.Join(j.reingest(ctx), j.resolve(ctx))
+	}
+	return j.record(ctx)
+}
+
+func (f Feed) call(ctx context.Context, limit time.Duration, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	if args = append(args, "--json"); os.Getenv("CODE_MEMORY_PROJECT") != "" {
+		args = append(args, "--project", os.Getenv("CODE_MEMORY_PROJECT"))
+	}
+	cmd := exec.CommandContext(ctx, f.Program, args...)
+	cmd.Dir = f.Workspace
+	return cmd.Run()
+}
+
+// indexLock is shared by all that read a file again, and held alone to resolve.
+func (f Feed) indexLock() *flock.Flock { return flock.New(filepath.Join(f.Dir, "index.lock")) }
+
+const lockPoll = 20 * time.Millisecond
+
+func (j job) reingest(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*callTime)
+	defer cancel()
+	lock := j.indexLock()
+	if _, err := lock.TryRLockContext(ctx, lockPoll); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return j.call(ctx, callTime, j.Verb, j.File)
+}
+
+// resolve falls to the job of a burst's last edit.
+func (j job) resolve(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*callTime)
+	defer cancel()
+	select {
+	case <-time.After(min(quiet, time.Until(j.At.Add(quiet)))):
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if !j.isLast() {
+		return nil
+	}
+	lock := j.indexLock()
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if !j.isLast() {
+		return nil
+	}
+	return j.call(ctx, callTime, "resolve")
+}
+
+func (j job) isLast() bool {
+	last, err := os.ReadFile(j.lastEdit())
+	return err == nil && string(last) == j.Edit
+}
+
+func (j job) record(ctx context.Context) error {
+	if j.Prompt == "" {
+		j.Prompt = firstMessage(j.Transcript)
+	}
+	cfg, err := config.Load(config.Options{Path: j.Config, Dir: j.Workspace, Calibrating: true})
+	if err != nil || j.Prompt == "" {
+		return err
+	}
+	mask := secrets.New(cfg.Secrets()).Mask
+	return j.call(ctx, callTime, "record", "--prompt", cut(mask(j.Prompt), MaxPromptBytes), "--patch", cut(mask(j.diff(ctx)), maxPatchBytes), "--verdict", j.Verdict)
+}
+
+// diff returns the start of `git diff`, or "" where there is no repository. It leaves the index as it is.
+func (f Feed) diff(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, callTime)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", "-c", "diff.autoRefreshIndex=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
+	cmd.Dir = f.Workspace
+	out, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		return ""
+	}
+	text, _ := io.ReadAll(io.LimitReader(out, maxPatchBytes+maskRoom)) // what was read will do
+	cancel()
+	_ = cmd.Wait()
+	return string(text)
+}
+
+// firstMessage reads a transcript of Cursor's, for a conversation whose start no hook heard.
+func firstMessage(transcript string) string {
+	file, err := os.Open(transcript)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	for lines := json.NewDecoder(io.LimitReader(file, 4<<20)); ; {
+		var line struct {
+			Role    string
+			Message struct{ Content []struct{ Text string } }
+		}
+		if lines.Decode(&line) != nil {
+			return ""
+		}
+		for _, part := range line.Message.Content {
+			if _, query, found := strings.Cut(part.Text, "<user_query>"); found && line.Role == "user" {
+				query, _, _ = strings.Cut(query, "</user_query>")
+				return strings.TrimSpace(query)
+			}
+		}
+	}
+}

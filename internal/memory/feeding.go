@@ -1,0 +1,94 @@
+package memory
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/hookevent"
+	"github.com/autocursor/autocursor/internal/memory/codememory"
+	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+func (s Store) feed() codememory.Feed {
+	return codememory.Feed{Program: codememory.Find(), Workspace: s.Workspace, Dir: s.dir()}
+}
+
+// LiveRun returns the run that is going in the workspace.
+func (s Store) LiveRun(ctx context.Context) (registry.Entry, bool) {
+	runs := registry.Registry{Dir: s.StateDir}.LiveEntries(ctx)
+	i := slices.IndexFunc(runs, func(run registry.Entry) bool { return key(run.Workspace) == key(s.Workspace) })
+	if i < 0 {
+		return registry.Entry{}, false
+	}
+	return runs[i], true
+}
+
+// RecordRound gives code-memory a round of a run, with the checks' result as its verdict. It does not wait.
+func (s Store) RecordRound(configPath, task string, finding orchestrator.Finding) {
+	feed, verdict := s.feed(), codememory.Idle
+	if feed.Config = configPath; feed.Program == "" {
+		return
+	}
+	switch finding {
+	case orchestrator.Verified:
+		verdict = codememory.Success
+	case orchestrator.Failing, orchestrator.Weakened:
+		verdict = codememory.Failure
+	case orchestrator.Unproven, orchestrator.Incomplete:
+		verdict = codememory.Partial
+	}
+	feed.Record(codememory.Episode{Prompt: task, Verdict: verdict})
+}
+
+// edited passes over a file that is in no open folder.
+func (h *hook) edited(context.Context) string {
+	if h.feed.Program == "" || h.FilePath == "" {
+		return ""
+	}
+	file := h.FilePath
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(h.Workspace(), file)
+	}
+	for _, root := range h.Roots {
+		if dir, err := filepath.EvalSymlinks(root); err == nil && (within(root, file) || within(dir, file)) {
+			Store{h.store.StateDir, dir}.feed().Edited(file)
+			break
+		}
+	}
+	return ""
+}
+
+func within(dir, file string) bool {
+	rel, err := filepath.Rel(dir, file)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// record leaves the end of a run's turn to the run, which knows the verdict once the checks have ended.
+func (h *hook) record(ctx context.Context) string {
+	const twice = 2 * time.Second // within which one compaction's hooks all run
+	if h.feed.Program == "" && h.Name != hookevent.Stop {
+		return ""
+	}
+	episode, again := codememory.Episode{Transcript: h.TranscriptPath, Verdict: codememory.Idle}, false
+	if exists(h.chats.path(h.ConversationID)) { // a stop may come after its conversation's end
+		h.update(ctx, func(c *conversation) {
+			episode.Prompt = c.First
+			if stop := strconv.Itoa(h.LoopCount); h.Name == hookevent.Stop {
+				again, c.Turn.Stopped = c.Turn.Stopped == stop, stop
+			} else {
+				again, c.Turn.CompactedAt = time.Since(c.Turn.CompactedAt) < twice, time.Now()
+			}
+		})
+	}
+	if again || h.feed.Program == "" {
+		return ""
+	}
+	if _, inRun := h.store.LiveRun(ctx); !inRun || h.Name != hookevent.Stop {
+		h.feed.Record(episode)
+	}
+	return ""
+}

@@ -1,0 +1,205 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// A run whose setup has SetupOff under SetupKey teaches nothing.
+const (
+	SetupKey = "memory"
+	SetupOff = "off"
+)
+
+// maxLogs is how many of the newest runs are looked at.
+const maxLogs = 50
+
+// Learn reads what is new in the logs of the workspace's runs, and returns the memory.
+func (s Store) Learn(ctx context.Context) (Memory, error) {
+	known, err := s.load()
+	if err != nil || known.Off {
+		return s.Read()
+	}
+	runs, _ := registry.Registry{Dir: s.StateDir}.Entries() // with no folder there are none
+	runs = slices.DeleteFunc(runs, func(run registry.Entry) bool { return key(run.Workspace) != key(s.Workspace) })
+	var read []*lessons
+	for _, run := range runs[max(0, len(runs)-maxLogs):] {
+		if info, err := os.Stat(run.Log); err == nil && ctx.Err() == nil && info.Size() != known.Read[run.Name].Size {
+			l := &lessons{run: run.Name, size: info.Size(), failing: map[string]orchestrator.Check{}}
+			_, _ = journal.Each(run.Log, l.see) // a damaged log teaches what it can
+			read = append(read, l)
+		}
+	}
+	if len(read) > 0 {
+		err = s.update(ctx, func(c *contents) error {
+			for _, l := range read {
+				c.take(l)
+			}
+			return nil
+		})
+	}
+	m, unread := s.Read()
+	return m, cmp.Or(err, unread)
+}
+
+func (c *contents) take(l *lessons) {
+	until := c.Read[l.run].Until
+	for _, e := range l.entries {
+		if e.Time.After(until) {
+			c.add(e)
+		}
+	}
+	if len(l.entries) > 0 && l.entries[len(l.entries)-1].Time.After(until) {
+		until = l.entries[len(l.entries)-1].Time
+	}
+	c.Read[l.run] = bookmark{l.size, until}
+}
+
+// lessons adds one log up. Its texts were masked when they were logged.
+type lessons struct {
+	run     string
+	size    int64
+	off     bool
+	now     time.Time
+	entries []Entry
+
+	failing map[string]orchestrator.Check // by command, until it passes
+	// The rest is of the round under way.
+	passed  []string
+	changed []string
+	summary string
+}
+
+func (l *lessons) see(e orchestrator.Event) {
+	l.now = e.Time
+	switch b := e.Body.(type) {
+	case orchestrator.Start:
+		l.off = b.Setup[SetupKey] == SetupOff
+		l.heard(b.Task, "task")
+	case orchestrator.Resumed:
+		l.off = b.Setup[SetupKey] == SetupOff
+	case orchestrator.Steer:
+		l.heard(b.Guidance, "guidance")
+	case orchestrator.Replied:
+		l.summary = b.Summary
+	case orchestrator.Survey:
+		for _, f := range b.Changes.Files {
+			if b.Round > 0 && !slices.Contains(l.changed, f.Path) {
+				l.changed = append(l.changed, f.Path)
+			}
+		}
+	case orchestrator.CheckPlan:
+		l.passed = nil
+	case orchestrator.Check:
+		if b.Passed() {
+			l.passed = append(l.passed, b.Command)
+		} else {
+			l.failing[b.Command] = b
+		}
+	case orchestrator.Verdict:
+		l.judged(b.Finding)
+	case orchestrator.End:
+		for _, command := range slices.Sorted(maps.Keys(l.failing)) {
+			l.add(Entry{Kind: Failure, Check: command, Text: "When an earlier run ended, " + describe(l.failing[command])})
+		}
+	}
+}
+
+func (l *lessons) add(e Entry) {
+	if !l.off {
+		e.Run, e.Time, e.From = l.run, l.now, cmp.Or(e.From, "checks")
+		l.entries = append(l.entries, e)
+	}
+}
+
+func (l *lessons) heard(text, from string) {
+	for _, s := range statementsIn(text) {
+		l.add(Entry{Kind: Statement, Text: s, From: from})
+	}
+}
+
+func (l *lessons) judged(finding orchestrator.Finding) {
+	if finding == orchestrator.Weakened { // that mends nothing
+		l.passed = nil
+	}
+	var commands []string
+	for _, command := range l.passed {
+		if failure, failed := l.failing[command]; failed {
+			mended := " It passed in a later round."
+			if len(l.changed) > 0 {
+				mended = " It passed after changes to " + some(l.changed, 5) + "."
+			}
+			l.add(Entry{Kind: Fix, Check: command, Text: describe(failure) + mended, AgentSaid: oneLine(l.summary, 200)})
+			delete(l.failing, command)
+		}
+		commands = append(commands, quoted(command))
+	}
+	if text := strings.Join(commands, " and "); finding == orchestrator.Verified && text != "" && len(text) <= maxCommandBytes {
+		l.add(Entry{Kind: Command, Text: text}) // one that was cut short would not work
+		clear(l.failing)
+	}
+	l.passed, l.changed, l.summary = nil, nil, ""
+}
+
+const maxCommandBytes = 400
+
+func describe(c orchestrator.Check) string {
+	text := quoted(oneLine(c.Command, 120))
+	switch {
+	case c.NotRun != "" || c.TimedOut:
+		return text + " " + oneLine(c.Result(), 160) + "."
+	case c.Tests != nil && len(c.Tests.Failing) > 0:
+		text += " failed in " + some(c.Tests.Failing, 3)
+	default:
+		text += " failed"
+	}
+	if line := tellingLine(c); line != "" {
+		text += fmt.Sprintf(" with %q", line)
+	}
+	return text + "."
+}
+
+// tellingLine picks the line of a check's output that says most about its failure.
+func tellingLine(c orchestrator.Check) string {
+	lines := slices.Concat(c.Highlights, strings.Split(strings.TrimSpace(c.Output), "\n"))
+	for _, sign := range []string{"error:", "exception:", "panic:", "error", "assert", "expected", "want", "fail"} {
+		if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), sign) }); i >= 0 {
+			return oneLine(lines[i], 140)
+		}
+	}
+	return oneLine(lines[len(lines)-1], 140)
+}
+
+func quoted(command string) string { return "`" + command + "`" }
+
+func some(names []string, most int) string {
+	text := oneLine(strings.Join(names[:min(most, len(names))], ", "), 200)
+	if len(names) > most {
+		text += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return text
+}
+
+// oneLine gives text a form that cannot pass for another entry, or for a prompt's marker.
+func oneLine(text string, limit int) string {
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	return clip(strings.ReplaceAll(text, "[run ", "[a run "), limit)
+}
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+}
