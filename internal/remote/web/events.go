@@ -18,7 +18,9 @@ const (
 func (s *server) events(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
-	defer s.Hub.Attend()()
+	if !r.URL.Query().Has("quiet") {
+		defer s.Hub.Attend()()
+	}
 	out, after, checked := http.NewResponseController(w), r.Header.Get("Last-Event-ID"), time.Now()
 	for r.Context().Err() == nil {
 		ctx, cancel := context.WithTimeout(r.Context(), heartbeat)
