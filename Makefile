@@ -6,6 +6,8 @@ ACTIONLINT := .tools/actionlint
 GORELEASER := .tools/goreleaser
 CODE_SERVER := .tools/code-server/bin/code-server
 MODULES := node_modules/.package-lock.json
+EXTENSION_MODULES := extension/$(MODULES)
+PACKAGER := extension/packager/$(MODULES)
 PAGE_DIR := internal/standin/page
 PAGE := $(PAGE_DIR)/dist/workbench.js
 
@@ -13,10 +15,11 @@ PAGE := $(PAGE_DIR)/dist/workbench.js
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: release test-install
+.PHONY: extension lint-extension unit-extension test-extension
 .PHONY: help build install demo test lint bench eval test-vscode test-windows test-wayland clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/autocursor
 	go build -o bin/ ./cmd/autocursor
@@ -28,10 +31,10 @@ demo: need-demo $(PAGE) build ## Watch a run on a stand-in for Cursor, with no k
 	go build -o bin/ ./internal/standin/cmd/demo
 	@bin/demo $(ARGS)
 
-test: need-test lint ## Lint, then run all tests
+test: need-test lint unit-extension ## Lint, then run all tests
 	go test -timeout 14m ./...
 
-lint: $(PAGE) $(LINTER) $(ACTIONLINT) ## Check the Go and JavaScript code and the workflows
+lint: $(PAGE) $(LINTER) $(ACTIONLINT) lint-extension ## Check the Go, JavaScript and TypeScript code and the workflows
 	$(ACTIONLINT)
 	$(LINTER) run --allow-parallel-runners --build-tags $(TAGS) ./...
 	GOOS=linux go vet -tags $(TAGS) ./...
@@ -56,6 +59,22 @@ test-wayland: need-wayland $(PAGE) ## Test the desktop and a whole run on headle
 test-windows: need-windows $(PAGE) ## Test the Windows build, and a whole run by it, under Wine
 	scripts/with-wine scripts/test-windows
 
+extension: extension/dist $(PACKAGER) ## Package the editor extension as bin/autocursor.vsix
+	mkdir -p bin
+	cp LICENSE extension/
+	cd extension && packager/node_modules/.bin/vsce package --no-dependencies --out ../bin/autocursor.vsix
+
+# code-server runs extensions only under its own node.
+test-extension: need-demo $(PAGE) $(CODE_SERVER) build extension ## Try the packaged extension in real VS Code
+	go build -o bin/ ./internal/standin/cmd/standin
+	PATH="$(abspath $(dir $(CODE_SERVER))):$$PATH" node --test --test-reporter=tap extension/dist/test/editor/editor.test.js
+
+lint-extension: extension/dist
+	npm run --silent --prefix extension lint
+
+unit-extension: extension/dist
+	npm run --silent --prefix extension test
+
 release: $(GORELEASER) ## Build archives and packages for all systems into dist/; publish nothing
 	COMMIT=$$(git rev-parse --short HEAD) $(GORELEASER) release --snapshot --clean --parallelism 1
 
@@ -64,12 +83,24 @@ test-install: need-test $(PAGE) $(GORELEASER) ## Install from the .deb and with 
 
 clean: ## Remove what was built or fetched, and keep the logs of runs
 	rm -rf bin dist .tools node_modules $(PAGE_DIR)/dist/*
+	rm -rf extension/dist extension/LICENSE extension/node_modules extension/packager/node_modules
 
 need-%:
 	@scripts/need $*
 
 $(MODULES): package.json package-lock.json | need-page
 	npm ci --no-audit --no-fund
+
+$(EXTENSION_MODULES): extension/package-lock.json | need-page
+	cd extension && npm ci --no-audit --no-fund
+
+$(PACKAGER): extension/packager/package-lock.json | need-page
+	cd extension/packager && npm ci --no-audit --no-fund --ignore-scripts
+
+# Compiling checks the types too.
+extension/dist: $(EXTENSION_MODULES) extension/tsconfig.json $(wildcard extension/src/*.ts extension/test/*.ts extension/test/*/*.ts)
+	rm -rf $@
+	npm run --silent --prefix extension build
 
 # The stand-in embeds its page, so this comes before any Go code that imports it.
 $(PAGE): $(MODULES) $(wildcard $(PAGE_DIR)/*.js $(PAGE_DIR)/*.html $(PAGE_DIR)/style/*)

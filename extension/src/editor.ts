@@ -29,10 +29,10 @@ export async function inTerminal(command: string): Promise<void> {
   await vscode.tasks.executeTask(task);
 }
 
-/** Black and white in any theme. A cell's top half is its background, since a font's blocks leave gaps between lines. */
+/** Black and white in any theme. A cell's lower half is its background, since a font's blocks leave gaps between lines. */
 function paintBlocks(line: string): string {
   const shade = (light: boolean) => (light ? 231 : 16);
-  const paint = (block: string) => `\x1b[48;5;${shade("█▀".includes(block))};38;5;${shade("█▄".includes(block))}m${"▀▄".includes(block) ? "▄" : " "}`;
+  const paint = (block: string) => `\x1b[48;5;${shade("█▄".includes(block))};38;5;${shade("█▀".includes(block))}m${"▀▄".includes(block) ? "▀" : " "}`;
   return [...line].map(paint).join("") + "\x1b[0m";
 }
 

@@ -69,7 +69,7 @@ test("the packaged extension in VS Code", { timeout: 600_000 }, async (t) => {
     assert.equal((await first.row("Fix the greeting").innerText()).replaceAll("\u200b", "").trim(), TASK);
     assert.ok(!existsSync(join(rig.home, "oops")));
     await first.command("Show Log");
-    await first.page.locator(".view-line", { hasText: "Approval:" }).waitFor();
+    await first.page.locator(".view-line", { hasText: "Approval:" }).first().waitFor();
     await first.picture("run");
   });
 
@@ -87,7 +87,7 @@ test("the packaged extension in VS Code", { timeout: 600_000 }, async (t) => {
 
   await step("the approval is answered, and the run ends done", async () => {
     await second.row(/^git push origin main/).click();
-    const run = second.page.locator(".monaco-dialog-box").getByRole("button", { name: /^Run/ });
+    const run = second.page.locator(".monaco-dialog-box").getByRole("button", { name: /^Run/ }).first();
     await run.waitFor();
     await second.picture("approval");
     await run.click();
@@ -116,7 +116,7 @@ test("the packaged extension in VS Code", { timeout: 600_000 }, async (t) => {
     const byHand = rig.spawn("autocursor", "serve");
     for (const window of [second, third]) await window.row("started elsewhere").waitFor();
     await second.command("Calibrate"); // It has no display here, and says so.
-    await second.page.locator(".xterm-rows", { hasText: /autocursor: |display/i }).waitFor();
+    await second.page.locator(".xterm-rows", { hasText: /autocursor: |display/i }).first().waitFor();
     byHand.kill();
     await second.status("off");
   });
