@@ -62,11 +62,12 @@ func (s *service) takeMessage(ctx context.Context, m *models.Message) func() {
 		}
 		name, args = strings.ToLower(parts[1]), parts[3]
 	}
-	if (name == "start" || name == "pair") && args != "" && s.pair(m, args) {
+	switch {
+	case (name == "start" || name == "pair") && args != "" && s.pair(m, args):
 		name = "sync"
-	} else if s.member(m.From.ID) == nil || name != "sync" && !s.serves(m.Chat.ID) || m.Text == "" && !hasMedia(m) {
+	case s.member(m.From.ID) == nil, name != "sync" && !s.serves(m.Chat.ID), m.Text == "" && !hasMedia(m):
 		return nil
-	} else if time.Since(time.Unix(int64(m.Date), 0))+time.Duration(s.skew.Load()) > maxAge {
+	case time.Since(time.Unix(int64(m.Date), 0))+time.Duration(s.skew.Load()) > maxAge:
 		q := s.newRequest(ctx, m, m.From, "")
 		return func() { q.refuse(fmt.Errorf("“%s”: %w", label(m.Text, maxLabel), errTooOld)) }
 	}

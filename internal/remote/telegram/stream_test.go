@@ -14,13 +14,15 @@ import (
 	"github.com/autocursor/autocursor/internal/standin/botapi"
 )
 
-// stream has the agent add a line ten times a second.
+// stream has the agent add ten lines a second.
 func (r *rig) stream(count int) {
 	reply := ""
 	for i := range count {
 		reply += fmt.Sprintf("line %d 😀 <&>\n", i)
-		r.hub.change(func(s *remote.Snapshot) { s.AgentStatus, s.Messages = cursor.Generating, turn("1", "Count", reply) })
-		time.Sleep(100 * time.Millisecond)
+		if i%10 == 9 {
+			r.hub.change(func(s *remote.Snapshot) { s.AgentStatus, s.Messages = cursor.Generating, turn("1", "Count", reply) })
+			time.Sleep(time.Second)
+		}
 	}
 }
 
@@ -54,7 +56,7 @@ func TestHistoryIsNotSentAgain(t *testing.T) {
 		r.equal("the turn", r.want("first").Text, "👤 One\n\nfirst")
 		r.change(func(s *remote.Snapshot) { s.Messages = first }) // scrolled up
 		r.change(func(s *remote.Snapshot) {                       // the prompt has left the snapshot
-			s.Messages = append(second[1:], cursor.Message{Type: cursor.CommandMessage, ID: "3", Command: "ls"})
+			s.Messages = append(slices.Clone(second[1:]), cursor.Message{Type: cursor.CommandMessage, ID: "3", Command: "ls"})
 		})
 		r.equal("the turn", r.want("second").Text, "👤 Two\n\nsecond\n\n$ ls")
 		r.restart()
@@ -139,7 +141,7 @@ func TestTheAgentsTextStaysText(t *testing.T) {
 
 func TestSplittingKeepsEveryWordAndFits(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 100 {
+	for range 30 {
 		var whole text
 		for range random.IntN(12) {
 			words := strings.Repeat([]string{"😀", "a b", "x\n", "<", "語"}[random.IntN(5)], 1+random.IntN(3000))

@@ -65,7 +65,7 @@ func (r *room) showTurns(now *remote.Snapshot) {
 		st.past[turn[0].ID] = true
 		switch {
 		case st.extend(turn):
-			if following = true; st.note == nil && !(last && atWork) {
+			if following = true; st.note == nil && (!last || !atWork) {
 				continue
 			}
 		case !known && (following || last):
