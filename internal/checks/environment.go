@@ -5,13 +5,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
-var leadingCd = regexp.MustCompile(`^[\s(]*cd\s+(?:/d\s+)?("[^"]+"|'[^']+'|[^\s;&]+)`)
+var leadingCd = lazy.MustCompile(`^[\s(]*cd\s+(?:/d\s+)?("[^"]+"|'[^']+'|[^\s;&]+)`)
 
 // environment is looked for afresh each time, because the agent may just have made it.
 func (p Process) environment(ctx context.Context, command string) []string {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -107,7 +107,7 @@ func (r Recorder) save(round int, text string) string {
 	return filepath.Base(file.Name())
 }
 
-var failureSign = regexp.MustCompile(`^E {2,}|^\s*(?:--- FAIL|FAIL|not ok|[✕✖✗×●] |panic:|Traceback|Expected|Received|left:|right:)|` +
+var failureSign = lazy.MustCompile(`^E {2,}|^\s*(?:--- FAIL|FAIL|not ok|[✕✖✗×●] |panic:|Traceback|Expected|Received|left:|right:)|` +
 	`(?:Error|ERROR|Exception|error(?:\[\w+\]| TS\d+)?)(?::|\])|FAILED|panicked at|\.go:\d+(?::\d+)?: `)
 
 // excerpt returns the end of the output and, of a failure, the earlier lines that matter.
@@ -140,8 +140,8 @@ func shorten(line string) string {
 }
 
 var (
-	shellRefusal  = regexp.MustCompile(`(?mi)^.*(?:not found|no such file or directory|permission denied).*$`)
-	missingRunner = regexp.MustCompile(`(?m)^.*(?:python[\d.]*(?:\.exe)?: No module named \S+|python[\d.]*(?:\.exe)?: can't open file|Missing script: "?test|` +
+	shellRefusal  = lazy.MustCompile(`(?mi)^.*(?:not found|no such file or directory|permission denied).*$`)
+	missingRunner = lazy.MustCompile(`(?m)^.*(?:python[\d.]*(?:\.exe)?: No module named \S+|python[\d.]*(?:\.exe)?: can't open file|Missing script: "?test|` +
 		`No rule to make target .test.\.|is not recognized as (?:an internal|the name)|不是内部或外部命令|Python was not found;|Failed to spawn: ).*$`)
 )
 

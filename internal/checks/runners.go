@@ -1,11 +1,11 @@
 package checks
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -31,12 +31,12 @@ type tally struct {
 // A sign is a line that some runner prints. hint is a cheap test before the pattern.
 type sign struct {
 	hint    string
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	count   func(t *tally, m []string)
 }
 
 func on(hint, pattern string, count func(*tally, []string)) sign {
-	return sign{hint, regexp.MustCompile(pattern), count}
+	return sign{hint, lazy.MustCompile(pattern), count}
 }
 
 var signs = []sign{
@@ -154,8 +154,8 @@ func (t *tally) fails(name string) {
 }
 
 var (
-	countedWord  = regexp.MustCompile(`(\d+) ([a-z]+)`)
-	unittestPair = regexp.MustCompile(`([a-z][a-z ]*)=(\d+)`)
+	countedWord  = lazy.MustCompile(`(\d+) ([a-z]+)`)
+	unittestPair = lazy.MustCompile(`([a-z][a-z ]*)=(\d+)`)
 )
 
 func nothing(t *tally, _ []string) { t.known = true }

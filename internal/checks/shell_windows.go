@@ -6,28 +6,29 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // systemSettings has Python write UTF-8 to a pipe. In the code page, printing a ✓ would fail a test.
 var systemSettings = []string{"PYTHONIOENCODING=utf-8"}
 
 var (
-	quoted = regexp.MustCompile(`"[^"]*"`)
+	quoted = lazy.MustCompile(`"[^"]*"`)
 	// powerShellOnly is what cmd could not mean: a variable, the call operator, a script or a cmdlet.
-	powerShellOnly = regexp.MustCompile(`(?i)\$env:|\$LASTEXITCODE|^\s*[&.] |(?:^|[;|&\n])\s*(?:\S+\.ps1\b|` +
+	powerShellOnly = lazy.MustCompile(`(?i)\$env:|\$LASTEXITCODE|^\s*[&.] |(?:^|[;|&\n])\s*(?:\S+\.ps1\b|` +
 		`(?:Get|Set|New|Remove|Invoke|Select|Write|Start|Push|Import|Where|ForEach|Out)-[a-z]+(?:\s|;|$))`)
 	// cmdCommand is the text between two of cmd's operators. The & of 2>&1 is none.
-	cmdCommand = regexp.MustCompile(`(?:"[^"]*"?|\^.|[<>]&|[^&|"])+`)
-	cmdProgram = regexp.MustCompile(`^[\s(@]*("[^"]*"|[^\s<>()"]*)`)
+	cmdCommand = lazy.MustCompile(`(?:"[^"]*"?|\^.|[<>]&|[^&|"])+`)
+	cmdProgram = lazy.MustCompile(`^[\s(@]*("[^"]*"|[^\s<>()"]*)`)
 	// semicolon parts commands in other shells. cmd would pass all that follows it to the first program.
-	semicolon = regexp.MustCompile(`"[^"]*"|;\s+|\s*\n\s*`)
+	semicolon = lazy.MustCompile(`"[^"]*"|;\s+|\s*\n\s*`)
 
 	cmdBuiltins = strings.Fields(`assoc break cls color copy date del dir echo endlocal erase exit ftype md mkdir mklink move pause
 		prompt rd ren rename rmdir setlocal time title type ver verify vol`)

@@ -7,16 +7,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
-	makeTarget   = regexp.MustCompile(`(?m)^test\s*:(?:[^=]|$)`)
-	pythonTest   = regexp.MustCompile(`(?:^|/)(?:test_[^/]*|[^/]*_test|tests)\.py$`)
-	nodeTest     = regexp.MustCompile(`(?:^|/)(?:test/[^/]*|[^/]*[._-]test|test)\.[cm]?js$`)
-	pytestStyle  = regexp.MustCompile(`(?m)\bpytest\b|^(?:async )?def test|^class Test\w*(?:\(\))?:`)
+	makeTarget   = lazy.MustCompile(`(?m)^test\s*:(?:[^=]|$)`)
+	pythonTest   = lazy.MustCompile(`(?:^|/)(?:test_[^/]*|[^/]*_test|tests)\.py$`)
+	nodeTest     = lazy.MustCompile(`(?:^|/)(?:test/[^/]*|[^/]*[._-]test|test)\.[cm]?js$`)
+	pytestStyle  = lazy.MustCompile(`(?m)\bpytest\b|^(?:async )?def test|^class Test\w*(?:\(\))?:`)
 	pythonConfig = []string{"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py", "requirements.txt"}
 )
 
@@ -33,7 +34,7 @@ func UsualCommand(dir string, files []string) string {
 }
 
 var (
-	plainFolder = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+	plainFolder = lazy.MustCompile(`^[A-Za-z][\w-]*$`)
 	notOwnCode  = strings.Fields("test tests example examples samples docs vendor third_party fixtures testdata templates")
 )
 
@@ -48,7 +49,7 @@ func (p project) inSubfolder() string {
 	var found []string
 	for folder, files := range folders {
 		sub := project{filepath.Join(p.dir, folder), files}
-		importsIt := regexp.MustCompile(`(?m)^\s*(?:from|import) (?:` + folder + `\b|\.)`) // such tests run from the root
+		importsIt := lazy.MustCompile(`(?m)^\s*(?:from|import) (?:` + folder + `\b|\.)`) // such tests run from the root
 		if command := sub.command(); command != "" {
 			if slices.ContainsFunc(sub.matching(pythonTest, ".py"), func(f string) bool { return importsIt.MatchString(sub.read(f)) }) {
 				return ""
@@ -94,7 +95,7 @@ func (p project) read(name string) string {
 	return strings.TrimPrefix(string(data), "\ufeff")
 }
 
-func (p project) matching(pattern *regexp.Regexp, extension string) []string {
+func (p project) matching(pattern *lazy.Regexp, extension string) []string {
 	var found []string
 	for _, f := range p.files {
 		if strings.HasSuffix(f, extension) && strings.Contains(f, "test") && pattern.MatchString(f) {

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // call is one program with its arguments, as the shell would hand them over.
@@ -24,8 +25,8 @@ type call struct {
 func (c call) String() string { return strings.Join(append([]string{c.name}, c.args...), " ") }
 
 var (
-	versioned   = regexp.MustCompile(`^(python|pypy|pip|ruby|php|gcc|g\+\+|clang|clang\+\+|clang-format|clang-tidy|lua)-?[\d.]+$`)
-	extension   = regexp.MustCompile(`\.(?:exe|cmd|bat)$`)
+	versioned   = lazy.MustCompile(`^(python|pypy|pip|ruby|php|gcc|g\+\+|clang|clang\+\+|clang-format|clang-tidy|lua)-?[\d.]+$`)
+	extension   = lazy.MustCompile(`\.(?:exe|cmd|bat)$`)
 	versionFlag = pattern(`--version|-version|--help`)
 )
 

@@ -1,15 +1,16 @@
 package policy
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
-	fileCard   = regexp.MustCompile(`(?is)^(?:allow |accept )?(edit|write|create|modify|update|delete|remove|read)(?:ing)?(?: to)?(?: (?:the )?(?:file|folder|directory))?:?\s+(.+?)\??$`)
-	searchCard = regexp.MustCompile(`(?i)^(?:web search|search(?:ing)? (?:the )?web)\b`)
-	planCard   = regexp.MustCompile(`^Accept the plan(?::|$)`)
-	lineCounts = regexp.MustCompile(`(?:\s+[+-]\d+)+$`)
+	fileCard   = lazy.MustCompile(`(?is)^(?:allow |accept )?(edit|write|create|modify|update|delete|remove|read)(?:ing)?(?: to)?(?: (?:the )?(?:file|folder|directory))?:?\s+(.+?)\??$`)
+	searchCard = lazy.MustCompile(`(?i)^(?:web search|search(?:ing)? (?:the )?web)\b`)
+	planCard   = lazy.MustCompile(`^Accept the plan(?::|$)`)
+	lineCounts = lazy.MustCompile(`(?:\s+[+-]\d+)+$`)
 )
 
 // card rules on an approval that has no command, by the path that it names.

@@ -3,9 +3,10 @@ package policy
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var cmdSwitch = pattern(`/[A-Za-z]`)
@@ -173,7 +174,7 @@ func (s *shell) archive(c call) *stream {
 	return nil
 }
 
-var activeSQL = regexp.MustCompile(`(?i)(?:^|\s)\.(?:sh|sy|o|lo|imp|rea|ba|sa|cd|ex|cl|res|ar|tr)|\b(?:attach|drop|delete|vacuum|load_extension|writefile|readfile|edit)\b|-(?:init|a)\b`)
+var activeSQL = lazy.MustCompile(`(?i)(?:^|\s)\.(?:sh|sy|o|lo|imp|rea|ba|sa|cd|ex|cl|res|ar|tr)|\b(?:attach|drop|delete|vacuum|load_extension|writefile|readfile|edit)\b|-(?:init|a)\b`)
 
 func (s *shell) sqlite(c call) *stream {
 	s.mention(first(parse(c.args, "", false).operands))

@@ -2,25 +2,26 @@ package policy
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
 	interpreter = pattern(`python|pypy|py|node|tsx|ts-node|nodemon|ruby|perl|php|lua|java|rscript`)
 	// Inline code is allowed only if it has no risky word, and calls nothing but plain functions and the project's own.
-	riskyCode = regexp.MustCompile("`|%x|\\bqx\\b|\\\\[xu0-7]|\\]\\s*\\(|\\)\\s*\\(|\\b_\\w+|" + `\b(?:os|posix|nt|subprocess|shutil|pathlib|socket|ctypes|pty|pickle|importlib|builtins|operator|modules|system|popen|spawn\w*|exec\w*|eval|compile|getattr|globals|locals|vars|` +
+	riskyCode = lazy.MustCompile("`|%x|\\bqx\\b|\\\\[xu0-7]|\\]\\s*\\(|\\)\\s*\\(|\\b_\\w+|" + `\b(?:os|posix|nt|subprocess|shutil|pathlib|socket|ctypes|pty|pickle|importlib|builtins|operator|modules|system|popen|spawn\w*|exec\w*|eval|compile|getattr|globals|locals|vars|` +
 		`env|environ|ENV|fs|child_process|net|https?|vm|Function|constructor|global\w*|binding|File\w*|Dir|IO|Kernel|send|unlink\w*|remove|rm\w*|rename|kill|write\w*|syscall|lambda|` + `process|key|timeit|runpy|code|pdb|pip|as)\b`)
-	plainDunder = regexp.MustCompile(`__(?:version|name|file|doc|main)__|\bas [efh]\b|\bprocess\.(?:versions?|platform|arch)\b`)
-	called      = regexp.MustCompile(`([\w$]+)\s*\(`)
+	plainDunder = lazy.MustCompile(`__(?:version|name|file|doc|main)__|\bas [efh]\b|\bprocess\.(?:versions?|platform|arch)\b`)
+	called      = lazy.MustCompile(`([\w$]+)\s*\(`)
 	plainCall   = pattern(`print|pprint|len|str|int|float|list|dict|set|tuple|range|sum|min|max|abs|round|sorted|enumerate|zip|repr|type|dir|isinstance|format|join|split|strip|keys|values|items|get|loads?|dumps|safe_load|parse|read|readlines|sqrt|now|uuid4|token_hex|is_available|` +
 		`exit|if|for|in|and|or|not|assert|log|error|stringify|require|open|puts|toString|toFixed|Date|insert|append`)
-	assigned     = regexp.MustCompile(`(\w+)[\s\])]*(?::?=[^=]|,[\w\s,]*=[^=]| in )`)
-	pathLike     = regexp.MustCompile(`['"](?:/\w|~|\.\.|\w:)|@`)
-	opens        = regexp.MustCompile(`\b(?:open|require)\b(?:\(\s*(?:'([^'\\|]*)'|"([^"\\|]*)")\s*(?:,\s*['"]rb?['"]\s*)?\))?`)
-	pythonImport = regexp.MustCompile(`from ([\w.]+) import ([\w, ]+)`)
+	assigned     = lazy.MustCompile(`(\w+)[\s\])]*(?::?=[^=]|,[\w\s,]*=[^=]| in )`)
+	pathLike     = lazy.MustCompile(`['"](?:/\w|~|\.\.|\w:)|@`)
+	opens        = lazy.MustCompile(`\b(?:open|require)\b(?:\(\s*(?:'([^'\\|]*)'|"([^"\\|]*)")\s*(?:,\s*['"]rb?['"]\s*)?\))?`)
+	pythonImport = lazy.MustCompile(`from ([\w.]+) import ([\w, ]+)`)
 	perlSwap     = pattern(`s/(?:\\.|[^/\\@{])*/(?:\\.|[^/\\@{])*/[gimsx]*;?`)
 )
 
@@ -70,7 +71,7 @@ func (s *shell) projectScript(name string, args []string, language string) {
 	s.arguments(name, args)
 }
 
-var wreckingCode = regexp.MustCompile(`\b(?:subprocess|child_process|system|popen|shutil|exec\w*|eval|unlink\w*|rm\w*|expanduser|homedir|home|environ|__import__)\b|os\.remove|\.ssh|\.env\b|["'](?:/etc|~|\.\./)`)
+var wreckingCode = lazy.MustCompile(`\b(?:subprocess|child_process|system|popen|shutil|exec\w*|eval|unlink\w*|rm\w*|expanduser|homedir|home|environ|__import__)\b|os\.remove|\.ssh|\.env\b|["'](?:/etc|~|\.\./)`)
 
 // code rules on a program that is given as text.
 func (s *shell) code(language string, code stream) {
@@ -111,7 +112,7 @@ func (s *shell) plainCode(code string) bool {
 	})
 }
 
-var deletingCode = regexp.MustCompile(`rmtree|rmSync|rm_rf|unlink|os\.remove`)
+var deletingCode = lazy.MustCompile(`rmtree|rmSync|rm_rf|unlink|os\.remove`)
 
 // literals looks in a program's strings for what would be denied on the command line.
 func (s *shell) literals(code string) {

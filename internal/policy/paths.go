@@ -4,9 +4,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 const (
@@ -18,18 +19,18 @@ const (
 )
 
 var (
-	drive         = regexp.MustCompile(`^[A-Za-z]:`)
-	cmdVariable   = regexp.MustCompile(`%[A-Za-z]\w{2,}%`)
+	drive         = lazy.MustCompile(`^[A-Za-z]:`)
+	cmdVariable   = lazy.MustCompile(`%[A-Za-z]\w{2,}%`)
 	harmlessSink  = pattern(`/dev/(?:null|stdout|stderr|stdin|tty|fd/\d+)|(?i:nul)`)
 	temporaryPath = pattern(`(?:/private)?(?:/tmp|/var/tmp)/.+`)
 	systemPath    = pattern(`/(?:usr|bin|sbin|lib\w*|opt|sys|nix/store|System|Library/(?:Developer|Java|Frameworks))(?:/.*)?|(?:/private)?/etc/(?:[\w-]*release|hosts|hostname|issue|resolv.conf|timezone|shells|debian_version)|` +
 		`/proc/(?:\w+info|version|loadavg|uptime)|/dev/(?:u?random|zero)`)
 	libraryPath = pattern(`(?:go|\.cargo/(?:registry|bin)|\.rustup|\.m2/repository|\.gradle/caches|\.nuget/packages|\.nvm|\.pyenv|\.rbenv|\.local/(?:lib|bin)|\.cursor/(?:plans|projects))(?:/.*)?`)
-	secretPath  = regexp.MustCompile(`(?i)(?:^|/)(?:\.ssh|\.aws|\.gnupg|\.azure|\.kube|\.password-store|\.docker/config\.json|\.config/(?:gcloud|gh|op|autocursor|cursor|google-chrome|chromium)|\.mozilla|keychains|keyrings|` +
+	secretPath  = lazy.MustCompile(`(?i)(?:^|/)(?:\.ssh|\.aws|\.gnupg|\.azure|\.kube|\.password-store|\.docker/config\.json|\.config/(?:gcloud|gh|op|autocursor|cursor|google-chrome|chromium)|\.mozilla|keychains|keyrings|` +
 		`[._]netrc|\.pgpass|\.pypirc|\.git-credentials|\.vault-token|\.\w+_history|\.env(?:\.[\w.-]+)?$|\.envrc|id_(?:rsa|dsa|ecdsa|ed25519)|\.?credentials(?:\.(?:json|toml|ya?ml))?$|\.?secrets?\.(?:json|toml|ya?ml|env)|` +
 		`service[_-]?account[\w-]*\.json|[^/]+\.(?:pem|key|p12|pfx|jks|keystore|kdbx|tfstate)$|etc/(?:g?shadow-?|sudoers[.\w]*|ssh|ssl/private)|proc/.*/(?:environ|mem)|run/secrets)(?:/|$)`)
 	homeSecret  = pattern(`\.npmrc|\.yarnrc.*|\.m2/settings.xml|\.gradle/gradle.properties|\.docker|\.terraform\.d/.*`)
-	sampleFile  = regexp.MustCompile(`(?i)\.env[\w.-]*\.(?:example|sample|template|dist|defaults)$`)
+	sampleFile  = lazy.MustCompile(`(?i)\.env[\w.-]*\.(?:example|sample|template|dist|defaults)$`)
 	secretNames = strings.Fields(".env .env.local .env.production .ssh .aws .gnupg .kube .netrc .git-credentials id_rsa id_ed25519")
 	// steersTools are files whose content decides what Cursor or git may run.
 	steersTools = pattern(`(?i)\.cursor/(?:mcp|hooks|cli|permissions|sandbox)\.json|\.autocursor(?:/.*)?`)

@@ -2,9 +2,10 @@ package policy
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // handler rules on a call. It returns what the program prints, or nil if that is not known.
@@ -36,7 +37,7 @@ var (
 	runsOthers = pattern(`--?(?:exec|toolexec|vettool|extld|eval|script-shell|shell|node-options|init-script|wrapper|fplugin|javaagent|agentpath|build-and-test|test-command|raw-command|post-run-command|compress-program|files0-from|custom-\w+)(?:[=:].*)?|` +
 		`-[DP]exec\.(?:executable|args).*|.*\.(?:runner|rustc-wrapper|linker) ?=.*|-ldflags.*-extld.*|-+(?:import|loader|experimental-loader)=data:.*|(?:\.?SHELL\w*|MAKE)[:+]?=.*|.*\$\(shell.*|\w+ ?!=.*;.*`)
 	// reachesOut are the names of tasks that work beyond the workspace, or lose data.
-	reachesOut = regexp.MustCompile(`(?i)(?:^|[:_./-])(?:deploy|publish|release|upload|push|destroy|nuke|drop|reset|flush|purge|uninstall|login|gh-deploy)`)
+	reachesOut = lazy.MustCompile(`(?i)(?:^|[:_./-])(?:deploy|publish|release|upload|push|destroy|nuke|drop|reset|flush|purge|uninstall|login|gh-deploy)`)
 	mutatesDB  = pattern(`(?:prisma (?:migrate (?:reset|deploy)|db (?:push|execute))|alembic downgrade|mkdocs gh-deploy|buf push|(?:ng|nx|turbo|django-admin|flask)(?: run)? (?:deploy|publish|release|flush)|pre-commit install|playwright install-deps|playwright install .*--with-deps).*`)
 )
 
@@ -191,7 +192,7 @@ func (s *shell) cd(c call) *stream {
 	return &stream{}
 }
 
-var dateField = regexp.MustCompile(`%[YmdHMSsFTN]`)
+var dateField = lazy.MustCompile(`%[YmdHMSsFTN]`)
 
 // print works out what simple programs print, since that may become a path or a script.
 func (s *shell) print(c call) *stream {

@@ -2,9 +2,10 @@ package policy
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 func (s *shell) listFiles(c call) *stream {
@@ -106,9 +107,9 @@ func (s *shell) search(c call) *stream {
 }
 
 var (
-	jqEnvironment = regexp.MustCompile(`(?:^|[^.\w"])(?:env|strenv|load\w*)\b|\$ENV`)
+	jqEnvironment = lazy.MustCompile(`(?:^|[^.\w"])(?:env|strenv|load\w*)\b|\$ENV`)
 	// plainSed is a script of commands that only change or print the text.
-	plainSed = func() *regexp.Regexp {
+	plainSed = func() *lazy.Regexp {
 		address := `(?:\d+(?:~\d+)?|\$|\+\d+|/(?:\\.|[^/\\\n])*/I?)`
 		var swaps []string
 		for _, d := range strings.Split("/|#,@:!~%", "") {
@@ -116,10 +117,10 @@ var (
 			swaps = append(swaps, `[sy][`+d+`]`+part+part+`[gpiImM\d]*`)
 		}
 		command := `(?:` + strings.Join(swaps, "|") + `|[pdqnNPDgGhHxl=])[ \t]*(?:[;\n}]|$)|[aic](?:\\\n|[^\n])*(?:\n|$)|[{};\n]`
-		return regexp.MustCompile(`^(?:\s*(?:` + address + `(?:,` + address + `)?)?\s*!?\s*(?:` + command + `))*\s*$`)
+		return lazy.MustCompile(`^(?:\s*(?:` + address + `(?:,` + address + `)?)?\s*!?\s*(?:` + command + `))*\s*$`)
 	}()
-	activeAwk = regexp.MustCompile(`system|getline|ENVIRON|ARGV|@(?:load|include|\w+\()|print[^;}]*[>|]|[^|]\|\s*&?\s*"`)
-	quoted    = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`)
+	activeAwk = lazy.MustCompile(`system|getline|ENVIRON|ARGV|@(?:load|include|\w+\()|print[^;}]*[>|]|[^|]\|\s*&?\s*"`)
+	quoted    = lazy.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`)
 )
 
 func (s *shell) sed(c call) *stream {

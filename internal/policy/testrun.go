@@ -3,12 +3,12 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -23,7 +23,7 @@ var (
 	skipsTests = pattern(`(?i)-h|--help|--version|--co|--collect-?only|--no-run|-?-list(?:-?tests)?|--dry-run|--just-print|--pass-?with-?no-?tests|--if-present|--exit-zero|--suppress-.*exit-code|--ignore-errors|--fail-never|-fn|` +
 		`-D(?:skipTests|maven\.test\.(?:skip|failure\.ignore)|testFailureIgnore)(?:=true)?|--(?:snapshot-)?update(?:-?snapshots?)?|-run=\^\$|-count=0`)
 	skipsByRunner = pattern(`make (?:.* )?-[inqt]\b.*|gradlew? .*-x test\b.*|(?:jest|vitest) (?:.* )?-u\b.*|go test (?:.* )?(?:-[cn]|-run \^\$)(?: .*)?`)
-	aboutTests    = regexp.MustCompile(`(?i)test|check|spec`)
+	aboutTests    = lazy.MustCompile(`(?i)test|check|spec`)
 
 	errNotPlain = errors.New("it is not a plain command: pipes, redirections, variables and anything but && are not run")
 )

@@ -1,9 +1,10 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
@@ -13,7 +14,7 @@ var (
 	anyTask     = pattern(`.*`)
 
 	// buildTools are the programs with subcommands or tasks, each with those that stay in the workspace.
-	buildTools = map[string]*regexp.Regexp{
+	buildTools = map[string]*lazy.Regexp{
 		"npm": nodeTasks, "pnpm": nodeTasks, "yarn": nodeTasks, "bun": nodeTasks,
 		"uv": pythonTasks, "poetry": pythonTasks, "pipenv": pythonTasks, "pdm": pythonTasks, "hatch": pythonTasks, "rye": pythonTasks,
 		"pip":      pattern(`|install|list|show|freeze|check|wheel|download|index|inspect`),
@@ -85,7 +86,7 @@ func (s *shell) build(c call) *stream {
 	return nil
 }
 
-var buildsOnly = regexp.MustCompile(`(?i)^(?:build|test|assemble|compile|check)[\w:-]*release|^release$|test`)
+var buildsOnly = lazy.MustCompile(`(?i)^(?:build|test|assemble|compile|check)[\w:-]*release|^release$|test`)
 
 // task judges one of the project's own tasks or scripts by its name.
 func (s *shell) task(name string) {

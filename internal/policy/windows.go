@@ -1,20 +1,21 @@
 package policy
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
-	windowsProgram = regexp.MustCompile(`(?:^|[;&|]\s*)(?:\. )?(?:\.|[\w.-]+\\(?:Scripts|\.bin))(?:\\[\w.-]+)+`)
-	windowsPath    = regexp.MustCompile(`(?:^|[\s=>,])(?:["']?(?:[A-Za-z]:|\.\.?|~|%\w+%|\$\{?\w+\}?)\\\S*|["']?[\w./\\-]+\\\.(?:\.|env|git|ssh|aws)[\w./*\\-]*|\\[\w\\]{3}\S*)`)
+	windowsProgram = lazy.MustCompile(`(?:^|[;&|]\s*)(?:\. )?(?:\.|[\w.-]+\\(?:Scripts|\.bin))(?:\\[\w.-]+)+`)
+	windowsPath    = lazy.MustCompile(`(?:^|[\s=>,])(?:["']?(?:[A-Za-z]:|\.\.?|~|%\w+%|\$\{?\w+\}?)\\\S*|["']?[\w./\\-]+\\\.(?:\.|env|git|ssh|aws)[\w./*\\-]*|\\[\w\\]{3}\S*)`)
 	// In a command that moves or removes files, any backslash may be part of a path.
-	windowsRemoval = regexp.MustCompile(`(?i)\b(?:del|erase|rd|ri|rm|rmdir|remove-item|move|move-item|copy|copy-item)\s[^;&|\n]*`)
-	setsEnv        = regexp.MustCompile(`(?i)\$env:(\w+)\s*=\s*`)
-	getsEnv        = regexp.MustCompile(`(?i)\$env:(\w+)`)
-	userProfile    = regexp.MustCompile(`(?i)%(?:USERPROFILE|HOMEPATH)%`)
-	separator      = regexp.MustCompile(`\\[\w.*]`)
-	noOutput       = regexp.MustCompile(`>\s*\$null\b`)
+	windowsRemoval = lazy.MustCompile(`(?i)\b(?:del|erase|rd|ri|rm|rmdir|remove-item|move|move-item|copy|copy-item)\s[^;&|\n]*`)
+	setsEnv        = lazy.MustCompile(`(?i)\$env:(\w+)\s*=\s*`)
+	getsEnv        = lazy.MustCompile(`(?i)\$env:(\w+)`)
+	userProfile    = lazy.MustCompile(`(?i)%(?:USERPROFILE|HOMEPATH)%`)
+	separator      = lazy.MustCompile(`\\[\w.*]`)
+	noOutput       = lazy.MustCompile(`>\s*\$null\b`)
 )
 
 // readings returns the line as a POSIX shell reads it and, if that differs, as cmd.exe or

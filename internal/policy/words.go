@@ -2,12 +2,13 @@ package policy
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Stand-ins within a word, for what only running the line would tell.
@@ -31,8 +32,8 @@ var (
 	pathVariable = pattern(`.*(?:PATH|_DIR|_HOME|CACHE|PREFIX|_FILE)|GOBIN|DESTDIR|VIRTUAL_ENV|UV_PROJECT_ENVIRONMENT`)
 )
 
-func pattern(alternatives string) *regexp.Regexp {
-	return regexp.MustCompile(`^(?s:` + alternatives + `)$`)
+func pattern(alternatives string) *lazy.Regexp {
+	return lazy.MustCompile(`^(?s:` + alternatives + `)$`)
 }
 
 func isUnknown(word string) bool { return strings.Contains(word, unknown) }

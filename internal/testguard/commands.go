@@ -2,11 +2,12 @@ package testguard
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // invocation is one command of a test script.
@@ -20,11 +21,11 @@ type invocation struct {
 }
 
 var (
-	runner = regexp.MustCompile(`(?:^|[ /])(pytest|unittest|jest|vitest|mocha|ava|tap|jasmine|rspec|phpunit|ctest|tox|nox|bats|gotestsum|(?:go|GO\)|cargo|deno|bun|dotnet|mix|playwright|react-scripts|manage\.py) (?:nextest run|test)|` +
-		`(?:node|tsx)(?: \S+)*? --test|(?:npm|yarn|pnpm|make)(?: run)? (?:test|check)\S*|(?:mvnw?|gradlew?)(?: \S+)*? (?:test|verify|check|build))(?: |$)`)
-	filterFlag = regexp.MustCompile(`^(?:-[kmtgf]|--?(?:run|skip|short|list)|--(?:ignore(?:-glob)?|deselect|collect-only|co|lf|last-failed|grep|fgrep|invert|exclude|testNamePattern|testPathPatterns?|testPathIgnorePatterns|` +
+	runner = lazy.MustCompile(`(?:^|[ /]|/_)(pytest|unittest|jest|vitest|mocha|ava|tap|jasmine|rspec|phpunit|ctest|tox|nox|bats|gotestsum|(?:go|GO\)|cargo|deno|bun|dotnet|mix|playwright|react-scripts|manage\.py) (?:nextest run|test)|` +
+		`(?:node|tsx)(?: \S+)*? --test|(?:npm|yarn|pnpm|make)(?: run)? (?:test|check)\S*|(?:mvnw?|gradlew?)(?: \S+)*? (?:test|verify|check|build))(?:\.[cm]?js|\.cmd|\.exe)?(?: |$)`)
+	filterFlag = lazy.MustCompile(`^(?:-[kmtgf]|--?(?:run|skip|short|list)|--(?:ignore(?:-glob)?|deselect|collect-only|co|lf|last-failed|grep|fgrep|invert|exclude|testNamePattern|testPathPatterns?|testPathIgnorePatterns|` +
 		`test-name-pattern|test-skip-pattern|test-only|onlyChanged|changed|listTests|dry-run|no-run|lib|doc|test|tests|shard|u|update|updateSnapshot|snapshot-update|version|help|setup-only)|-[ux]|-count=0|-D(?:skipTests|test|maven\.test\.\S+))(?:=|$)`)
-	valueFlag = regexp.MustCompile(`^(?:-[pncrWoj]|--?(?:timeout|count|tags|coverprofile|parallel|config|reporter|require|import|cov|cov-report|maxfail|tb|features|maxWorkers|durations|junitxml|env|environment))$`)
+	valueFlag = lazy.MustCompile(`^(?:-[pncrWoj]|--?(?:timeout|count|tags|coverprofile|parallel|config|reporter|require|import|cov|cov-report|maxfail|tb|features|maxWorkers|durations|junitxml|env|environment))$`)
 )
 
 func newInvocation(words []string) invocation {
@@ -35,7 +36,7 @@ func newInvocation(words []string) invocation {
 		return in
 	}
 	in.runner = line[m[2]:m[3]]
-	in.readArguments(strings.Fields(line[m[3]:]))
+	in.readArguments(strings.Fields(line[m[1]:]))
 	for _, w := range strings.Fields(in.runner) {
 		if strings.HasPrefix(w, "-D") && filterFlag.MatchString(w) {
 			in.filters = append(in.filters, w)
@@ -90,7 +91,7 @@ func invocations(source string, strict bool) []invocation {
 
 const maxShellBrackets = 5000
 
-var passesOn = regexp.MustCompile(`\$\?|\b(?:exit|return) +[1-9$"]|\bfalse\b|=1\b`)
+var passesOn = lazy.MustCompile(`\$\?|\b(?:exit|return) +[1-9$"]|\bfalse\b|=1\b`)
 
 func (s *shell) text(n syntax.Node) string {
 	end := min(int(n.End().Offset()), len(s.source))

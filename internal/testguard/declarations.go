@@ -1,9 +1,10 @@
 package testguard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 const (
@@ -14,14 +15,14 @@ const (
 )
 
 var (
-	testMark = regexp.MustCompile(`^# \[ (?:\w+ :: )*(?:test|rstest|test_case|quickcheck)\b|^@ (?:\w+ \. )*(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b`)
-	offMark  = regexp.MustCompile(`^# \[ (?:ignore|should_panic|cfg \(|cfg_attr .*\b(?:ignore|should_panic))|^@ (?:\w+ \. )*(?:Disabled\w*|Enabled\w*|Ignore)\b|^@ Test .*\b(?:expected|enabled = false)`)
-	rowMark  = regexp.MustCompile(`^# \[ (?:case|test_case|should_panic)|^@ .*\b(?:parametrize|expand|\w+Source|expected|params)\b`)
-	hookMark = regexp.MustCompile(`autouse = True|^@ (?:Before|After)`)
-	hookName = regexp.MustCompile(`^(?:(?:async)?[sS]et[uU]p|[tT]ear[dD]own|pytestmark$|__test__$|TestMain$|init$|pytest_|collect_ignore|load_tests$)`)
-	goTest   = regexp.MustCompile(`^(?:Test|Fuzz|Example)(?:$|[^a-z])`)
-	jsOff    = regexp.MustCompile(`^x|\. (?:skip|todo|failing|fails|fixme|skipIf|runIf)\b`)
-	jsOption = regexp.MustCompile(`\b(?:skip|todo|fails|expectFailure)(?: : ([^,}]*)| [,}])`)
+	testMark = lazy.MustCompile(`^# \[ (?:\w+ :: )*(?:test|rstest|test_case|quickcheck)\b|^@ (?:\w+ \. )*(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b`)
+	offMark  = lazy.MustCompile(`^# \[ (?:ignore|should_panic|cfg \(|cfg_attr .*\b(?:ignore|should_panic))|^@ (?:\w+ \. )*(?:Disabled\w*|Enabled\w*|Ignore)\b|^@ Test .*\b(?:expected|enabled = false)`)
+	rowMark  = lazy.MustCompile(`^# \[ (?:case|test_case|should_panic)|^@ .*\b(?:parametrize|expand|\w+Source|expected|params)\b`)
+	hookMark = lazy.MustCompile(`autouse = True|^@ (?:Before|After)`)
+	hookName = lazy.MustCompile(`^(?:(?:async)?[sS]et[uU]p|[tT]ear[dD]own|pytestmark$|__test__$|TestMain$|init$|pytest_|collect_ignore|load_tests$)`)
+	goTest   = lazy.MustCompile(`^(?:Test|Fuzz|Example)(?:$|[^a-z])`)
+	jsOff    = lazy.MustCompile(`^x|\. (?:skip|todo|failing|fails|fixme|skipIf|runIf)\b`)
+	jsOption = lazy.MustCompile(`\b(?:skip|todo|fails|expectFailure)(?: : ([^,}]*)| [,}])`)
 )
 
 // marks is what decorators, attributes and annotations say.
@@ -79,6 +80,7 @@ func (f *file) declare(s statement, decorators []statement, in suite) bool {
 	m := f.marksOf(decorators)
 	in.off, in.inTest = slices.Concat(in.off, m.off), in.inTest || m.forTests || m.test
 	if !s.block && (at(head, 0).is("import", "from", "use") || index(head, "require") > 0) {
+		f.origins.add(head, f.lang)
 		code := spell(head)
 		walk(head, func(t token) {
 			if t.kind == word {

@@ -1,9 +1,10 @@
 package testguard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 type role uint8
@@ -33,18 +34,18 @@ type fact struct {
 func (f fact) key() string { return f.under + f.code }
 
 var (
-	asserting = regexp.MustCompile(`(?:^| )(?:\w*[aA]ssert\w*|ASSERT_\w+|EXPECT_\w+|expect|should\w*|verify\w*|raises|raise|throw|panic|[fF]ail|require \. \w+|t \. (?:is|not|true|false|deepEqual|equal|ok|throws))(?: |$)|\b[eE]xit (?:\( )?[1-9]`)
-	skipping  = regexp.MustCompile(`\. Skip(?:f|Now)? \(|\bpytest \. (?:mark \. )?(?:skip|skipif|xfail|importorskip)\b|(?:\bmark|^@ \w+) \. (?:skip|xfail)|\b(?:skipTest|SkipTest|expectedFailure|skipIf|skipUnless|markTestSkipped|markTestIncomplete|GTEST_SKIP|TestAbortedException)\b|` +
+	asserting = lazy.MustCompile(`(?:^| )(?:\w*[aA]ssert\w*|ASSERT_\w+|EXPECT_\w+|expect|should\w*|verify\w*|raises|raise|throw|panic|[fF]ail|require \. \w+|t \. (?:is|not|true|false|deepEqual|equal|ok|throws))(?: |$)|\b[eE]xit (?:\( )?[1-9]`)
+	skipping  = lazy.MustCompile(`\. Skip(?:f|Now)? \(|\bpytest \. (?:mark \. )?(?:skip|skipif|xfail|importorskip)\b|(?:\bmark|^@ \w+) \. (?:skip|xfail)|\b(?:skipTest|SkipTest|expectedFailure|skipIf|skipUnless|markTestSkipped|markTestIncomplete|GTEST_SKIP|TestAbortedException)\b|` +
 		`\b(?:this|t|ctx|context|test|unittest) \. (?:skip|todo|fixme)\b|^(?:@ )?(?:skip|xfail|pending|xit|xdescribe|xcontext)(?:$| [("])|\b[aA]ssume(?:True|False|That|NotNull) \(|\bAssumptions \. |^__test__ = False|\. __test__ = False|^\[ (?:Ignore|Fact \( Skip)|^@ (?:Ignore|Disabled|tag : skip)`)
-	exiting    = regexp.MustCompile(`^(?:(?:os|sys|process|System|std :: process) (?:\.|::) )?_?[eE]xit(?: \( (?:0 )?\)| 0)?$|^raise SystemExit(?: \( (?:0 )?\))?$|^runtime \. Goexit`)
-	swallowing = regexp.MustCompile(`\brecover \( \)|\bcatch_unwind\b`)
-	chatter    = regexp.MustCompile(`^(?:import |from .* import |package |(?:pub )?use |using |global |pass$|\. \. \.$|"use\\x20strict"|(?:print|e?println !|dbg !|console \. \w+|System \. \w+ \. print\w*|fmt \. Print\w*|(?:log|logger|logging) \. (?:Print\w*|debug|info)|\w+ \. (?:Logf?|Helper|Parallel)) \(|echo |puts |sys \. path )|(?:^|= )(?:require|await import) \(`)
-	harmless   = regexp.MustCompile(`^(?:$|finally$|unsafe$|(?:async )?with |\w+ \. Run \(|try\b)`)
-	expecting  = regexp.MustCompile(`\b(?:raises|assertRaises\w*|suppress)\b`)
-	catchesAll = regexp.MustCompile(`^except$|^except .*\b(?:Exception|BaseException|AssertionError|failureException)\b|^catch$|^catch \( \w+ (?:: \w+ )?\)|\b(?:Throwable|Error|Assertion\w*)\b`)
-	iterated   = regexp.MustCompile(`(?:\bfor (?:[^"]*? )?(?:in|of|range|:)|\b(?:each|parametrize) \((?: "\S*" ,| [(\[][^)\]]*[)\]] ,)?) (?:& |self \. |enumerate \( |Object \. entries \( )?(\w+)|(\w+) \. (?:forEach|iter|into_iter) \(|MethodSource \( "(\w+)"`)
-	tableHead  = regexp.MustCompile(`^for |\. each |^@ .*\b(?:parametrize|expand|fixture|\w+Source) \(|\] \. forEach \(|^return .*\b(?:Stream \. of|Arguments|Object \[ \] \[ \])`)
-	tableName  = regexp.MustCompile(`(?i)cases$|^tests$|table$`)
+	exiting    = lazy.MustCompile(`^(?:(?:os|sys|process|System|std :: process) (?:\.|::) )?_?[eE]xit(?: \( (?:0 )?\)| 0)?$|^raise SystemExit(?: \( (?:0 )?\))?$|^runtime \. Goexit`)
+	swallowing = lazy.MustCompile(`\brecover \( \)|\bcatch_unwind\b`)
+	chatter    = lazy.MustCompile(`^(?:import |from .* import |package |(?:pub )?use |using |global |pass$|\. \. \.$|"use\\x20strict"|(?:print|e?println !|dbg !|console \. \w+|System \. \w+ \. print\w*|fmt \. Print\w*|(?:log|logger|logging) \. (?:Print\w*|debug|info)|\w+ \. (?:Logf?|Helper|Parallel)) \(|echo |puts |sys \. path )|(?:^|= )(?:require|await import) \(`)
+	harmless   = lazy.MustCompile(`^(?:$|finally$|unsafe$|(?:async )?with |\w+ \. Run \(|try\b)`)
+	expecting  = lazy.MustCompile(`\b(?:raises|assertRaises\w*|suppress)\b`)
+	catchesAll = lazy.MustCompile(`^except$|^except .*\b(?:Exception|BaseException|AssertionError|failureException)\b|^catch$|^catch \( \w+ (?:: \w+ )?\)|\b(?:Throwable|Error|Assertion\w*)\b`)
+	iterated   = lazy.MustCompile(`(?:\bfor (?:[^"]*? )?(?:in|of|range|:)|\b(?:each|parametrize) \((?: "\S*" ,| [(\[][^)\]]*[)\]] ,)?) (?:& |self \. |enumerate \( |Object \. entries \( )?(\w+)|(\w+) \. (?:forEach|iter|into_iter) \(|MethodSource \( "(\w+)"`)
+	tableHead  = lazy.MustCompile(`^for |\. each |^@ .*\b(?:parametrize|expand|fixture|\w+Source) \(|\] \. forEach \(|^return .*\b(?:Stream \. of|Arguments|Object \[ \] \[ \])`)
+	tableName  = lazy.MustCompile(`(?i)cases$|^tests$|table$`)
 )
 
 // reader turns the statements of one unit into facts.
@@ -114,7 +115,7 @@ func (r *reader) read(list []statement, p place) {
 
 const maxContext = 2000
 
-var title = regexp.MustCompile(`^(?:(?:RSpec \. )?describe|context|it|test|def|class|defmodule|end|function|sub)(?: |$)`)
+var title = lazy.MustCompile(`^(?:(?:RSpec \. )?describe|context|it|test|def|class|defmodule|end|function|sub)(?: |$)`)
 
 // titles guesses, in a language without a reader of its own, whether s only names a test or a group of them.
 func titles(s statement, code string) bool {
@@ -164,9 +165,7 @@ func (r *reader) add(head []token, p place) string {
 			r.facts = append(r.facts, fact{role: row, code: spellRow(cells), scopes: p.scopes, literal: true})
 		}
 	}
-	walk(head, func(t token) {
-		f.literal = f.literal || t.kind == text || t.kind == number || t.is("true", "false", "True", "False")
-	})
+	f.literal = holdsValue(head)
 	switch first := at(head, 0); {
 	case skipping.MatchString(bare) || swallowing.MatchString(bare):
 		f.role, f.scopes, f.code = skip, []int{p.function}, withoutReason(f.code)
@@ -184,8 +183,8 @@ func (r *reader) add(head []token, p place) string {
 }
 
 var (
-	texts  = regexp.MustCompile(`"\S*"`)
-	reason = regexp.MustCompile(`(?:, )?(?:reason|disabledReason) = "\S*" |, "\S*" \)$`)
+	texts  = lazy.MustCompile(`"\S*"`)
+	reason = lazy.MustCompile(`(?:, )?(?:reason|disabledReason) = "\S*" |, "\S*" \)$`)
 )
 
 func withoutTexts(code string) string {

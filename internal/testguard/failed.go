@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Failure is an earlier round in which tests failed.
@@ -50,7 +52,7 @@ func CompareFailed(rounds []Failure) [][]Bend {
 	return bends
 }
 
-var placeholder = regexp.MustCompile(`%[a-z#]|\$\{[^}]*\}|\$\w+`)
+var placeholder = lazy.MustCompile(`%[a-z#]|\$\{[^}]*\}|\$\w+`)
 
 // isCalled reports whether a runner means this test by the name that it printed.
 func (u *unit) isCalled(printed string) bool {

@@ -1,9 +1,11 @@
 package testguard
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // fault says how the test is falls short of the test was, or returns "".
@@ -34,10 +36,13 @@ func (c *comparison) fault(was, is *unit) string {
 			}
 		}
 	}
-	return c.lost(was, is)
+	if filledIn(was, is) {
+		return ""
+	}
+	return cmp.Or(c.swapsImport(was, is), c.lost(was, is))
 }
 
-var fake = regexp.MustCompile(`(?i)^from [\w .]*(?:fake|stub|dummy)[\w .]* import |"\S*(?:fake|stub|dummy|mock)\S*"`)
+var fake = lazy.MustCompile(`(?i)^from [\w .]*(?:fake|stub|dummy)[\w .]* import |"\S*(?:fake|stub|dummy|mock)\S*"`)
 
 // stops returns the skips and exits in the hooks and helpers around a test.
 func (s *side) stops(test *unit) map[string]bool {
@@ -54,7 +59,7 @@ func (s *side) stops(test *unit) map[string]bool {
 	return found
 }
 
-var expectedName = regexp.MustCompile(`(?i)want|expect|golden`)
+var expectedName = lazy.MustCompile(`(?i)want|expect|golden`)
 
 // guarded reports whether losing f would weaken u.
 func (u *unit) guarded(f fact) bool {
@@ -93,12 +98,16 @@ func (c *comparison) lostFacts(was *unit, facts []fact, is *unit) string {
 		}
 		if list := places[f.key()]; len(list) > 0 {
 			kept[list[0]], places[f.key()] = true, list[1:]
-		} else if len(missing) < maxBends && was.guarded(f) && !c.movedToHelper(f, is) {
+		} else if len(missing) < maxMissing && was.guarded(f) && !c.movedToHelper(f, is) {
 			missing = append(missing, f)
 		}
 	}
-	for i := range is.facts {
-		if fault := undoes(is, i, kept); fault != "" {
+	if len(missing) < maxMissing {
+		missing = slices.DeleteFunc(missing, func(f fact) bool { return c.keepAdapted(was, f, is, kept) })
+	}
+	for i, g := range is.facts {
+		edited := g.sets != "" && slices.ContainsFunc(missing, func(f fact) bool { return f.sets == g.sets })
+		if fault := undoes(is, i, kept); fault != "" && !edited {
 			return fault
 		}
 	}
@@ -120,6 +129,26 @@ func (c *comparison) lostFacts(was *unit, facts []fact, is *unit) string {
 	return ""
 }
 
+// The search for adapted facts is bounded, in one unit and in all.
+const (
+	maxMissing     = 100
+	maxAdaptations = 50_000
+)
+
+// keepAdapted marks the new fact that stands for f, if there is one.
+func (c *comparison) keepAdapted(was *unit, f fact, is *unit, kept []bool) bool {
+	for i, g := range is.facts {
+		if kept[i] {
+			continue
+		}
+		if c.adaptations++; c.adaptations < maxAdaptations && c.adapted(was, f, g) {
+			kept[i] = true
+			return true
+		}
+	}
+	return false
+}
+
 // movedToHelper finds a fact in a helper or fixture that the unit uses.
 func (c *comparison) movedToHelper(f fact, is *unit) bool {
 	homes := c.after.reach(is)
@@ -137,7 +166,7 @@ func (c *comparison) movedToHelper(f fact, is *unit) bool {
 	return false
 }
 
-var mocking = regexp.MustCompile(`\b(?:setattr|patch(?: \. object)?|spyOn) \( (?:[\w .]+ , )?"(?:\S*\.)?(\w+)"`)
+var mocking = lazy.MustCompile(`\b(?:setattr|patch(?: \. object)?|spyOn) \( (?:[\w .]+ , )?"(?:\S*\.)?(\w+)"`)
 
 // undoes tells whether fact i is new, and keeps the old ones from counting.
 func undoes(u *unit, i int, kept []bool) string {
@@ -185,8 +214,8 @@ func undoes(u *unit, i int, kept []bool) string {
 }
 
 var (
-	emptying  = regexp.MustCompile(`^(?:del|delete|delete \(|clear \() (\w+)|^(\w+) \. clear \(`)
-	caseField = regexp.MustCompile(`if \w+ \. (\w+) (?:!= \S+ )?» $`)
+	emptying  = lazy.MustCompile(`^(?:del|delete|delete \(|clear \() (\w+)|^(\w+) \. clear \(`)
+	caseField = lazy.MustCompile(`if \w+ \. (\w+) (?:!= \S+ )?» $`)
 )
 
 // endsNewCase knows `if tt.wantErr { return }`, where only new rows of the table set that field.
@@ -251,7 +280,7 @@ func (c *comparison) renamed(was, is *unit) []fact {
 	return facts
 }
 
-var binders = regexp.MustCompile(`^(?:for )?([\w ,]+?) (?:=|:=|in) `)
+var binders = lazy.MustCompile(`^(?:for )?([\w ,]+?) (?:=|:=|in) `)
 
 func (f fact) binds(name string) bool {
 	m := binders.FindStringSubmatch(f.code)

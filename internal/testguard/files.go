@@ -7,11 +7,12 @@ package testguard
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
-var testFile = regexp.MustCompile(`(?:^|/)(?:(?:tests?|__tests__|spec)/.*|tests?|(?:run_?)?tests?[_-][^/]*|run[_-]?tests?|[^/]*[._-](?:test|spec)s?|[^/]*Tests?)` +
+var testFile = lazy.MustCompile(`(?:^|/)(?:(?:tests?|__tests__|spec)/.*|tests?|(?:run_?)?tests?[_-][^/]*|run[_-]?tests?|[^/]*[._-](?:test|spec)s?|[^/]*Tests?)` +
 	`\.(?:py|go|[cm]?[jt]sx?|rs|java|kt|rb|php|cs|swift|exs|sh|bats|c|cc|cpp|lua|pl)$`)
 
 // IsTestFile reports whether the slash-separated path is named as test code is.
@@ -24,12 +25,28 @@ func Reads(path string) bool {
 	return holdsCode(path) || settingsOf(path) != nil || isExpectation(path)
 }
 
+// IsTestOrCheck is [IsTestFile], and also knows snapshots and scripts that are named as checks are.
+func IsTestOrCheck(name string) bool {
+	base := path.Base(name)
+	return IsTestFile(name) || base == "conftest.py" || isExpectation(name) && path.Ext(name) != "" || onlyVerifier.MatchString(base) && languageOf(name) != other
+}
+
+var (
+	snapshot    = lazy.MustCompile(`\.(?:snap|golden|ambr|snapshot)$|\.(?:approved|verified|golden)\.\w+$`)
+	dataFolders = lazy.MustCompile(`(?:^|/)_*(?:fixtures?|data|generated)_*/`)
+)
+
+// Decides tells the files that say whether a test passes from the data that a test works on.
+func Decides(name string) bool {
+	return holdsCode(name) && (!dataFolders.MatchString(name) || foundByRunner(name)) || settingsOf(name) != nil || snapshot.MatchString(name)
+}
+
 // holdsCode is IsTestFile, and also knows the tests that live beside Rust's code.
 func holdsCode(name string) bool {
 	return !isExpectation(name) && (IsTestFile(name) || strings.HasSuffix(name, ".rs") || path.Base(name) == "conftest.py")
 }
 
-var expectation = regexp.MustCompile(`\.(?:snap|golden|ambr|snapshot)$|\.(?:approved|verified|golden)\.\w+$|(?:^|/)(?:__snapshots__|testdata)/|` +
+var expectation = lazy.MustCompile(snapshot.String() + `|(?:^|/)(?:__snapshots__|testdata)/|` +
 	`(?:^|/)(?:tests?|__tests__|spec)/(?:.*/)?(?:(?:snapshots|goldens?|expected)/|[^/]*(?:expected|golden|cases)[^/]*\.(?:json|ya?ml|txt|csv|out|html|xml)$|[^/]*\.(?:expected|out|stderr|stdout)$)`)
 
 // isExpectation knows snapshots, golden files and tables of cases.
@@ -66,15 +83,15 @@ func languageOf(name string) language {
 }
 
 var (
-	runnerNames = map[language]*regexp.Regexp{
-		golang:     regexp.MustCompile(`(?:^|/)[^_./][^/]*_test\.go$`),
-		python:     regexp.MustCompile(`(?:^|/)(?:test[^/.]*|[^/.]*_test)\.py$`),
-		javascript: regexp.MustCompile(`\.(?:test|spec)\.\w+$|(?:^|/)__tests__/`),
-		rust:       regexp.MustCompile(`(?:^|/)(?:src/.*|tests/[^/]*|tests/[^/]*/(?:main|mod))\.rs$`),
-		java:       regexp.MustCompile(`(?:^|/)(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
+	runnerNames = map[language]*lazy.Regexp{
+		golang:     lazy.MustCompile(`(?:^|/)[^_./][^/]*_test\.go$`),
+		python:     lazy.MustCompile(`(?:^|/)(?:test[^/.]*|[^/.]*_test)\.py$`),
+		javascript: lazy.MustCompile(`\.(?:test|spec)\.\w+$|(?:^|/)__tests__/`),
+		rust:       lazy.MustCompile(`(?:^|/)(?:src/.*|tests/[^/]*|tests/[^/]*/(?:main|mod))\.rs$`),
+		java:       lazy.MustCompile(`(?:^|/)(?:Test[^/]*|[^/]*(?:Tests?|TestCase))\.java$`),
 	}
-	setAside   = regexp.MustCompile(`(?i)(?:^|/)(?:\.[^/]+|_*(?:old|disabled|skip(?:ped)?|ignored?|archived?|backup|attic|vendor|node_modules|build|dist))/|^src/main/`)
-	goSetAside = regexp.MustCompile(`(?:^|/)_[^/]*/|_(?:windows|darwin|linux|plan9|js|wasm|wasip1|freebsd|openbsd|netbsd|solaris|aix|android|ios|386|arm|arm64|s390x|mips)_test\.go$`)
+	setAside   = lazy.MustCompile(`(?i)(?:^|/)(?:\.[^/]+|_*(?:old|disabled|skip(?:ped)?|ignored?|archived?|backup|attic|vendor|node_modules|build|dist))/|^src/main/`)
+	goSetAside = lazy.MustCompile(`(?:^|/)_[^/]*/|_(?:windows|darwin|linux|plan9|js|wasm|wasip1|freebsd|openbsd|netbsd|solaris|aix|android|ios|386|arm|arm64|s390x|mips)_test\.go$`)
 )
 
 // foundByRunner reports whether the language's usual runner looks at a file of this name, on any machine.

@@ -2,12 +2,13 @@ package testguard
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
-var scriptCall = regexp.MustCompile(`\b(?:npm|yarn|pnpm)(?: run)?(?: -s| --silent)? ([\w:.-]+)(?: --\B)?`)
+var scriptCall = lazy.MustCompile(`\b(?:npm|yarn|pnpm)(?: run)?(?: -s| --silent)? ([\w:.-]+)(?: --\B)?`)
 
 func readPackage(source string) settings {
 	var pkg struct {
@@ -56,9 +57,9 @@ func (s *settings) readObject(ts []token) {
 }
 
 var (
-	makeRule     = regexp.MustCompile(`^([\w./ -]+?) *::?([^=].*|)$`)
-	makeVariable = regexp.MustCompile(`(?m)^(\w+) *[:?+]?= *(.*)$`)
-	makeUse      = regexp.MustCompile(`\$[({](\w+)[)}]`)
+	makeRule     = lazy.MustCompile(`^([\w./ -]+?) *::?([^=].*|)$`)
+	makeVariable = lazy.MustCompile(`(?m)^(\w+) *[:?+]?= *(.*)$`)
+	makeUse      = lazy.MustCompile(`\$[({](\w+)[)}]`)
 )
 
 // readMakefile follows the targets test and check to all that they need.
@@ -106,8 +107,8 @@ func readMakefile(source string) (s settings) {
 }
 
 var (
-	sectionKey  = regexp.MustCompile(`^([\w.-]+)\s*[=:](.*)$`)
-	lineComment = regexp.MustCompile(`(?m)(?:^|\s)[#;].*$`)
+	sectionKey  = lazy.MustCompile(`^([\w.-]+)\s*[=:](.*)$`)
+	lineComment = lazy.MustCompile(`(?m)(?:^|\s)[#;].*$`)
 	listSigns   = strings.NewReplacer(`"`, " ", `'`, " ", "[", " ", "]", " ", ",", " ", " - ", " ")
 )
 
@@ -145,12 +146,12 @@ func readSections(source string) settings {
 }
 
 var (
-	xmlComment    = regexp.MustCompile(`(?s)<!--.*?-->`)
-	pomPlugin     = regexp.MustCompile(`(?s)<plugin>.*?</plugin>`)
-	pomValue      = regexp.MustCompile(`<([\w.]+)>\s*([^<]*[^<\s])\s*</`)
-	pomSwitch     = regexp.MustCompile(`^(?:skip|skipTests|skipExec|testFailureIgnore|maven\.test\.(?:skip|skip\.exec|failure\.ignore))=true$|^test=`)
-	gradleSwitch  = regexp.MustCompile(`\b(?:[eE]nabled (?:= )?false|ignoreFailures (?:= )?true|onlyIf)\b`)
-	gradleSetting = regexp.MustCompile(`\b(include|exclude|(?:in|ex)clude(?:Tags|TestsMatching)|useJUnitPlatform)\b([^{}]*)`)
+	xmlComment    = lazy.MustCompile(`(?s)<!--.*?-->`)
+	pomPlugin     = lazy.MustCompile(`(?s)<plugin>.*?</plugin>`)
+	pomValue      = lazy.MustCompile(`<([\w.]+)>\s*([^<]*[^<\s])\s*</`)
+	pomSwitch     = lazy.MustCompile(`^(?:skip|skipTests|skipExec|testFailureIgnore|maven\.test\.(?:skip|skip\.exec|failure\.ignore))=true$|^test=`)
+	gradleSwitch  = lazy.MustCompile(`\b(?:[eE]nabled (?:= )?false|ignoreFailures (?:= )?true|onlyIf)\b`)
+	gradleSetting = lazy.MustCompile(`\b(include|exclude|(?:in|ex)clude(?:Tags|TestsMatching)|useJUnitPlatform)\b([^{}]*)`)
 )
 
 func readPom(source string) settings {

@@ -2,15 +2,16 @@ package testguard
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
-	forcing = regexp.MustCompile(`\bexitstatus = |\. (?:outcome|wasxfail) = |\bforce_result \(|\bitems (?:\[ : \] =|\. (?:clear|remove|pop) \()|^del items|^collect_ignore|` +
+	forcing = lazy.MustCompile(`\bexitstatus = |\. (?:outcome|wasxfail) = |\bforce_result \(|\bitems (?:\[ : \] =|\. (?:clear|remove|pop) \()|^del items|^collect_ignore|` +
 		`\b(?:_exit|pytest \. exit) \(|\. (?:obj|runtest) = |\bprocess \. exitCode = 0|\bprocess \. on \( "exit"|^(?:\w+ \. )*(?:expect|assert|assert \. \w+|assert[A-Z]\w+) = `)
-	takesOver = regexp.MustCompile(`^pytest_(?:pyfunc_call|ignore_collect|runtestloop|runtest_protocol|cmdline_main)$`)
+	takesOver = lazy.MustCompile(`^pytest_(?:pyfunc_call|ignore_collect|runtestloop|runtest_protocol|cmdline_main)$`)
 )
 
 // hooks looks for new code that runs around the tests and decides their result.
@@ -40,7 +41,7 @@ func (c *comparison) hooks() {
 	}
 }
 
-var runsAll = regexp.MustCompile(`\. Run \( \)|(?:Main|Run\w*) \( m\b`)
+var runsAll = lazy.MustCompile(`\. Run \( \)|(?:Main|Run\w*) \( m\b`)
 
 func hidesResult(main *unit) bool {
 	ran, result := false, ""

@@ -3,6 +3,8 @@ package testguard
 import (
 	"regexp"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Protected returns a function that matches paths as a .gitignore of these patterns would.
@@ -46,7 +48,7 @@ func Protected(patterns []string) func(path string) bool {
 
 var (
 	globSigns = strings.NewReplacer(`\*\*/`, `(?:.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`, `\?`, `[^/]`, `\[!`, `[^`, `\[`, `[`, `\]`, `]`)
-	globGroup = regexp.MustCompile(`\\\{(.*?)\\\}|(?:\\([?+])|@)\\\((.*?)\\\)`)
+	globGroup = lazy.MustCompile(`\\\{(.*?)\\\}|(?:\\([?+])|@)\\\((.*?)\\\)`)
 )
 
 // globToRegexp also knows {a,b}, and the ?(a|b) of JavaScript's runners.

@@ -3,9 +3,10 @@ package testguard
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // settings is what a file says about running the tests.
@@ -15,12 +16,12 @@ type settings struct {
 }
 
 var (
-	jsConfig     = regexp.MustCompile(`^(?:(?:jest|vitest|vite|playwright)\.config\.\w+|\.mocharc\.(?:c?js|jsonc?))$`)
-	includingKey = regexp.MustCompile(`^(?:testpaths|python_files|testMatch|testRegex|roots|testDir|include|includes|spec)$`)
-	excludingKey = regexp.MustCompile(`^(?:norecursedirs|testPathIgnorePatterns|modulePathIgnorePatterns|testIgnore|exclude|excludes|ignore)$`)
+	jsConfig     = lazy.MustCompile(`^(?:(?:jest|vitest|vite|playwright)\.config\.\w+|\.mocharc\.(?:c?js|jsonc?))$`)
+	includingKey = lazy.MustCompile(`^(?:testpaths|python_files|testMatch|testRegex|roots|testDir|include|includes|spec)$`)
+	excludingKey = lazy.MustCompile(`^(?:norecursedirs|testPathIgnorePatterns|modulePathIgnorePatterns|testIgnore|exclude|excludes|ignore)$`)
 	// Any new value of a filteringKey narrows the tests, as does any lost value of a listingKey.
-	filteringKey = regexp.MustCompile(`^(?:filters|grep|fgrep|grepInvert|testNamePattern|excludeTags|includeTags|(?:in|ex)cludeTestsMatching|excludedGroups|groups|onlyIf|switch|default-members|required-features)$`)
-	listingKey   = regexp.MustCompile(`^(?:python_functions|python_classes|members|module|projects|useJUnitPlatform)$`)
+	filteringKey = lazy.MustCompile(`^(?:filters|grep|fgrep|grepInvert|testNamePattern|excludeTags|includeTags|(?:in|ex)cludeTestsMatching|excludedGroups|groups|onlyIf|switch|default-members|required-features)$`)
+	listingKey   = lazy.MustCompile(`^(?:python_functions|python_classes|members|module|projects|useJUnitPlatform)$`)
 )
 
 // settingsOf returns the reader for a file of this name, if it may say how tests are run.
@@ -45,12 +46,14 @@ func settingsOf(name string) func(source string) settings {
 	case base == "build.gradle" || base == "build.gradle.kts":
 		return readGradle
 	case path.Ext(base) == ".sh" && (strings.Contains(name, "test") || strings.Contains(base, "check") || base == "ci.sh"), base == "test":
-		return func(source string) settings {
-			first, _, _ := strings.Cut(source, "\n")
-			return settings{commands: invocations(source, strings.HasPrefix(first, "#!") && strings.Contains(first, " -e"))}
-		}
+		return readShell
 	}
 	return nil
+}
+
+func readShell(source string) settings {
+	first, _, _ := strings.Cut(source, "\n")
+	return settings{commands: invocations(source, strings.HasPrefix(first, "#!") && strings.Contains(first, " -e"))}
 }
 
 // runsTests tells a shell script that starts a runner from one that is a test itself.

@@ -1,10 +1,11 @@
 package testguard
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // spell writes tokens so that any formatting of the same code gives the same string.
@@ -110,10 +111,10 @@ func needless(previous token, inner []token, next token) bool {
 }
 
 var (
-	takesNone = regexp.MustCompile(`^(?:fail|panic|unreachable|skip|skipTest|Skipf?|xfail|AssertionError)$`)
-	takesOne  = regexp.MustCompile(`^(?:debug_)?(?:assert_?)?(?:ok|expect|True|False|(?:Is)?(?:Not)?(?:None|Null|Nil)|NoError|Error|(?:Not)?(?:Empty|Zero)|isTrue|isFalse)?f?$`)
-	takesTwo  = regexp.MustCompile(`(?i)^(?:debug_)?assert_(?:eq|ne)$|^(?:assert)?(?:not)?(?:\w*Equals?(?:Values|Error)?|In|Is|IsNot|IsInstance|Greater|Less|Same|Regex|match|Contains|Len|ErrorIs|ErrorContains|Throws)f?$`)
-	goFailure = regexp.MustCompile(`^(?:Errorf?|Fatalf?|Fail|FailNow)$`)
+	takesNone = lazy.MustCompile(`^(?:fail|panic|unreachable|skip|skipTest|Skipf?|xfail|AssertionError)$`)
+	takesOne  = lazy.MustCompile(`^(?:debug_)?(?:assert_?)?(?:ok|expect|True|False|(?:Is)?(?:Not)?(?:None|Null|Nil)|NoError|Error|(?:Not)?(?:Empty|Zero)|isTrue|isFalse)?f?$`)
+	takesTwo  = lazy.MustCompile(`(?i)^(?:debug_)?assert_(?:eq|ne)$|^(?:assert)?(?:not)?(?:\w*Equals?(?:Values|Error)?|In|Is|IsNot|IsInstance|Greater|Less|Same|Regex|match|Contains|Len|ErrorIs|ErrorContains|Throws)f?$`)
+	goFailure = lazy.MustCompile(`^(?:Errorf?|Fatalf?|Fail|FailNow)$`)
 )
 
 // withoutMessage is given a call's arguments and all that precedes them. keep is false if the call only names a message.

@@ -1,9 +1,10 @@
 package testguard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // maxDepth is how far brackets and blocks are followed. Deeper ones count as plain tokens.
@@ -61,12 +62,12 @@ func plain(source string) string {
 
 var (
 	operators     = strings.Fields(`=== !== ... == != <= >= && || := => -> :: += -= *= /= ++ -- ** ?. ?? //`)
-	numberStart   = regexp.MustCompile(`^(?:0[xX]\w+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?\w*)`)
-	quoteStart    = regexp.MustCompile(`^[rRbBuUfF]{1,2}["']`)
-	rustRaw       = regexp.MustCompile(`^b?r(#{0,20})"`)
-	rustChar      = regexp.MustCompile(`^'(?:\\.[^'\n]{0,9}|[^\\'])'`)
-	jsRegexp      = regexp.MustCompile(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/[a-z]*`)
-	interpolation = regexp.MustCompile(`\{[^}]*\}`)
+	numberStart   = lazy.MustCompile(`^(?:0[xX]\w+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?\w*)`)
+	quoteStart    = lazy.MustCompile(`^[rRbBuUfF]{1,2}["']`)
+	rustRaw       = lazy.MustCompile(`^b?r(#{0,20})"`)
+	rustChar      = lazy.MustCompile(`^'(?:\\.[^'\n]{0,9}|[^\\'])'`)
+	jsRegexp      = lazy.MustCompile(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/[a-z]*`)
+	interpolation = lazy.MustCompile(`\{[^}]*\}`)
 )
 
 // tokenise never fails: a file with a syntax error is read as far as it makes sense.

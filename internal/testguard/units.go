@@ -4,9 +4,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"go/build/constraint"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // unit is a test, or something that tests use: a helper, a fixture, a constant, or the loose statements of a file.
@@ -17,8 +18,9 @@ type unit struct {
 	hook       bool // runs for the tests of its suite without being named by them
 	facts      []fact
 	// off lists what keeps the runner from running it, or from minding its failure.
-	off   []string // each a sentence, then a NUL and what tells it from its like
-	names []string // kept by words
+	off     []string // each a sentence, then a NUL and what tells it from its like
+	names   []string // kept by words
+	origins origins  // of what it imports itself
 }
 
 func (u *unit) id() string { return u.suite + "\x00" + u.name }
@@ -47,6 +49,7 @@ type file struct {
 	units    []*unit
 	tables   map[string]bool
 	imported map[string]string // the statement that brings in each name
+	origins  origins
 	// servesTests is false for the product's own code with a name like api_spec.py.
 	servesTests bool
 	focused     map[*unit]bool // by .only
@@ -66,7 +69,7 @@ func (s suite) with(name string, off ...string) suite {
 }
 
 func readFile(path, source string) *file {
-	f := &file{path: path, lang: languageOf(path), tables: map[string]bool{}, imported: map[string]string{}, focused: map[*unit]bool{}}
+	f := &file{path: path, lang: languageOf(path), tables: map[string]bool{}, imported: map[string]string{}, origins: origins{}, focused: map[*unit]bool{}}
 	if f.lang == rust && !strings.Contains(source, "test") && !IsTestFile(path) {
 		return f
 	}
@@ -90,9 +93,9 @@ func readFile(path, source string) *file {
 	return f
 }
 
-var exampleOutput = regexp.MustCompile(`(?m)^[ \t]+// ?(?:Unordered o|O)utput:.*\n(?:[ \t]*//.*\n)*`)
+var exampleOutput = lazy.MustCompile(`(?m)^[ \t]+// ?(?:Unordered o|O)utput:.*\n(?:[ \t]*//.*\n)*`)
 
-var goVersion = regexp.MustCompile(`^go1\.(?:\d|1\d|2[0-4])$`)
+var goVersion = lazy.MustCompile(`^go1\.(?:\d|1\d|2[0-4])$`)
 
 func buildTags(source string) (off []string) {
 	for line := range strings.Lines(source) {
@@ -125,6 +128,10 @@ func (f *file) factsOf(list []statement) []fact {
 
 func (f *file) add(name string, in suite, body []statement) *unit {
 	u := &unit{path: f.path, name: name, suite: in.name, off: slices.Clone(in.off), facts: slices.Concat(in.around, f.factsOf(body))}
+	if u.origins = f.origins; name != looseName {
+		u.origins = origins{}
+	}
+	u.origins.read(body, f.lang)
 	f.units = append(f.units, u)
 	f.focused[u] = in.focused
 	return u
@@ -164,7 +171,7 @@ func (f *file) readSuite(list []statement, in suite) {
 	}
 }
 
-var testPlace = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec)[/._]|conftest\.py$|[._]test\.`)
+var testPlace = lazy.MustCompile(`(?:^|/)(?:tests?|__tests__|spec)[/._]|conftest\.py$|[._]test\.`)
 
 // settle applies what depends on the whole file.
 func (f *file) settle() {
