@@ -174,12 +174,15 @@ func (p phone) allowNotifications() {
 		Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: browser.PermissionSettingGranted,
 	})
 	p.u.must(err)
-	p.wants(`document.hasFocus = () => false`)
+	// Polling getNotifications loses one now and then, so each is noted once the browser has taken it.
+	p.wants(`document.hasFocus = () => false, window.titles = [], ((show) => ServiceWorkerRegistration.prototype.showNotification = function (title, options) {
+		return show.call(this, title, options).then(() => titles.push(title));
+	})(ServiceWorkerRegistration.prototype.showNotification)`)
 }
 
 func (p phone) notified(title string) {
 	p.u.t.Helper()
-	p.wants(fmt.Sprintf(`navigator.serviceWorker.ready.then((r) => r.getNotifications()).then((all) => window.titles = all.map((n) => n.title)), window.titles?.includes(%q)`, title))
+	p.wants(fmt.Sprintf(`titles.includes(%q)`, title))
 }
 
 func (p phone) shoot(name string) {

@@ -104,8 +104,9 @@ func (f *feed) publish(s Snapshot) {
 }
 
 // withSafeHTML masks first, since markup could split a key into parts that no mask would know.
+// A reply with code is formatted from its text: the page draws code with styles, without which its lines are out of order.
 func (f *feed) withSafeHTML(m cursor.Message) cursor.Message {
-	if masked := f.mask(m.Text); m.Type == cursor.AssistantMessage && (m.HTML == "" || masked != m.Text) {
+	if masked := f.mask(m.Text); m.Type == cursor.AssistantMessage && (m.HTML == "" || masked != m.Text || len(m.CodeBlocks) > 0) {
 		m.HTML = string(markup.Markdown(masked))
 	} else {
 		m.HTML = string(markup.Sanitize(m.HTML))
