@@ -77,9 +77,18 @@ type ACP struct {
 	Command []string `yaml:"command" default:"[cursor-agent, acp]" is:"command"`
 }
 
-// Cloud says where Cursor's cloud agents are.
+// Cloud says where Cursor's cloud agents are, and what may be sent to them.
 type Cloud struct {
-	BaseURL string `yaml:"base_url" is:"url"`
+	BaseURL string   `yaml:"base_url" is:"url"`
+	Hosts   []string `yaml:"hosts" default:"[github.com]" is:"nonempty"`
+	Owners  []string `yaml:"owners"`
+	// The caps and the rate limit. 0 turns one off.
+	MaxActive    int           `yaml:"max_active" default:"3"`
+	MaxPerDay    int           `yaml:"max_per_day" default:"25"`
+	MaxPerMinute int           `yaml:"max_per_minute" default:"10"`
+	RateLimit    int           `yaml:"rate_limit" default:"20"`
+	Poll         time.Duration `yaml:"poll" default:"15s" min:"10ms"`
+	Timeout      time.Duration `yaml:"timeout" default:"90s" min:"1s"`
 }
 
 // Check says where and for how long a check may run.

@@ -1,0 +1,150 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+)
+
+const maxPages = 1000
+
+var errNoRun = errors.New("the answer of Cursor's API names no run")
+
+// Create launches an agent. After an error, see [HadNoEffect].
+func (c *Client) Create(ctx context.Context, agent NewAgent) (Agent, Run, error) {
+	var out struct {
+		Agent Agent
+		Run   Run
+	}
+	err := c.call(ctx, request{endpoint: "POST /v1/agents", body: agent}, &out)
+	if err == nil && out.Run.ID == "" {
+		err = errNoRun
+	}
+	return out.Agent, out.Run, err
+}
+
+// FollowUp gives an agent another prompt. After an error, see [HadNoEffect].
+func (c *Client) FollowUp(ctx context.Context, agentID, text string, model ModelChoice) (Run, error) {
+	body := struct {
+		Prompt Prompt      `json:"prompt"`
+		Model  ModelChoice `json:"model,omitzero"`
+	}{Prompt{text}, model}
+	var out struct{ Run Run }
+	err := c.call(ctx, request{endpoint: "POST /v1/agents/{}/runs", ids: []string{agentID}, body: body}, &out)
+	if err == nil && out.Run.ID == "" {
+		err = errNoRun
+	}
+	return out.Run, err
+}
+
+// Cancel ends a run. One that has ended already gives the code run_not_cancellable.
+// Only the server's word holds it back, because a run that goes on costs money.
+func (c *Client) Cancel(ctx context.Context, agentID, runID string) error {
+	r := request{endpoint: "POST /v1/agents/{}/runs/{}/cancel", ids: []string{agentID, runID}, repeatable: true, quotas: []quota{}}
+	return c.call(ctx, r, &struct{}{})
+}
+
+// Archive puts an agent away.
+func (c *Client) Archive(ctx context.Context, agentID string) error {
+	return c.call(ctx, request{endpoint: "POST /v1/agents/{}/archive", ids: []string{agentID}, repeatable: true}, &struct{}{})
+}
+
+// Agent reads one agent.
+func (c *Client) Agent(ctx context.Context, id string) (agent Agent, err error) {
+	err = c.call(ctx, get("/v1/agents/{}", id), &agent)
+	return agent, err
+}
+
+// Run reads one run.
+func (c *Client) Run(ctx context.Context, agentID, runID string) (run Run, err error) {
+	err = c.call(ctx, get("/v1/agents/{}/runs/{}", agentID, runID), &run)
+	return run, err
+}
+
+// Agents lists the account's agents, newest first: at most so many, or with 0 all.
+func (c *Client) Agents(ctx context.Context, most int) ([]Agent, error) {
+	return pages[Agent](ctx, c, get("/v1/agents"), most)
+}
+
+// Runs lists all of an agent's runs, newest first.
+func (c *Client) Runs(ctx context.Context, agentID string) ([]Run, error) {
+	return pages[Run](ctx, c, get("/v1/agents/{}/runs", agentID), 0)
+}
+
+// Models lists the models on offer.
+func (c *Client) Models(ctx context.Context) ([]Model, error) {
+	return items[Model](ctx, c, get("/v1/models"))
+}
+
+// Repositories lists those that Cursor may work on. It can be slow, and a second call waits a minute.
+func (c *Client) Repositories(ctx context.Context) ([]Source, error) {
+	r := get("/v1/repositories")
+	r.quotas, r.repeatable = repositoryQuotas, false
+	return items[Source](ctx, c, r)
+}
+
+// Me says whose the key is.
+func (c *Client) Me(ctx context.Context) (account Account, err error) {
+	err = c.call(ctx, get("/v1/me"), &account)
+	return account, err
+}
+
+// Artifacts lists an agent's files. Their paths are the agent's own words.
+func (c *Client) Artifacts(ctx context.Context, agentID string) ([]Artifact, error) {
+	return items[Artifact](ctx, c, get("/v1/agents/{}/artifacts", agentID))
+}
+
+// Download opens an artifact. It comes from another server, which does not get the key.
+func (c *Client) Download(ctx context.Context, agentID, path string) (io.ReadCloser, error) {
+	r := get("/v1/agents/{}/artifacts/download", agentID)
+	r.query = url.Values{"path": {path}}
+	var signed struct{ URL string }
+	if err := c.call(ctx, r, &signed); err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, signed.URL, nil)
+	if err != nil {
+		return nil, fmt.Errorf("downloading %q: %w", path, withoutURL(err))
+	}
+	resp, err := (&http.Client{Transport: c.opts.Transport}).Do(req)
+	if err != nil {
+		return nil, fmt.Errorf("downloading %q: %w", path, withoutURL(err))
+	}
+	if resp.StatusCode != http.StatusOK {
+		resp.Body.Close()
+		return nil, fmt.Errorf("downloading %q: the server answers with status %d", path, resp.StatusCode)
+	}
+	return resp.Body, nil
+}
+
+type page[T any] struct {
+	Items      []T
+	NextCursor string
+}
+
+func items[T any](ctx context.Context, c *Client, r request) ([]T, error) {
+	var p page[T]
+	err := c.call(ctx, r, &p)
+	return p.Items, err
+}
+
+func pages[T any](ctx context.Context, c *Client, r request, most int) (all []T, err error) {
+	r.query = url.Values{"limit": {"100"}}
+	for range maxPages {
+		var p page[T]
+		if err := c.call(ctx, r, &p); err != nil {
+			return nil, err
+		}
+		if all = append(all, p.Items...); most > 0 && len(all) >= most {
+			return all[:most], nil
+		}
+		if p.NextCursor == "" {
+			return all, nil
+		}
+		r.query.Set("cursor", p.NextCursor)
+	}
+	return nil, fmt.Errorf("the list has more than %d pages", maxPages)
+}

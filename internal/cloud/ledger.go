@@ -1,0 +1,188 @@
+package cloud
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/autocursor/autocursor/internal/textfile"
+)
+
+// maxLaunches is how many the ledger keeps, besides those that a cap counts.
+const maxLaunches = 2000
+
+// Launch is one agent that was launched from here.
+type Launch struct {
+	AgentID string    `json:"agentId"`
+	At      time.Time `json:"launchedAt"`
+	// Run and Log are the name and the log of autocursor's run.
+	Run     string `json:"run,omitempty"`
+	Log     string `json:"log,omitempty"`
+	Repo    Repo   `json:"repository"`
+	Base    string `json:"startingBranch,omitempty"`
+	Model   string `json:"model,omitempty"`
+	WantsPR bool   `json:"wantsPullRequest,omitempty"`
+	// RetryOf is the id of the agent that this one retries.
+	RetryOf string `json:"retryOf,omitempty"`
+
+	// The rest is as Cursor last reported it, at SeenAt. RunID and Status are those of the agent's latest run.
+	URL    string    `json:"url,omitempty"`
+	RunID  string    `json:"runId,omitempty"`
+	Status string    `json:"status"`
+	Branch string    `json:"branch,omitempty"`
+	PR     string    `json:"pullRequest,omitempty"`
+	SeenAt time.Time `json:"seenAt,omitzero"`
+	// Held means that a live process drives the agent, and may give it another round.
+	Held bool `json:"held,omitempty"`
+}
+
+// Active reports whether the launch counts towards the cap on active agents.
+func (l Launch) Active() bool { return l.Held || !Ended(l.Status) }
+
+// Take records what Cursor reports of the agent's latest run.
+func (l *Launch) Take(run Run) {
+	l.RunID, l.Status, l.SeenAt = run.ID, run.Status, time.Now().UTC()
+	if b := run.Git.In(l.Repo); b.Branch != "" && (b.Branch != l.Branch || b.PRURL != "") {
+		l.Branch, l.PR = b.Branch, b.PRURL
+	}
+}
+
+// Ledger is the account of launches that all of a user's processes share.
+type Ledger struct {
+	dir  string
+	caps Caps
+	mu   sync.Mutex
+}
+
+// book is the ledger's file.
+type book struct {
+	Launches []Launch    `json:"launches"`
+	Requests []time.Time `json:"requests,omitempty"`
+}
+
+// NewLedger keeps its files under the state folder.
+func NewLedger(stateDir string, caps Caps) *Ledger {
+	return &Ledger{dir: filepath.Join(stateDir, "cloud"), caps: caps}
+}
+
+// Launches returns them all, newest first.
+func (l *Ledger) Launches() (all []Launch, err error) {
+	err = l.open(func(b *book) (bool, error) {
+		all = b.Launches
+		return false, nil
+	})
+	slices.Reverse(all)
+	return all, err
+}
+
+// Update changes a launch, if the ledger has it.
+func (l *Ledger) Update(agentID string, change func(*Launch)) error {
+	return l.open(func(b *book) (bool, error) {
+		i := b.index(agentID)
+		if i >= 0 {
+			change(&b.Launches[i])
+		}
+		return i >= 0, nil
+	})
+}
+
+// Forget removes a launch that Cursor refused, so that it counts towards no cap but that on requests.
+func (l *Ledger) Forget(agentID string) error {
+	return l.open(func(b *book) (bool, error) {
+		b.Launches = slices.DeleteFunc(b.Launches, func(x Launch) bool { return x.AgentID == agentID })
+		return true, nil
+	})
+}
+
+// Hold keeps an agent's place among the active ones between its rounds, until release or this process's end.
+// It comes before [Ledger.Admit].
+func (l *Ledger) Hold(agentID string) (release func(), err error) {
+	lock := l.holdOn(agentID)
+	err = l.open(func(b *book) (bool, error) {
+		if locked, err := lock.TryLock(); !locked {
+			return false, errors.Join(fmt.Errorf("the agent %s is in use by another run: end that with `autocursor stop`", agentID), err)
+		}
+		i := b.index(agentID)
+		if i >= 0 {
+			b.Launches[i].Held = true
+		}
+		return i >= 0, nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	return func() {
+		_ = l.open(func(*book) (bool, error) { return true, errors.Join(lock.Unlock(), os.Remove(lock.Path())) })
+		_ = lock.Unlock() // also if the ledger could not be opened
+	}, nil
+}
+
+func (l *Ledger) holdOn(agentID string) *flock.Flock {
+	id := sha256.Sum256([]byte(agentID))
+	return flock.New(filepath.Join(l.dir, fmt.Sprintf("held-%x.lock", id[:8])))
+}
+
+func (l *Ledger) isHeld(agentID string) bool {
+	lock := l.holdOn(agentID)
+	free, _ := lock.TryLock() // in doubt it is held, which spends no money
+	if free {
+		_ = errors.Join(lock.Unlock(), os.Remove(lock.Path()))
+	}
+	return !free
+}
+
+func (b *book) index(agentID string) int {
+	return slices.IndexFunc(b.Launches, func(x Launch) bool { return x.AgentID == agentID })
+}
+
+// open calls use under the ledger's lock, and saves the book if use has changed it.
+func (l *Ledger) open(use func(*book) (changed bool, err error)) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	path := filepath.Join(l.dir, "ledger.json")
+	lock := flock.New(path + ".lock")
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return fmt.Errorf("the ledger of launches cannot be made: %w", err)
+	}
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("the ledger of launches cannot be locked: %w", err)
+	}
+	defer lock.Close()
+	var b book
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &b)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the ledger %s cannot be read (%w), so the caps cannot be kept: mend it, or delete it to count afresh", path, err)
+	}
+	for i, launch := range b.Launches {
+		b.Launches[i].Held = launch.Held && l.isHeld(launch.AgentID)
+	}
+	if changed, err := use(&b); err != nil || !changed {
+		return err
+	}
+	b.trim()
+	if data, err = json.Marshal(b); err != nil {
+		return err
+	}
+	return textfile.WriteAtomically(path, data, 0o600)
+}
+
+func (b *book) trim() {
+	b.Requests = slices.DeleteFunc(b.Requests, func(at time.Time) bool { return time.Since(at) >= time.Minute })
+	excess := len(b.Launches) - maxLaunches
+	b.Launches = slices.DeleteFunc(b.Launches, func(x Launch) bool {
+		excess--
+		return excess >= 0 && !x.Active() && time.Since(x.At) >= day
+	})
+}

@@ -1,0 +1,78 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/config"
+)
+
+// ErrNoKey means that there is no key for Cursor's API.
+var ErrNoKey = errors.New("CURSOR_API_KEY is not set: make a key in Cursor's dashboard, and put it in .env or the environment")
+
+// Service is the API and the ledger together. Any number of runs may share one.
+type Service struct {
+	API     *Client
+	Ledger  *Ledger
+	Allowed Allowed
+}
+
+// Configured returns the service that the configuration describes. It contacts nobody.
+func Configured(cfg *config.Config) (Service, error) {
+	key, _ := cfg.Key("CURSOR_API_KEY")
+	if key == "" {
+		return Service{}, ErrNoKey
+	}
+	stateDir, err := config.StateDir()
+	c := cfg.Cloud
+	return Service{
+		API:     NewClient(Options{BaseURL: c.BaseURL, Key: key, RateLimit: c.RateLimit, Poll: c.Poll, Timeout: c.Timeout}),
+		Ledger:  NewLedger(stateDir, Caps{c.MaxActive, c.MaxPerDay, c.MaxPerMinute}),
+		Allowed: Allowed{c.Hosts, c.Owners},
+	}, err
+}
+
+// Refresh asks Cursor how a launch stands, and records that. The run is the agent's latest.
+func (s Service) Refresh(ctx context.Context, launch Launch) (Launch, Run, error) {
+	var run Run
+	agent, err := s.API.Agent(ctx, launch.AgentID)
+	if err == nil && agent.LatestRunID != "" {
+		run, err = s.API.Run(ctx, agent.ID, agent.LatestRunID)
+	}
+	if HasStatus(err, http.StatusNotFound) {
+		if err = nil; launch.Status != Launching || time.Since(launch.At) > 2*s.API.Timeout() { // before that, it may be on its way
+			run = Run{ID: launch.RunID, Status: Gone}
+		}
+	}
+	if err != nil || run.Status == "" {
+		return launch, run, err
+	}
+	take := func(l *Launch) {
+		if l.Take(run); agent.URL != "" {
+			l.URL = agent.URL
+		}
+	}
+	take(&launch)
+	return launch, run, s.Ledger.Update(launch.AgentID, take)
+}
+
+// RefreshActive refreshes the active launches that no process drives, such as those of a killed run,
+// unless they were seen within the last pause.
+func (s Service) RefreshActive(ctx context.Context) error {
+	launches, err := s.Ledger.Launches()
+	for _, l := range launches {
+		if l.Active() && !l.Held && time.Since(l.SeenAt) >= s.API.Pause() {
+			_, _, failure := s.Refresh(ctx, l)
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+// Capacity says how the caps stand. An agent that Cursor cannot be asked about stays active.
+func (s Service) Capacity(ctx context.Context) (Capacity, error) {
+	_ = s.RefreshActive(ctx) // a fault of the ledger shows next
+	return s.Ledger.Capacity()
+}
