@@ -25,7 +25,7 @@ type Report struct {
 // Compare judges the changed files that [Reads] asks for. files lists all of the project's files as they are now.
 func Compare(changes []Change, files []string) Report {
 	before, after := readSides(changes)
-	c := comparison{before: before, after: after, taken: map[*unit]bool{}}
+	c := comparison{before: before, after: after, taken: map[*unit]bool{}, project: namesIn(files)}
 	c.tests(before.tests)
 	c.helpers()
 	c.hooks()
@@ -158,6 +158,8 @@ type comparison struct {
 	before, after *side
 	taken         map[*unit]bool
 	bends         []Bend
+	project       func(name string) bool // nil if the files are not known
+	adaptations   int
 }
 
 func (c *comparison) report(path, what string) {
