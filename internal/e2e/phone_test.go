@@ -132,6 +132,15 @@ func TestAPhoneShowsHostileTextAsText(t *testing.T) {
 	p.tap("nav a", "Runs")
 	p.sees(".run h2", "**bold** "+hostile)
 	p.wants(harmless)
+
+	u.startRun("Try again", "--channel", "cdp", "--check", "test -e never", "-r", "1")
+	p.sees(".run", "Out of rounds")
+	p.tap(".run button", "Carry on")
+	p.tap("dialog button", "Carry on")
+	p.sees(".turn", "Round 2")
+	p.tap(".past", hostile)
+	p.sees(".run h2", hostile)
+	p.wants(harmless)
 }
 
 func TestAPhoneKeepsItsPlaceAndPicksFromMenus(t *testing.T) {

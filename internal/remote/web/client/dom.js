@@ -69,7 +69,8 @@ function revise(node, part) {
 
 /** @param {any} element @param {string} name @param {unknown} value */
 function assign(element, name, value) {
-  if (name.startsWith("on")) element[name] = value ?? null;
+  // What a handler returns is dropped, since false would cancel the event.
+  if (name.startsWith("on")) element[name] = typeof value === "function" ? (/** @type {Event} */ event) => void value(event) : null;
   else if (value === undefined || value === null || value === false) element.removeAttribute(name);
   else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
 }

@@ -40,7 +40,7 @@ export const plan = (m) =>
   h(".card.plan", {},
     h(".spread", {}, h("span.eyebrow.cut", {}, ["Plan", m.model].filter(Boolean).join(" · ")), progress(m)),
     h("h2", {}, m.title || m.label),
-    m.descriptionHtml ? prose(m.descriptionHtml) : h("p.text", {}, m.description),
+    m.descriptionHtml ? prose(m.descriptionHtml) : m.description && h("p.text", {}, m.description),
     todos(m),
     h(".buttons", {},
       can("read_plan") && commandButton({ kind: "read_plan", target: m.id }, { onclick: () => showWhole(m) }, "Whole plan"),
