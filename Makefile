@@ -1,10 +1,11 @@
 export CGO_ENABLED := 0
 
-TAGS := eval,wine,vscode,wayland
+TAGS := eval,wine,vscode,wayland,opencode
 LINTER := .tools/golangci-lint
 ACTIONLINT := .tools/actionlint
 GORELEASER := .tools/goreleaser
 CODE_SERVER := .tools/code-server/bin/code-server
+OPENCODE := .tools/opencode/node_modules/opencode-ai/package.json
 MODULES := node_modules/.package-lock.json
 EXTENSION_MODULES := extension/$(MODULES)
 PACKAGER := extension/packager/$(MODULES)
@@ -14,7 +15,7 @@ PAGE := $(PAGE_DIR)/dist/workbench.js
 # The tests and benchmarks share the processor badly, and two apt-get calls cannot overlap.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: release test-install
+.PHONY: release test-install test-acp
 .PHONY: extension lint-extension unit-extension test-extension
 .PHONY: help build install demo test lint bench eval test-vscode test-windows test-wayland clean
 
@@ -52,6 +53,10 @@ eval: need-eval ## Score the screen reader on real screenshots
 # code-server's folder comes last in PATH because it has its own node and openssl.
 test-vscode: need-vscode $(PAGE) $(CODE_SERVER) ## Run a check in the terminal of real VS Code
 	PATH="$$PATH:$(CURDIR)/$(dir $(CODE_SERVER))" go test -tags vscode -run VSCode ./internal/channel/screen
+
+test-acp: $(PAGE) $(OPENCODE) ## Make a whole run with opencode, a real ACP agent, on a scripted model
+	PATH="$(CURDIR)/.tools/opencode/node_modules/opencode-linux-$$(node -p process.arch)/bin:$$PATH" \
+		go test -tags opencode -run Opencode -timeout 120s ./internal/e2e
 
 test-wayland: need-wayland $(PAGE) ## Test the desktop and a whole run on headless sway
 	go test -tags wayland -run Wayland -timeout 150s ./internal/desktop
@@ -106,6 +111,10 @@ extension/dist: $(EXTENSION_MODULES) extension/tsconfig.json $(wildcard extensio
 $(PAGE): $(MODULES) $(wildcard $(PAGE_DIR)/*.js $(PAGE_DIR)/*.html $(PAGE_DIR)/style/*)
 	npm run --silent build
 	@touch $@
+
+# Its install script would start it in the user's home folder.
+$(OPENCODE): | need-page
+	npm install --prefix .tools/opencode --ignore-scripts --no-audit --no-fund opencode-ai@1.19.5
 
 $(LINTER):
 	@scripts/install-linter
