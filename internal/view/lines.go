@@ -105,11 +105,13 @@ func (v *Run) tellSeen(b orchestrator.Seen) {
 	v.seen, v.asking = b, v.asking && len(b.Approvals) > 0
 	switch {
 	case b.Status == before.Status:
+	case b.AwaitsUser:
+		v.line(accent, "→", "Over to you: %s.", b.Why)
 	case b.Status == cursor.Unknown:
 		v.line(warn, "?", "%s", doing(b.Status, b.Why))
 	case b.Error != nil:
 		v.line(warn, "!", "Cursor shows an error (%s): %s", b.Error.Kind, oneLine(b.Error.Message, 300))
-	case before.Status == cursor.Unknown:
+	case before.Status == cursor.Unknown && !before.AwaitsUser:
 		v.line(faint, "·", "Cursor can be read again")
 	case !v.screen.Interactive() && b.Status.Busy() && !before.Status.Busy():
 		v.line(faint, "·", "%s", doing(b.Status, ""))

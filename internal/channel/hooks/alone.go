@@ -13,7 +13,6 @@ import (
 type Alone struct {
 	*Listener
 	last reading
-	told bool // the user knows that the run waits for them
 }
 
 var _ cursor.Channel = (*Alone)(nil)
@@ -28,14 +27,9 @@ func (l *Listener) Alone(folder string) *Alone {
 // Read returns the State. It is Unknown while no prompt could be sent without the user's help.
 func (a *Alone) Read(ctx context.Context) (cursor.State, error) {
 	a.mu.Lock()
+	defer a.mu.Unlock()
 	state, err := a.current()
-	tell := state.AwaitsUser && !a.told && a.attached
-	a.told = state.AwaitsUser && a.attached
-	a.mu.Unlock()
-	if state.Workspace = a.folder; tell {
-		a.note(cursor.Note{Kind: cursor.NoteWarning, Text: "Over to you: " + state.LastExtractionError +
-			". Cursor answers it as usual, and the run's prompts then follow by themselves."})
-	}
+	state.Workspace = a.folder
 	if ctx.Err() != nil {
 		return state, ctx.Err()
 	}
@@ -49,7 +43,7 @@ func (a *Alone) current() (cursor.State, error) {
 	a.last = a.newReading()
 	t := a.turn
 	if a.conversation == "" {
-		return awaitingUser(fmt.Sprintf(`open %s in Cursor, and send any message, such as "ready", in a new chat in Agent mode`, a.folder)), nil
+		return awaitingUser(fmt.Sprintf(`open %s in Cursor, and send any message, such as "ready", in a new chat in Agent mode. Cursor answers it as usual, and the run's prompts follow by themselves`, a.folder)), nil
 	}
 	state := a.state(&a.last)
 	switch {
@@ -93,6 +87,7 @@ func (a *Alone) Do(ctx context.Context, cmd cursor.Command) (result cursor.Resul
 		result.Reply.Matched = t.marker == cmd.Marker
 		t.read = t.ending != "" && result.Reply.Text != ""
 	case cmd.Kind == cursor.ReadReply:
+	case cmd.Kind == cursor.NewChat && t.marker == cursor.Marker{}: // the user has just opened it for the run
 	case cmd.Kind == cursor.Stop && (a.conversation == "" || t.ending != ""):
 	default:
 		err = fmt.Errorf("%s: %w", cmd.Kind, cursor.ErrUnsupported)

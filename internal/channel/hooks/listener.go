@@ -26,9 +26,8 @@ const (
 type Listener struct {
 	note func(cursor.Note)
 
-	mu       sync.Mutex
-	news     chan struct{} // closed at each change
-	attached bool          // to a run's socket
+	mu   sync.Mutex
+	news chan struct{} // closed at each change
 
 	// folder is set when no other channel sends prompts. The first chat there that the user writes in is then taken.
 	folder       string

@@ -135,7 +135,6 @@ func lines(text string) int {
 
 // Handler answers hooks on a run's socket, and leaves other requests to next. With more, another run will use this Listener afterwards.
 func (l *Listener) Handler(ctx context.Context, more bool, next registry.Handler) registry.Handler {
-	l.change(func() { l.attached = true })
 	return func(req registry.Request) (any, error) {
 		if req.Action != action {
 			return next(req)

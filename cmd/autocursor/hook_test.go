@@ -1,0 +1,13 @@
+package main
+
+import (
+	"context"
+	"testing"
+	"time"
+)
+
+func TestAHookOutlivesAPanic(t *testing.T) {
+	if got := guarded(t.Context(), time.Hour, func(context.Context) string { panic("a fault") }); got != "" {
+		t.Errorf("got %q", got)
+	}
+}

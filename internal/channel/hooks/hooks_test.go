@@ -1,0 +1,192 @@
+package hooks_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/cursor/channeltest"
+	"github.com/autocursor/autocursor/internal/hookevent"
+)
+
+var (
+	marker = cursor.Marker{Run: 483921, Round: 1, Attempt: 1}
+	prompt = cursor.Command{Kind: cursor.Send, Marker: marker, Text: marker.String() + "\nCount."}
+	hello  = hookevent.Event{Name: hookevent.BeforeSubmitPrompt, Prompt: "ready"}
+	stop   = hookevent.Event{Name: hookevent.Stop, Status: hookevent.Completed}
+	lacks  = []channeltest.Ability{channeltest.Drafts, channeltest.Errors, channeltest.Stopping, channeltest.NewChats, channeltest.Blindness}
+)
+
+func TestContractAlone(t *testing.T) {
+	channeltest.Run(t, channeltest.Subject{Lacks: lacks, Start: func(t testing.TB, script channeltest.Script) (cursor.Channel, channeltest.Witness) {
+		a := &agent{rig: newRig(t)}
+		channel := a.listener.Alone(a.dir)
+		a.handed = func(have int) bool {
+			return a.listener.StatusOf(cursor.Marker{Run: marker.Run, Round: have + 1, Attempt: 1}) != cursor.Unknown
+		}
+		go func() {
+			a.fireTwice(hello)
+			next := a.play(channeltest.Turn{Reply: "Ready."}, 0)
+			for i := 0; next != "" && i < len(script.Turns); i++ {
+				a.set(func() { a.prompts, a.busy = append(a.prompts, next), true })
+				if i%2 == 0 { // it is not known whether Cursor fires this for a follow-up
+					a.fireTwice(hookevent.Event{Name: hookevent.BeforeSubmitPrompt, Prompt: next})
+				}
+				next = a.play(script.Turns[i], i+1)
+			}
+		}()
+		return channel, a
+	}})
+}
+
+func TestContractAsALayer(t *testing.T) {
+	channeltest.Run(t, channeltest.Subject{Lacks: lacks, Start: func(t testing.TB, script channeltest.Script) (cursor.Channel, channeltest.Witness) {
+		a := &agent{rig: newRig(t)}
+		w := &window{state: cursor.State{AgentStatus: cursor.Idle}, onSend: func(text string) {
+			n := len(a.Prompts())
+			a.set(func() { a.prompts, a.busy = append(a.prompts, text), true })
+			a.fireTwice(hookevent.Event{Name: hookevent.BeforeSubmitPrompt, Prompt: text})
+			go a.play(script.Turns[n], n)
+		}}
+		return a.listener.Over(w, "screen"), a
+	}})
+}
+
+// inTurn returns a layer whose prompt has been heard.
+func inTurn(t *testing.T) (*rig, *window, cursor.Channel) {
+	t.Parallel()
+	r := newRig(t)
+	w := &window{state: cursor.State{AgentStatus: cursor.Generating}, onSend: func(text string) {
+		r.fire(hookevent.Event{Name: hookevent.BeforeSubmitPrompt, Prompt: text})
+	}}
+	layer := r.listener.Over(w, "screen")
+	r.do(layer, prompt)
+	return r, w, layer
+}
+
+func TestOtherConversationsAndWorkspacesAreLeftAlone(t *testing.T) {
+	r, _, layer := inTurn(t)
+	for _, e := range []hookevent.Event{
+		{Name: hookevent.BeforeSubmitPrompt, ConversationID: "theirs", Prompt: prompt.Text},
+		{Name: hookevent.BeforeShell, ConversationID: "theirs", Command: "rm -rf build"},
+		{Name: hookevent.Stop, ConversationID: "theirs"},
+		{Name: hookevent.BeforeShell, Roots: []string{r.dir + "-other"}, Command: "rm -rf build"},
+	} {
+		if reply := r.fire(e); reply != (hookevent.Reply{}) {
+			t.Errorf("%+v gets %+v", e, reply)
+		}
+	}
+	if state := r.await(layer, cursor.Generating); len(state.Messages) != 1 || r.listener.StatusOf(marker) != cursor.Generating {
+		t.Errorf("the State is %+v", state)
+	}
+}
+
+func TestACommandIsAskedOnce(t *testing.T) {
+	r, w, layer := inTurn(t)
+	gate := hookevent.Event{Name: hookevent.BeforeShell, Command: "npm install left-pad@1.0", Cwd: filepath.Join(r.dir, "web")}
+	answer := r.start(gate)
+	asked := r.await(layer, cursor.WaitingApproval).PendingApprovals[0]
+	r.do(layer, cursor.Command{Kind: cursor.Press, ID: asked.Actions[0].ID})
+	if reply := <-answer; reply.Permission != hookevent.Allow || asked.Command != "cd 'web' && "+gate.Command {
+		t.Fatalf("%+v gets %+v", asked, reply)
+	}
+	recognised := func(card cursor.Approval) bool {
+		card.ID, card.Actions = "card", []cursor.Action{{ID: "card/Run"}}
+		w.show(cursor.State{AgentStatus: cursor.WaitingApproval, PendingApprovals: []cursor.Approval{card}})
+		got := r.await(layer, cursor.WaitingApproval).PendingApprovals[0]
+		return got.ID == asked.ID && got.Command == asked.Command && got.Actions[0].ID == "card/Run"
+	}
+	if !recognised(cursor.Approval{Command: gate.Command}) || !recognised(cursor.Approval{Command: "npm instaIl left-p…", Partial: true}) {
+		t.Error("Cursor's own card for the command is a new approval")
+	}
+	if recognised(cursor.Approval{Command: "npm install"}) || recognised(cursor.Approval{Command: gate.Command + "; rm x", Partial: true}) {
+		t.Error("another command's card passes for the one that was allowed")
+	}
+	r.fire(hookevent.Event{Name: hookevent.AfterShell, Command: gate.Command})
+	if recognised(cursor.Approval{Command: gate.Command}) {
+		t.Error("the decision outlasts the command")
+	}
+	answer = r.start(gate)
+	w.show(cursor.State{AgentStatus: cursor.Generating})
+	if again := r.await(layer, cursor.WaitingApproval).PendingApprovals[0]; again.ID == asked.ID {
+		t.Error("the same command, run again, is taken for a second firing")
+	}
+	r.end()
+	if reply := <-answer; reply.Permission != hookevent.Deny {
+		t.Errorf("an ask that the run never answered gets %+v", reply)
+	}
+}
+
+func TestSilentHooksLeaveItToTheOtherChannel(t *testing.T) {
+	r, w, layer := inTurn(t)
+	w.show(cursor.State{AgentStatus: cursor.Idle})
+	r.await(layer, cursor.Idle)
+	if reply := r.do(layer, cursor.Command{Kind: cursor.ReadReply, Marker: marker}).Reply; reply.Text != "from the window" || r.listener.StatusOf(marker) != cursor.Unknown {
+		t.Errorf("the reply is %+v", reply)
+	}
+}
+
+func TestWhatOnlyTheWindowShowsIsNoticed(t *testing.T) {
+	r, w, layer := inTurn(t)
+	w.show(cursor.State{AgentStatus: cursor.WaitingApproval, Questionnaire: &cursor.Questionnaire{ID: "q"}})
+	if r.await(layer, cursor.WaitingApproval).Questionnaire == nil {
+		t.Error("the questions are lost")
+	}
+	r.fire(hookevent.Event{Name: hookevent.Stop, Status: hookevent.Errored})
+	w.show(cursor.State{AgentStatus: cursor.Errored, Error: &cursor.Error{Kind: cursor.CreditError}})
+	if kind := r.await(layer, cursor.Errored).Error.Kind; kind != cursor.CreditError {
+		t.Errorf("the error is %s", kind)
+	}
+	w.show(cursor.State{AgentStatus: cursor.Idle})
+	r.await(layer, cursor.Errored) // with no card in view it is still no finished turn
+}
+
+func TestATurnEndsBehindACoveredWindow(t *testing.T) {
+	r, w, layer := inTurn(t)
+	w.show(cursor.Blind("screen", "covered"))
+	transcript := filepath.Join(t.TempDir(), "chat.jsonl")
+	lines := `{"role":"user","message":{"content":[{"type":"text","text":"<user_query>` + marker.String() + `"}]}}
+{"role":"assistant","message":{"content":[{"type":"tool_use","name":"Write"},{"type":"text","text":"Summary: counted."}]}}`
+	if err := os.WriteFile(transcript, []byte(lines), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r.fireTwice(hookevent.Event{Name: hookevent.AfterFileEdit, FilePath: filepath.Join(r.dir, "a.py"), Edits: []hookevent.Edit{{Old: "a", New: strings.Repeat("b\n", 1<<20)}}})
+	r.fire(hookevent.Event{Name: hookevent.Stop, Status: hookevent.Completed, TranscriptPath: transcript})
+	if m := r.await(layer, cursor.Idle).Messages; len(m) != 2 || m[1].Filename != "a.py" || m[1].Additions != 1<<20 {
+		t.Errorf("the messages are %+v", m)
+	}
+	if reply := r.do(layer, cursor.Command{Kind: cursor.ReadReply, Marker: marker}).Reply; reply.Summary != "counted." || !reply.Matched {
+		t.Errorf("the reply is %+v", reply)
+	}
+	r.await(layer, cursor.Unknown) // the next prompt needs the window
+}
+
+func TestAloneWaitsForTheUserAndHeedsTheirStop(t *testing.T) {
+	r := newRig(t)
+	r.end()
+	r.register("task 1", true)
+	channel := r.listener.Alone(r.dir)
+	r.fire(stop) // of a turn that began before the run
+	if state := r.await(channel, cursor.Unknown); !state.AwaitsUser {
+		t.Fatalf("the State is %+v", state)
+	}
+	if _, err := channel.Do(r.ctx, prompt); !errors.Is(err, cursor.ErrNotReady) {
+		t.Fatalf("a send with no hook to carry it gives %v", err)
+	}
+	r.fire(hello)
+	r.fire(hookevent.Event{Name: hookevent.AfterResponse, Text: "Ready."})
+	followUp := r.start(stop)
+	r.await(channel, cursor.Idle)
+	r.end()
+	r.register("task 2", true)
+	if r.do(channel, prompt); (<-followUp).FollowupMessage != prompt.Text {
+		t.Error("the stop hook did not wait for the checklist's next run")
+	}
+	r.fire(hookevent.Event{Name: hookevent.Stop, Status: hookevent.Aborted, LoopCount: 1})
+	if _, err := channel.Read(r.ctx); !errors.Is(err, cursor.ErrStopped) {
+		t.Errorf("after Cursor's stop button, Read gives %v", err)
+	}
+}
