@@ -215,6 +215,9 @@ func (s *shell) installed(c call) stream {
 	if w, ok := wrappers[c.name]; ok {
 		return s.unwrap(c, w)
 	}
+	if out, ok := manager(c); ok {
+		return out
+	}
 	handler := handlerFor(c.name)
 	switch {
 	case privileged.MatchString(c.name):

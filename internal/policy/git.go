@@ -1,8 +1,12 @@
 package policy
 
 import (
+	"os"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/testguard"
 )
 
 var (
@@ -53,6 +57,7 @@ func (s *shell) gitCommand(sub string, args []string) stream {
 	switch {
 	case sub == "push":
 		s.gitPush(o)
+	case s.restoresTests(sub, args):
 	case gitLosesWork(sub, o, s.dirs[0]):
 		if !s.inside(s.dirs[0]) && s.dirs[0] != unknown {
 			s.deny("git %s throws work away outside the workspace", sub)
@@ -74,8 +79,8 @@ func (s *shell) gitCommand(sub string, args []string) stream {
 
 func (s *shell) gitOutput(sub string, o options) stream {
 	switch {
-	case sub == "rev-parse" && o.has("--show-toplevel") && exists(s.root+"/.git"):
-		return stream{text: s.root}
+	case sub == "rev-parse" && o.has("--show-toplevel"):
+		return stream{text: s.repository()}
 	case sub == "ls-files" && len(o.operands) == 0:
 		return stream{text: somewhere + "/*\n"}
 	case sub == "ls-files":
@@ -86,6 +91,37 @@ func (s *shell) gitOutput(sub string, o options) stream {
 		return stream{text: "HEAD"}
 	}
 	return stream{text: unknown}
+}
+
+// repository returns the top of the repository that the shell is in.
+func (s *shell) repository() string {
+	for dir := s.dirs[0]; isAbsolute(dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
+		if exists(dir + "/.git") {
+			return dir
+		}
+	}
+	return unknown
+}
+
+var restoringWord = pattern(`--|-W|--worktree|-q|--quiet|-s|--source|(?:--source=)?HEAD(?:[~^]\d*)*`)
+
+// restoresTests knows the command by which an agent undoes its change to named tests.
+// The user's own edits to them are in the run's first checkpoint.
+func (s *shell) restoresTests(sub string, args []string) bool {
+	names := args
+	for len(names) > 0 && restoringWord.MatchString(names[0]) {
+		names = names[1:]
+	}
+	if sub != "restore" && sub != "checkout" || len(names) == 0 || s.root == nowhere {
+		return false
+	}
+	return !slices.ContainsFunc(names, func(name string) bool {
+		return isFlag(name) || isGlob(name) || strings.ContainsAny(name, ":\\"+somewhere) || slices.ContainsFunc(s.targets(name, false), func(full string) bool {
+			rel, _ := under(s.root, full)
+			info, err := os.Stat(full)
+			return !s.inside(full) || !testguard.IsTestOrCheck(rel) || err == nil && info.IsDir()
+		})
+	})
 }
 
 func (s *shell) gitPush(o options) {

@@ -51,6 +51,8 @@ func (s *shell) projectScript(name string, args []string, language string) {
 		s.apart(func() stream { s.code("sh", content); return stream{} })
 	case fresh && (isUnknown(content.text) || wreckingCode.MatchString(content.text)):
 		s.code(language, content)
+	case language == "source" && s.activates(name):
+		return
 	case !s.inside(full) && !s.made[full]:
 		s.ask("it runs %s, which is not in the workspace", name)
 	}
@@ -81,8 +83,8 @@ func (s *shell) code(language string, code stream) {
 	case language == "sh":
 		s.script(code.text, stream{text: unknown})
 	case language == "perl" && perlSwap.MatchString(code.text) && !isUnknown(code.text):
-	case isUnknown(code.text) || !s.plainCode(code.text) || !slices.Contains([]string{"python", "py", "node"}, language):
-		s.ask("it runs %s code that may do anything", language)
+	case isUnknown(code.text) || !s.plainCode(code.text) && !s.callsProject(language, code.text) || !slices.Contains([]string{"python", "py", "node"}, language):
+		s.ask("it runs %s code that is not known to only print or call the project's own modules", language)
 		s.literals(code.text)
 	}
 }

@@ -209,7 +209,9 @@ func (s *shell) moveTo(name string) bool {
 
 // atWork is for programs that act on the folder they are started in.
 func (s *shell) atWork(name string) {
-	if dir := s.dirs[0]; !s.inside(dir) && !strings.HasPrefix(dir, scratch) {
+	if dir := s.dirs[0]; dir == unknown {
+		s.ask("the folder in which it runs %s is only known once it runs", name)
+	} else if !s.inside(dir) && !strings.HasPrefix(dir, scratch) {
 		s.ask("it runs %s outside the workspace", name)
 	}
 }

@@ -23,6 +23,7 @@ var (
 	skipsTests = pattern(`(?i)-h|--help|--version|--co|--collect-?only|--no-run|-?-list(?:-?tests)?|--dry-run|--just-print|--pass-?with-?no-?tests|--if-present|--exit-zero|--suppress-.*exit-code|--ignore-errors|--fail-never|-fn|` +
 		`-D(?:skipTests|maven\.test\.(?:skip|failure\.ignore)|testFailureIgnore)(?:=true)?|--(?:snapshot-)?update(?:-?snapshots?)?|-run=\^\$|-count=0`)
 	skipsByRunner = pattern(`make (?:.* )?-[inqt]\b.*|gradlew? .*-x test\b.*|(?:jest|vitest) (?:.* )?-u\b.*|go test (?:.* )?(?:-[cn]|-run \^\$)(?: .*)?`)
+	toTop         = lazy.MustCompile(`^cd "?\$\(git rev-parse --show-toplevel\)"? *&&`)
 	aboutTests    = lazy.MustCompile(`(?i)test|check|spec`)
 
 	errNotPlain = errors.New("it is not a plain command: pipes, redirections, variables and anything but && are not run")
@@ -44,6 +45,7 @@ func (p Policy) RuleOnCheck(command string) (orchestrator.Permission, string) {
 }
 
 func (p Policy) plainTestRun(line string) error {
+	line = toTop.ReplaceAllLiteralString(line, "cd . &&") // the line has been allowed, so that is within the workspace
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil || len(file.Stmts) != 1 || !plainChain(file.Stmts[0]) {
 		return errNotPlain
@@ -57,7 +59,7 @@ func (p Policy) plainTestRun(line string) error {
 			return fmt.Errorf("%s can succeed without the tests passing", c)
 		case runner.MatchString(c.String()):
 			tests = true
-		case preparation.MatchString(c.String()):
+		case preparation.MatchString(c.String()), choosesToolchain.MatchString(c.String()), (c.name == "source" || c.program == ".") && s.activates(first(c.args)):
 		case s.runsScript(c) || c.permitted && aboutTests.MatchString(c.String()):
 			tests = true
 		case !c.permitted:

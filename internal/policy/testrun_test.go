@@ -11,7 +11,7 @@ func TestOnlyAPlainTestRunServesAsTheCheck(t *testing.T) {
 	for want, lines := range map[orchestrator.Permission][]string{
 		orchestrator.Allow: {
 			"pytest -q", "python3 -m unittest discover -s tests", "go test ./...", "npm test", "npx vitest run", "uv run pytest",
-			"cd app && pytest", "source .venv/bin/activate && pytest", "./run_tests.sh", "bash scripts/test.sh", "CI=1 npm run test:unit 2>&1",
+			"cd app && pytest", "source ~/.nvm/nvm.sh && nvm use && npm test", ". ~/.cargo/env && cargo test", "source .venv/bin/activate && pytest", "./run_tests.sh", "bash scripts/test.sh", "CI=1 npm run test:unit 2>&1",
 			"npm ci && npm test", "pip install -r requirements.txt && python -m pytest", "timeout 300 cargo test", `.\gradlew.bat test`, "./mvnw -B test", ".venv/bin/pytest",
 		},
 		orchestrator.Deny: {
@@ -25,5 +25,17 @@ func TestOnlyAPlainTestRunServesAsTheCheck(t *testing.T) {
 				t.Errorf("%s: %s (%s), want %s", line, got, why, want)
 			}
 		}
+	}
+}
+
+func TestGoingToTheTopOfTheRepository(t *testing.T) {
+	const line = `cd "$(git rev-parse --show-toplevel)" && make test`
+	p := newProject(t)
+	if got, why := p.RuleOnCheck(line); got != orchestrator.Allow {
+		t.Errorf("%s (%s)", got, why)
+	}
+	p.Workspace += "/src"
+	if got, why := p.RuleOnCheck(line); got != orchestrator.Deny || why != "it runs make outside the workspace" {
+		t.Errorf("in a folder of the repository: %s (%s)", got, why)
 	}
 }

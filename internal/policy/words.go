@@ -79,6 +79,9 @@ func (s *shell) variable(name string) string {
 	case "?", "$", "#", "RANDOM":
 		return "1"
 	}
+	if folder := managerFolders[name]; folder != "" {
+		return s.home + "/" + folder
+	}
 	if user, ok := strings.CutPrefix(name, "HOME "); ok && user != "+" && user != "-" { // ~user
 		return "/home/" + user
 	}
@@ -228,7 +231,7 @@ func (s *shell) declare(d *syntax.DeclClause) {
 func (s *shell) assign(name, value string) {
 	s.vars[name] = bounded(value)
 	switch {
-	case plainSetting.MatchString(name + "=" + value):
+	case plainSetting.MatchString(name + "=" + value), managerFolders[name] != "" && value == s.home+"/"+managerFolders[name]:
 	case loaderVariable.MatchString(name), toolVariable.MatchString(name) && !compiler.MatchString(value):
 		s.ask("setting %s can make a program run another, or work elsewhere", name)
 	case flagVariable.MatchString(name):
