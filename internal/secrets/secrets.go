@@ -19,6 +19,7 @@ var tokens = regexp.MustCompile(`(\b|\\[nrt])(?:` + strings.Join([]string{
 	`sk-(?:[a-z]+\d*-){0,3}[\w]{20}[\w-]*`, `sk-(?:proj|ant|or|svcacct|admin)-[\w-]{20,}`, `[sr]k_(?:live|test)_\w{16,}`, `AIza[\w-]{30,}`,
 	`gh[pousr]_\w{30,}`, `github_pat_\w{30,}`, `glpat-[\w-]{20,}`, `xox[abeprs]-[\w-]{10,}`, `(?:AKIA|ASIA)[0-9A-Z]{16}\b`,
 	`npm_[A-Za-z0-9]{36}`, `hf_[A-Za-z0-9]{30,}`, `pypi-Ag[\w-]{40,}`, `gsk_[A-Za-z0-9]{40,}`, `xai-[A-Za-z0-9]{40,}`, `(?:key|crsr)_[0-9a-f]{40,}`,
+	`SG\.[\w-]{16,}\.[\w-]{16,}`, `whsec_[A-Za-z0-9]{24,}`, `shp(?:at|ss|ca)_[0-9a-f]{32}`, `do[opr]_v1_[0-9a-f]{64}`, `ya29\.[\w-]{30,}`, `GOCSPX-[\w-]{20,}`,
 	`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`, `(?:bot)?\d{8,10}:AA[\w-]{30,}`,
 }, "|") + `)`)
 
@@ -33,8 +34,6 @@ const maxKeyBytes = 16 << 10
 // labelled finds a secret by what stands before it. The first group stays, and the second is the candidate.
 var labelled = regexp.MustCompile(`(?i)(\bbearer +|\bauthorization: *(?:basic|token) +|` +
 	`(?:api_?key|access_key|secret_key|secret|token|password|passwd)["']? *[=:] *["']?|hooks\.slack\.com/services/|discord\.com/api/webhooks/)([\w+/.~-]{16,}=*)`)
-
-var urlPassword = regexp.MustCompile(`(\b[a-z][a-z0-9+]*://[^\s:/@]+:)([^\s/@$]{12,})@`)
 
 // Masker hides known keys and whatever looks like one.
 type Masker struct{ known *strings.Replacer }
@@ -62,7 +61,7 @@ func (m *Masker) Mask(text string) string {
 	}
 	text = privateKey.ReplaceAllStringFunc(m.known.Replace(text), hidePrivateKey)
 	text = tokens.ReplaceAllString(text, "${1}"+Hidden)
-	text = urlPassword.ReplaceAllString(text, "${1}"+Hidden+"@")
+	text = hideSettings(hideURLPasswords(text))
 	return labelled.ReplaceAllStringFunc(text, func(match string) string {
 		parts := labelled.FindStringSubmatch(match)
 		if !looksRandom(parts[2]) {

@@ -66,3 +66,33 @@ func BenchmarkMaskAMegabyte(b *testing.B) {
 		m.Mask(text)
 	}
 }
+
+func TestPasswordsThatPeopleChoose(t *testing.T) {
+	for around, secret := range map[string]string{
+		"DB_PASSWORD=% next": "correct-horse-battery", `+export JWT_SECRET="%"`: "two plain words", "  MYSQL_PASSWORD: %": "hunter2pw",
+		"postgres://app:%@db": "hunter2pw", "redis://:%@cache:6379": "p@ssw0rd", "SENDGRID_KEY=%": "SG." + random(12), "use %": "SG." + random(22) + "." + random(43),
+	} {
+		if got, want := New(nil).Mask(strings.Replace(around, "%", secret, 1)), strings.Replace(around, "%", Hidden, 1); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	for _, text := range []string{
+		`password = "secret"`, `login(password="wrong-password")`, "sort_key=name", "SORT_KEY=created_at", "DB_PASSWORD=$DB_PASSWORD", "SECRET_KEY=test-secret pytest",
+		`API_TOKEN=os.environ["T"]`, "SECRET_KEY: process.env.SECRET_KEY,", "PASSWORD_MIN_LENGTH=12345678", "http://user:pass@example.com", "postgres://app:${PW}@db",
+	} {
+		if got := New(nil).Mask(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestFilesThatHoldSecrets(t *testing.T) {
+	for name, want := range map[string]bool{
+		".envrc": true, "deploy/prod.env": true, "a/.env.local": true, ".npmrc": true, "config/secrets.yml": true, "tls.key": true,
+		".env.example": false, "sample.env": false, "env.py": false, "src/vite.env.d.ts": false, "secrets.go": false,
+	} {
+		if InFile(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
