@@ -92,7 +92,7 @@ func (r *run) applyDecision(body Body) {
 	case Alert:
 		r.alerted(b)
 	case End:
-		r.end = &b
+		r.ended(b)
 	}
 }
 
@@ -103,6 +103,9 @@ func (r *run) resume(b Resumed, at time.Time) {
 	r.AllowTestChanges = r.AllowTestChanges || b.AllowTestChanges
 	if b.Log != "" {
 		r.Log = b.Log
+	}
+	if !r.SeesFiles {
+		r.leftAt = ""
 	}
 	r.sight, r.order, r.cards = sight{}, nil, map[string]*card{}
 	if r.end != nil && r.end.Outcome != Interrupted { // somebody has looked into it, so each trouble gets its full patience again
@@ -180,6 +183,9 @@ func (r *run) performed(b Performed) {
 	case cursor.Reveal:
 		r.sight.noReveal = b.Obstacle == Unsupported
 	case cursor.Stop:
+		if r.closing != nil {
+			r.closing.stopWorked = b.Obstacle == ""
+		}
 		if r.turn != nil && !r.turn.over && b.Obstacle == "" { // it may have had nothing to stop, but a nudge costs no round
 			r.turn.cutShort = true
 		}
@@ -264,14 +270,22 @@ func (r *run) replied(b Replied) {
 }
 
 func (r *run) surveyed(b Survey) {
+	if b.Break != "" {
+		r.breakMarked(b)
+		return
+	}
 	r.checkpoint = b.Checkpoint
+	for i := range r.edits {
+		r.edits[i].SincePrevious = false
+	}
 	rd := r.round()
 	if b.AfterChecks {
-		rd.recorded = true
+		rd.recorded, rd.checked = true, b.Checkpoint
 		return
 	}
 	rd.survey = &b
 	if rd.number == 0 {
+		r.edits = nil // the baseline holds them
 		return
 	}
 	rd.changed = rd.changed || b.Changes.Count > 0

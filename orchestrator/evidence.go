@@ -111,12 +111,36 @@ type SurveyRequest struct {
 	Start, Previous string
 	// Failures holds the earlier rounds in which tests failed.
 	Failures []RoundSummary
+	// Checked is the checkpoint after the checks that ran before round 1, or "".
+	Checked string
+	// Edits holds the user's own changes, oldest first.
+	Edits []Edit
+	// Break comes with AfterChecks, for the checkpoints on each side of a break.
+	Break Break
 }
+
+// Edit is what the user changed between two checkpoints, while the run was not under way.
+type Edit struct {
+	Round    int
+	From, To string
+	// SincePrevious means that the previous survey has not seen it.
+	SincePrevious bool
+}
+
+// Break names a side of the time between a run's end and its resumption.
+type Break string
+
+// The sides of a break.
+const (
+	BreakBegins Break = "begins"
+	BreakEnds   Break = "ends"
+)
 
 // Survey is the state of the workspace.
 type Survey struct {
 	Round       int     `json:"round"`
 	AfterChecks bool    `json:"afterChecks,omitempty"`
+	Break       Break   `json:"break,omitempty"`
 	Checkpoint  string  `json:"checkpoint"`
 	Took        Seconds `json:"seconds"`
 	// Changes is since the previous survey and Overall since the start.

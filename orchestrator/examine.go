@@ -36,6 +36,7 @@ func (r *run) surveyRequest(afterChecks bool) SurveyRequest {
 		return req
 	}
 	req.Start, req.Previous = r.baseline().survey.Checkpoint, r.checkpoint
+	req.Checked, req.Edits = r.baseline().checked, slices.Clone(r.edits)
 	for _, rd := range r.rounds[1:] {
 		if rd.verdict != nil && rd.verdict.Finding == Failing {
 			req.Failures = append(req.Failures, rd.summary())

@@ -53,6 +53,9 @@ func (r *run) next() step {
 }
 
 func (r *run) advance() step {
+	if r.leftAt != "" {
+		return r.markBreak(BreakEnds)
+	}
 	if r.upcoming == nil && (r.turn == nil || r.turn.over) {
 		return r.examine() // finished work is checked even when no tokens are left
 	}
@@ -91,6 +94,9 @@ func (r *run) close() step {
 		if mayBeAtWork {
 			return Order{cursor.Command{Kind: cursor.Stop}, "the run is ending"}
 		}
+	}
+	if r.needsLastCheckpoint() {
+		return r.markBreak(BreakBegins)
 	}
 	return r.ending(r.closing.Outcome, r.closing.Text)
 }

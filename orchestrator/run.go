@@ -36,6 +36,8 @@ type run struct {
 	checkpoint string          // the latest
 	touched    map[string]bool // paths that changed in the agent's turns
 	touchedAll bool            // too many to list
+	leftAt     string          // the files at a clean end, until they have been recorded after the resume
+	edits      []Edit
 
 	halt    *Halt
 	closing *closing
@@ -98,7 +100,8 @@ type trial struct {
 	ruling   *Ruling
 	plan     *CheckPlan
 	checks   []Check
-	recorded bool // the files have been recorded after the checks
+	recorded bool   // the files have been recorded after the checks
+	checked  string // as this checkpoint
 	opinion  *Opinion
 	verdict  *Verdict
 }
@@ -116,7 +119,9 @@ type card struct {
 
 type closing struct {
 	Alert
-	stopped bool
+	stopped, stopWorked bool
+	recorded            bool // the files, as checkpoint
+	checkpoint          string
 }
 
 // attempts counts tries at one thing, for back-off.

@@ -86,6 +86,8 @@ type session struct {
 	driving  atomic.Bool
 	// plan is nil unless the runs are the tasks of a checklist.
 	plan *plan.Plan
+	// checks are the user's, for the run at hand.
+	checks []string
 	// undo holds what close gives back, last first.
 	undo []func()
 	// loop gets the channel's notes. It is there before its run starts, so none is lost.
@@ -93,7 +95,7 @@ type session struct {
 }
 
 func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []string) (*session, error) {
-	s := &session{app: a, flags: flags}
+	s := &session{app: a, flags: flags, checks: userChecks}
 	s.loop.Store(&orchestrator.Loop{})
 	var err error
 	if s.cfg, err = a.loadConfig(); err != nil {
@@ -175,6 +177,7 @@ func (s *session) start(ctx context.Context, settings orchestrator.Settings) (or
 			return orchestrator.End{}, err
 		}
 	}
+	s.checks = settings.Checks
 	settings.Delay = orchestrator.Seconds(s.flags.delay)
 	settings.Stall, settings.AskTime = orchestrator.InSeconds(s.cfg.Stall), orchestrator.InSeconds(s.cfg.Policy.Timeout)
 	start := orchestrator.Start{Settings: settings, Log: log.Path(), Name: journal.NameOf(log.Path()), Workspace: s.place.dir, Setup: s.setup()}
@@ -234,7 +237,7 @@ func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, file
 	if s.plan != nil {
 		notWork = s.plan.Path
 	}
-	ws, err := workspace.Open(ctx, workspace.Options{NotWork: notWork, Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect})
+	ws, err := workspace.Open(ctx, workspace.Options{NotWork: notWork, Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect, Checks: s.checks})
 	switch {
 	case err == nil:
 		loop.Workspace = ws

@@ -22,15 +22,17 @@ const (
 	maxBentDiffBytes    = 32 << 10
 )
 
-// guard fills in what has become of the tests.
-func (w *Workspace) guard(ctx context.Context, req orchestrator.SurveyRequest, files []string, survey *orchestrator.Survey) error {
+// guard fills in what has become of the tests. written holds the paths that the checks write themselves.
+func (w *Workspace) guard(ctx context.Context, req orchestrator.SurveyRequest, files []string, written map[string]bool, survey *orchestrator.Survey) error {
 	g := guard{w: w, survey: survey, blobs: blobReader{left: maxGuardedBytes, read: map[string]string{}}}
 	defer g.blobs.close()
 	entries, err := w.entries(ctx, req.Start, survey.Checkpoint)
 	if err != nil {
 		return err
 	}
-	changes, bends, err := g.read(ctx, entries)
+	scripts := g.checkScripts(ctx, req.Start)
+	entries = slices.DeleteFunc(entries, func(e treeEntry) bool { return written[e.path] && !testguard.Decides(e.path) && scripts[e.path] == 0 })
+	changes, bends, err := g.read(ctx, entries, testguard.Reads)
 	if err != nil {
 		return err
 	}
@@ -42,9 +44,12 @@ func (w *Workspace) guard(ctx context.Context, req orchestrator.SurveyRequest, f
 		}
 		bends = append(bends, b)
 	}
+	if bends, err = g.withScripts(ctx, bends, entries, scripts, files); err != nil {
+		return err
+	}
 	protected := testguard.Protected(w.opts.Protect)
 	for _, e := range entries {
-		if protected(e.path) {
+		if protected(e.path) && !written[e.path] {
 			bends = append(bends, testguard.Bend{Path: e.path, What: "this protected file was " + e.status})
 		}
 	}
@@ -58,6 +63,27 @@ type guard struct {
 	w      *Workspace
 	survey *orchestrator.Survey
 	blobs  blobReader
+}
+
+func (g *guard) checkScripts(ctx context.Context, baseline string) map[string]testguard.Script {
+	return testguard.CheckScripts(g.w.opts.Checks, filepath.ToSlash(g.w.dir), func(name string) string {
+		if !filepath.IsLocal(name) || strings.Contains(name, "\n") {
+			return ""
+		}
+		contents, _, _ := g.blobs.get(ctx, g.w, baseline+":"+name) // most words of a check name no file
+		return contents
+	})
+}
+
+// withScripts adds the bends of the checks' scripts, unless they have been reported as tests already.
+func (g *guard) withScripts(ctx context.Context, bends []testguard.Bend, entries []treeEntry, scripts map[string]testguard.Script, files []string) ([]testguard.Bend, error) {
+	changes, unread, err := g.read(ctx, entries, func(name string) bool {
+		return scripts[name] != 0 && !slices.ContainsFunc(bends, func(b testguard.Bend) bool { return b.Path == name })
+	})
+	for _, change := range changes {
+		bends = append(bends, testguard.CompareScript(change, scripts[change.Path], files)...)
+	}
+	return append(bends, unread...), err
 }
 
 // failedTests guards the agent's own tests from the round in which they first failed.
@@ -125,7 +151,7 @@ func (g *guard) add(ctx context.Context, from string, bends []testguard.Bend, wh
 }
 
 // treeEntry is a file that differs between two checkpoints, with the ids of its contents.
-type treeEntry struct{ path, status, before, after string }
+type treeEntry struct{ path, status, before, after, mode string }
 
 func (w *Workspace) entries(ctx context.Context, from, to string) ([]treeEntry, error) {
 	if from == to {
@@ -135,7 +161,7 @@ func (w *Workspace) entries(ctx context.Context, from, to string) ([]treeEntry, 
 	var entries []treeEntry
 	for pair := range slices.Chunk(splitNul(out), 2) {
 		if f := strings.Fields(pair[0]); len(pair) == 2 && len(f) == 5 { // ":mode mode id id status", then the path
-			entries = append(entries, treeEntry{pair[1], statusOf(f[4]), f[2], f[3]})
+			entries = append(entries, treeEntry{pair[1], statusOf(f[4]), f[2], f[3], f[1]})
 		}
 	}
 	return entries, err
@@ -146,14 +172,14 @@ func (g *guard) between(ctx context.Context, from, to string) ([]testguard.Chang
 	if err != nil {
 		return nil, err
 	}
-	changes, _, err := g.read(ctx, entries)
+	changes, _, err := g.read(ctx, entries, testguard.Reads)
 	return changes, err
 }
 
-// read returns the changes that bear on tests. An old file that is too large to read cannot be vouched for, and is a bend.
-func (g *guard) read(ctx context.Context, entries []treeEntry) (changes []testguard.Change, unread []testguard.Bend, err error) {
+// read returns the changes of the wanted files. An old file that is too large to read cannot be vouched for, and is a bend.
+func (g *guard) read(ctx context.Context, entries []treeEntry, wanted func(path string) bool) (changes []testguard.Change, unread []testguard.Bend, err error) {
 	for _, e := range entries {
-		if !testguard.Reads(e.path) || e.before == e.after {
+		if !wanted(e.path) || e.before == e.after {
 			continue
 		}
 		before, fits, err := g.blobs.get(ctx, g.w, e.before)

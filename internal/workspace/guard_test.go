@@ -98,3 +98,53 @@ func TestGuardDoesNotVouchForHugeFiles(t *testing.T) {
 	g := newGuarded(t, map[string]string{"a.golden": huge})
 	g.round(map[string]string{"a.golden": huge + "y", "test_a.py": totalTest}, "a.golden: the file was changed, and is too large to compare")
 }
+
+func TestGuardCoversTheScriptsOfChecks(t *testing.T) {
+	g := newGuarded(t, map[string]string{"verify.py": "assert f() == 1\nprint('ok')\n", "app.py": "print(41)\n", "hello.txt": "bye"})
+	g.w.opts.Checks = []string{"python3 absent.py", "python3 verify.py", "grep hello hello.txt", "python3 app.py | grep 42"}
+	g.round(map[string]string{"app.py": "print(42)\n", "hello.txt": "hello"})
+	g.round(map[string]string{"verify.py": "print('ok')\n"}, "verify.py: a check runs this script, and the file has an assertion removed or changed")
+}
+
+// aside changes files as the user or a check does, and returns the checkpoint.
+func (g *guarded) aside(files map[string]string) string {
+	req := g.req
+	g.req.AfterChecks = true
+	defer func() { g.req = req }()
+	return g.round(files).Checkpoint
+}
+
+func TestTheUsersEditsJoinTheBaseline(t *testing.T) {
+	tests := func(a, b string) map[string]string {
+		return map[string]string{"test_a.py": "def test_a():\n    assert a() == " + a + "\n\n\ndef test_b():\n    assert b() == " + b + "\n"}
+	}
+	const bentA, bentB = "test_a.py: test_a has an assertion removed or changed", "test_a.py: test_b has an assertion removed or changed"
+	g := newGuarded(t, tests("1", "2"), "*.sql")
+	g.round(map[string]string{"test_new.py": totalTest})
+	g.failed("test_new.py::test_total")
+	g.round(tests("1", "9"), bentB)
+
+	g.aside(map[string]string{"test_new.py": "", "a.sql": "a"})
+	g.req.Edits = []orchestrator.Edit{{Round: 2, From: g.req.Previous, To: g.aside(tests("5", "9")), SincePrevious: true}}
+	if survey := g.round(nil, bentB); survey.Changes.Count != 0 || survey.Overall.Count != 1 {
+		t.Errorf("the agent is credited with %v, and %v overall", survey.Changes, survey.Overall)
+	}
+	g.req.Edits[0].SincePrevious = false
+	g.round(tests("5", "2"))
+	g.round(tests("1", "2"), bentA)
+}
+
+func TestWhatChecksWriteIsNotHeldAgainstTheAgent(t *testing.T) {
+	g := newGuarded(t, map[string]string{"out.fixture": "0", "in.fixture": "0", "test_a.py": totalTest}, "*.fixture")
+	g.req.Checked = g.aside(map[string]string{"out.fixture": "1", "test_a.py": totalTest + "\n"})
+	g.round(map[string]string{"out.fixture": "2"})
+	g.req.Previous = g.aside(map[string]string{"in.fixture": "1", "test_a.py": strings.ReplaceAll(totalTest, "3", "4")})
+	g.round(nil, "test_a.py: test_total has an assertion removed or changed", "in.fixture: this protected file was changed")
+}
+
+func TestDiffsLeaveOutFilesOfSecrets(t *testing.T) {
+	g := newGuarded(t, map[string]string{"a.py": "pass\n"})
+	if diff := g.round(map[string]string{".envrc": "hidden\n", "my prod.env": "hidden\n", "z.py": "shown\n"}).Diff; strings.Contains(diff, "hidden") || !strings.Contains(diff, "shown") {
+		t.Errorf("diff:\n%s", diff)
+	}
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/checks"
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/secrets"
 	"github.com/autocursor/autocursor/internal/testguard"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -33,6 +34,13 @@ func (w *Workspace) Survey(ctx context.Context, req orchestrator.SurveyRequest) 
 		return survey, nil
 	}
 
+	written, err := w.writtenByChecks(ctx, req)
+	if err != nil {
+		return survey, err
+	}
+	if req, err = w.withoutOthersWork(ctx, req); err != nil {
+		return survey, err
+	}
 	latest, err := w.changes(ctx, req.Previous, id)
 	if err != nil {
 		return survey, err
@@ -46,7 +54,7 @@ func (w *Workspace) Survey(ctx context.Context, req orchestrator.SurveyRequest) 
 		return survey, err
 	}
 	survey.File = w.saveDiff(req.Round, id, survey.Diff)
-	err = w.guard(ctx, req, files, &survey)
+	err = w.guard(ctx, req, files, written, &survey)
 	survey.HasTests = survey.HasTests || survey.TestsAdded > 0
 	return survey, err
 }
@@ -105,9 +113,8 @@ func withoutSecretFiles(diff string) string {
 	secret := false
 	for line := range strings.Lines(diff) {
 		if strings.HasPrefix(line, "diff --git ") {
-			base := strings.TrimRight(line[strings.LastIndexByte(line, '/')+1:], "\"\n")
-			secret = base == ".env" || strings.HasPrefix(base, ".env.") && base != ".env.example" ||
-				strings.HasSuffix(base, ".pem") || strings.HasSuffix(base, ".key")
+			names := strings.Split(strings.ReplaceAll(strings.TrimSpace(line), `"`, ""), " b/") // before and after a renaming
+			secret = slices.ContainsFunc(names, secrets.InFile)
 		} else if secret {
 			continue
 		}

@@ -35,6 +35,8 @@ type Options struct {
 	Mask func(string) string
 	// Protect holds patterns, as in .gitignore, of paths that must not change.
 	Protect []string
+	// Checks are the user's shell lines. The scripts by which they judge the work are guarded as tests.
+	Checks []string
 }
 
 // Workspace is a project's folder.
