@@ -64,12 +64,17 @@ func (s *Server) locate(ctx context.Context, roots []string) (string, error) {
 		})
 		return open[max(0, running)], nil
 	}
-	if here, err := workspace.Resolve("."); err == nil && mayBeProject(here) {
-		return memory.Nearest(s.StateDir, here).Workspace, nil
-	}
 	guesses := []string{memory.Caller(s.StateDir)}
 	if len(runs) == 1 {
 		guesses = append(guesses, runs[0].Workspace)
+	}
+	if here, err := workspace.Resolve("."); err == nil && mayBeProject(here) {
+		if nearest := memory.Nearest(s.StateDir, here); nearest.Known() {
+			return nearest.Workspace, nil
+		} else if looksLikeProject(here) {
+			return here, nil
+		}
+		guesses = append(guesses, here)
 	}
 	if found := folders(guesses); len(found) > 0 {
 		return found[0], nil
@@ -94,4 +99,11 @@ func mayBeProject(dir string) bool {
 	home, _ = filepath.EvalSymlinks(home)
 	_, noEditor := os.Stat(filepath.Join(dir, "resources", "app", "product.json"))
 	return dir != home && dir != filepath.Join(home, ".cursor") && dir != filepath.Dir(dir) && noEditor != nil
+}
+
+func looksLikeProject(dir string) bool {
+	return slices.ContainsFunc([]string{".git", ".cursor", "package.json", "pyproject.toml", "go.mod", "Cargo.toml", "Makefile", "tests"}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
 }

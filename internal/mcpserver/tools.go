@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/checks"
@@ -145,8 +144,8 @@ func report(c orchestrator.Check, room int) string {
 func (s *Server) runStatus(ctx context.Context, store memory.Store, _ struct{}) (string, error) {
 	entry, isLive := store.LiveRun(ctx)
 	if !isLive {
-		all, _ := registry.Registry{Dir: store.StateDir}.Entries() // with no folder there are none
-		if all = slices.DeleteFunc(all, func(e registry.Entry) bool { return e.Workspace != store.Workspace }); len(all) == 0 {
+		all := store.Runs()
+		if len(all) == 0 {
 			return "No run is going in " + store.Workspace + ", and there has been none.", nil
 		}
 		entry = all[len(all)-1]

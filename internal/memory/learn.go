@@ -25,14 +25,19 @@ const (
 // maxLogs is how many of the newest runs are looked at.
 const maxLogs = 50
 
+// Runs returns the workspace's runs, the latest last.
+func (s Store) Runs() []registry.Entry {
+	runs, _ := registry.Registry{Dir: s.StateDir}.Entries() // with no folder there are none
+	return slices.DeleteFunc(runs, func(run registry.Entry) bool { return key(run.Workspace) != key(s.Workspace) })
+}
+
 // Learn reads what is new in the logs of the workspace's runs, and returns the memory.
 func (s Store) Learn(ctx context.Context) (Memory, error) {
 	known, err := s.load()
 	if err != nil || known.Off {
 		return s.Read()
 	}
-	runs, _ := registry.Registry{Dir: s.StateDir}.Entries() // with no folder there are none
-	runs = slices.DeleteFunc(runs, func(run registry.Entry) bool { return key(run.Workspace) != key(s.Workspace) })
+	runs := s.Runs()
 	var read []*lessons
 	for _, run := range runs[max(0, len(runs)-maxLogs):] {
 		if info, err := os.Stat(run.Log); err == nil && ctx.Err() == nil && info.Size() != known.Read[run.Name].Size {
@@ -191,10 +196,10 @@ func some(names []string, most int) string {
 	return text
 }
 
-// oneLine gives text a form that cannot pass for another entry, or for a prompt's marker.
+// oneLine gives text a form that cannot pass for another entry.
 func oneLine(text string, limit int) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	return clip(strings.ReplaceAll(text, "[run ", "[a run "), limit)
+	return clip(text, limit)
 }
 
 func clip(text string, limit int) string {

@@ -3,6 +3,7 @@ package memory
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // There is no regular expression in this package, because every hook would pay to compile it.
@@ -84,7 +85,10 @@ func sentences(line string) []string {
 	var all []string
 	start, inQuotes := 0, false
 	for i, r := range line {
-		end := i + len(string(r))
+		if r >= 'a' && r <= 'z' || r == ' ' {
+			continue
+		}
+		end := i + utf8.RuneLen(r)
 		if r == '"' || r == '“' || r == '”' || r == '`' {
 			inQuotes = !inQuotes
 		}
@@ -126,6 +130,9 @@ func lastingPart(sentence string) string {
 }
 
 func endsClause(text string) bool {
+	if last := text[len(text)-1]; last != ' ' && last != '(' && last < utf8.RuneSelf {
+		return false
+	}
 	return slices.ContainsFunc([]string{", ", "; ", ": ", " - ", "— ", "—", "– ", "(", "，", "；", "：", " because ", " since "},
 		func(end string) bool { return strings.HasSuffix(text, end) })
 }

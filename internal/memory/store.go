@@ -102,12 +102,15 @@ func Nearest(stateDir, dir string) Store {
 	home, _ := os.UserHomeDir() // without one, the search goes to the root
 	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
 		s := Store{stateDir, at}
-		if exists(s.path()) || exists(filepath.Join(at, ".git")) {
+		if s.Known() || exists(filepath.Join(at, ".git")) {
 			return s
 		}
 	}
 	return Store{stateDir, dir}
 }
+
+// Known reports whether the workspace has a memory, or has had a run.
+func (s Store) Known() bool { return exists(s.path()) || len(s.Runs()) > 0 }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
