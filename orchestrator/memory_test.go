@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/autocursor/autocursor/orchestrator"
+	. "github.com/autocursor/autocursor/orchestrator" //nolint:revive // the tests read better in the package's own words
 )
 
 func TestTheMemoryGoesIntoTheFirstPromptOfEachNewChat(t *testing.T) {

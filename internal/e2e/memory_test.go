@@ -29,8 +29,8 @@ func remembering(t *testing.T, config string, turns ...acpTurn) (*user, acpagent
 	return withAgent(t, fmt.Sprintf("cdp: {url: %q}\n%s", port.URL, config), turns...)
 }
 
-func (u *user) runTask(task, check string, args ...string) *process {
-	return u.start(append([]string{"run", "--channel", "acp", "--json", "-r", "2", "-i", task, "--check", check}, args...)...)
+func (u *user) runTask(task, check string) *process {
+	return u.start("run", "--channel", "acp", "--json", "-r", "2", "-i", task, "--check", check)
 }
 
 func (u *user) remembered(args ...string) (m memory.Memory) {
