@@ -30,6 +30,8 @@ var (
 	ErrDraft = errors.New("the composer holds a draft")
 	// ErrGone means that the action, question or tab is no longer what was shown.
 	ErrGone = errors.New("no longer there")
+	// ErrRefused means that only a person can clear the way, as with spent credit.
+	ErrRefused = errors.New("refused")
 	// ErrStopped means that the user asked, through the channel, to stop the run.
 	ErrStopped = errors.New("stopped by the user")
 )

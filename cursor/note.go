@@ -11,6 +11,7 @@ const (
 	NoteUnpaused   NoteKind = "unpaused"   // input goes on
 	NoteScreenshot NoteKind = "screenshot" // Picture is set, and Text says what was read from it
 	NoteUsage      NoteKind = "usage"      // Usage is set: one call to a vision model
+	NoteRaw        NoteKind = "raw"        // Text is a status or an event in Cursor's own words, for the log alone
 	NoteSwitch     NoteKind = "switch"     // From and To are set, and Text is the reason
 )
 

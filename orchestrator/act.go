@@ -113,6 +113,8 @@ func obstacleIn(err error) (Obstacle, string) {
 		return Draft, err.Error()
 	case errors.Is(err, cursor.ErrNotReady):
 		return NotReady, err.Error()
+	case errors.Is(err, cursor.ErrRefused):
+		return Refused, err.Error()
 	case errors.Is(err, cursor.ErrGone):
 		return Gone, err.Error()
 	}

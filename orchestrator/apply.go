@@ -274,7 +274,9 @@ func (r *run) surveyed(b Survey) {
 		r.breakMarked(b)
 		return
 	}
-	r.checkpoint = b.Checkpoint
+	if b.Missing == "" {
+		r.checkpoint = b.Checkpoint
+	}
 	for i := range r.edits {
 		r.edits[i].SincePrevious = false
 	}

@@ -106,7 +106,7 @@ func (r *run) deliver() step {
 		return draftInTheWay(t.last.Reason)
 	case t.last.Obstacle == Unsupported:
 		return finish(Errored, "the prompt could not be sent: %s", t.last.Reason)
-	case trying >= patience:
+	case trying >= patience || t.last.Obstacle == Refused:
 		return finish(NeedsHuman, "the prompt could not be sent: %s", t.last.Reason)
 	case trying >= helpAfter && r.everSent && !r.round().alerted:
 		return Alert{Kind: HelpAlert, Text: "The prompt cannot be sent, and the run is waiting: " + t.last.Reason}

@@ -143,6 +143,8 @@ type Survey struct {
 	Break       Break   `json:"break,omitempty"`
 	Checkpoint  string  `json:"checkpoint"`
 	Took        Seconds `json:"seconds"`
+	// Missing says why the work cannot be had, such as that no branch was pushed. Nothing else is then set, and the round fails.
+	Missing string `json:"missing,omitempty"`
 	// Changes is since the previous survey and Overall since the start.
 	Changes Changes `json:"changes,omitzero"`
 	Overall Changes `json:"overall,omitzero"`

@@ -49,6 +49,9 @@ func (r *run) planChecks() step {
 	rd := r.round()
 	plan := CheckPlan{Round: rd.number}
 	switch {
+	case rd.missing() != "":
+		plan.Problem = rd.missing()
+		return plan
 	case len(r.Checks) > 0:
 		plan.Commands, plan.Source = r.Checks, FromUser
 	case rd.plan == nil && rd.survey != nil && rd.survey.TestCommand != "":

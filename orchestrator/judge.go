@@ -17,6 +17,9 @@ func (r *run) judge() step {
 	rd := r.round()
 	verdict := func(f Finding, reason string) step { return Verdict{rd.number, f, reason} }
 
+	if rd.missing() != "" {
+		return verdict(Failing, rd.missing())
+	}
 	if failed := r.failedChecks(rd); len(failed) > 0 {
 		return verdict(Failing, describe(failed))
 	}
@@ -113,6 +116,14 @@ func mayStopEarly(command string) bool {
 	return slices.ContainsFunc(parts[:len(parts)-1], func(part string) bool {
 		return runsTests.MatchString(part) && !strings.HasPrefix(strings.TrimSpace(part), "cd ")
 	})
+}
+
+// missing says why the round's work could not be had.
+func (rd *round) missing() string {
+	if rd.survey == nil {
+		return ""
+	}
+	return rd.survey.Missing
 }
 
 // problem says why the round's checks could not be run to their end.

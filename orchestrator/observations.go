@@ -72,6 +72,7 @@ const (
 	NotReady    Obstacle = "not_ready"
 	Draft       Obstacle = "draft"
 	Gone        Obstacle = "gone"
+	Refused     Obstacle = "refused"
 	Failed      Obstacle = "failed"
 )
 

@@ -94,6 +94,8 @@ func (r *run) findings(rd *round) string {
 	}
 	switch {
 	case rd.verdict == nil:
+	case rd.missing() != "":
+		parts = append(parts, "Your work could not be checked: "+rd.missing()+". Commit it, and push it to a branch of its own.")
 	case len(failed) > 0:
 		parts = append(parts, "Find the cause in the code and fix it.")
 	case rd.verdict.Finding == Unproven:

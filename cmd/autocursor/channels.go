@@ -14,7 +14,7 @@ import (
 )
 
 func addChannelFlag(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "channel", link.Auto, "the `CHANNEL` by which to reach Cursor: auto, screen, cdp, hooks or acp")
+	cmd.Flags().StringVar(name, "channel", link.Auto, "the `CHANNEL` by which to reach Cursor: auto, screen, cdp, hooks, acp or cloud")
 }
 
 func (a *app) connect(ctx context.Context, opts link.Options) (*link.Link, error) {

@@ -79,7 +79,7 @@ func (a *app) listModels(ctx context.Context, channel string) ([]offeredModel, e
 
 // chooseModel sets the model that --model names. Where that cannot be done, the run says so and goes on.
 func (s *session) chooseModel(ctx context.Context) {
-	if s.flags.model == "" {
+	if s.flags.model == "" || s.link.Cloud != nil { // see settleInCloud
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)

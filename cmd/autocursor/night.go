@@ -16,6 +16,9 @@ import (
 
 // claim keeps other runs away from this one's workspace and window.
 func (s *session) claim(state cursor.State) error {
+	if s.link.Cloud != nil { // it has no window, and only reads the workspace
+		return nil
+	}
 	window := cmp.Or(title.Project(state.WindowTitle()), state.WindowTitle())
 	for _, lock := range [][2]string{{"workspace", s.place.dir}, {"window", window}} {
 		if lock[1] == "" {

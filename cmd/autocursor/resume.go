@@ -99,6 +99,9 @@ func (a *app) resume(ctx context.Context, path string, f sessionFlags) error {
 	if _, err := os.Stat(p.setup[setupConfig]); err == nil && a.configPath == "" {
 		a.configPath = p.setup[setupConfig]
 	}
+	if err := f.recallCloud(p.setup); err != nil {
+		return err
+	}
 	f.channel, f.workspace = cmp.Or(f.channel, p.setup[setupChannel], "auto"), start.Workspace
 	f.noWorkspace, f.model = start.Workspace == "", cmp.Or(f.model, p.setup[setupModel])
 	s, err := a.openSession(ctx, f, start.Checks)

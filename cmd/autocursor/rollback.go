@@ -69,6 +69,9 @@ func (a *app) rollBack(ctx context.Context, args []string, f rollbackFlags) erro
 	if _, err := journal.Each(log, history.Add); err != nil {
 		return badInput(err)
 	}
+	if repo := history.Start().Setup[setupRepo]; repo != "" {
+		return badInputf("that run was a cloud agent's and changed no file here, so there is nothing to roll back: its work is on a branch of %s, where git can revert it", repo)
+	}
 	ws, unlock, err := a.lockedWorkspace(ctx, history.Start().Workspace)
 	if err != nil {
 		return badInput(err)

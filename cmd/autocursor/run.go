@@ -65,6 +65,7 @@ func newRun(a *app) *cobra.Command {
 	flags.BoolVar(&f.knownFailures, "known-failures", false, "leave aside the tests that fail before round 1")
 	flags.BoolVar(&f.continueChat, "continue", false, "carry on in the open chat")
 	f.addShared(cmd)
+	addCloudFlags(cmd, &f.cloud)
 	return cmd
 }
 

@@ -38,6 +38,7 @@ type sessionFlags struct {
 	maxTime                       time.Duration
 	allowTestChanges, serve, json bool
 	delayGiven                    bool
+	cloud                         link.CloudOptions
 	// noWorkspace keeps a resumed run without the workspace that it began without.
 	noWorkspace bool
 }
@@ -116,7 +117,7 @@ func (a *app) openSession(ctx context.Context, flags sessionFlags, userChecks []
 	if err := s.vetChecks(userChecks); err != nil {
 		return nil, badInput(err)
 	}
-	if s.link, err = a.connect(ctx, link.Options{Config: s.cfg, Channel: flags.channel, Workspace: s.flags.workspace, Note: s.note}); err != nil {
+	if s.link, err = a.connect(ctx, link.Options{Config: s.cfg, Channel: flags.channel, Workspace: s.flags.workspace, Note: s.note, Cloud: &s.flags.cloud}); err != nil {
 		return nil, errors.Join(err, s.alsoMissing(ctx, userChecks))
 	}
 	if s.link.Windowless() && !flags.delayGiven {
@@ -136,7 +137,12 @@ func (s *session) settleIn(ctx context.Context, userChecks []string) error {
 	if err != nil {
 		return err
 	}
-	if s.place, err = s.findPlace(ctx, state); err != nil {
+	if s.link.Cloud != nil {
+		err = s.settleInCloud(ctx)
+	} else {
+		s.place, err = s.findPlace(ctx, state)
+	}
+	if err != nil {
 		return err
 	}
 	if s.policy, err = policy.New(s.place.dir, policy.Rules{Allow: s.cfg.Policy.Allow, Ask: s.cfg.Policy.Ask, Deny: s.cfg.Policy.Deny}); err != nil {
@@ -167,6 +173,9 @@ func (s *session) warning(text string) { s.note(cursor.Note{Kind: cursor.NoteWar
 
 // start carries out a new run.
 func (s *session) start(ctx context.Context, settings orchestrator.Settings) (orchestrator.End, error) {
+	if err := s.checkCaps(ctx); err != nil {
+		return orchestrator.End{}, err
+	}
 	log, err := journal.Create(s.cfg.OutputRoot(s.place.dir), time.Now())
 	if err != nil {
 		return orchestrator.End{}, badInputf("the log cannot be made: %w", err)
@@ -190,13 +199,20 @@ func (s *session) start(ctx context.Context, settings orchestrator.Settings) (or
 // drive wires a loop to its log and to the user, and hands it to begin.
 func (s *session) drive(ctx context.Context, log *journal.Writer, name string, out *output,
 	begin func(context.Context, *orchestrator.Loop) (orchestrator.End, error),
-) (orchestrator.End, error) {
+) (end orchestrator.End, err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer s.loop.Store(&orchestrator.Loop{}) // for a plan's next task
 	loop, files := s.loop.Load(), journal.FilesOf(log.Path())
 	if err := s.equip(ctx, loop, name, files); err != nil {
 		return orchestrator.End{}, badInput(err)
+	}
+	if s.link.Cloud != nil {
+		leave, err := s.equipForCloud(ctx, loop, s.workspaceOptions(name, files), log.Path())
+		if err != nil {
+			return end, badInput(err)
+		}
+		defer func() { leave(end) }()
 	}
 	out.log, loop.Journal = log, out
 
@@ -230,14 +246,10 @@ func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, file
 	} else {
 		loop.Checker = s.processChecker(recorder)
 	}
-	if s.place.dir == "" {
+	if s.place.dir == "" || s.link.Cloud != nil {
 		return nil
 	}
-	var notWork string
-	if s.plan != nil {
-		notWork = s.plan.Path
-	}
-	ws, err := workspace.Open(ctx, workspace.Options{NotWork: notWork, Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect, Checks: s.checks})
+	ws, err := workspace.Open(ctx, s.workspaceOptions(name, files))
 	switch {
 	case err == nil:
 		loop.Workspace = ws
@@ -246,6 +258,14 @@ func (s *session) equip(ctx context.Context, loop *orchestrator.Loop, name, file
 		return nil
 	}
 	return err
+}
+
+func (s *session) workspaceOptions(name, files string) workspace.Options {
+	var notWork string
+	if s.plan != nil {
+		notWork = s.plan.Path
+	}
+	return workspace.Options{NotWork: notWork, Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect, Checks: s.checks}
 }
 
 func (s *session) processChecker(recorder checks.Recorder) checks.Process {
@@ -287,5 +307,6 @@ func (s *session) setup() map[string]string {
 	if s.place.inTerminal {
 		setup["checks in"] = "Cursor's terminal"
 	}
+	s.addCloudSetup(setup)
 	return setup
 }

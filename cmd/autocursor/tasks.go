@@ -26,6 +26,7 @@ func (a *app) runTasks(ctx context.Context, f runFlags, settings orchestrator.Se
 	if len(p.Tasks) == 0 {
 		return a.endPlan(p, f.json)
 	}
+	f.cloud.Queue = true
 	s, err := a.openSession(ctx, f.sessionFlags, p.Checks())
 	if err != nil {
 		return err

@@ -58,6 +58,7 @@ var rehearsals = map[string]func(*visit, context.Context){
 	"cdp":    (*visit).cdp,
 	"hooks":  (*visit).hooks,
 	"acp":    (*visit).acp,
+	"cloud":  (*visit).cloud,
 }
 
 // visit is one rehearsal.

@@ -50,4 +50,4 @@ func (o Options) agentEnvironment() []string {
 }
 
 // Windowless reports whether a run keeps away from the user's desktop, and so needs no countdown.
-func (l *Link) Windowless() bool { return slices.Equal(l.open, []string{"acp"}) }
+func (l *Link) Windowless() bool { return l.Cloud != nil || slices.Equal(l.open, []string{"acp"}) }

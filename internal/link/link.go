@@ -29,6 +29,7 @@ var openers = map[string]func(*Link, context.Context) (cursor.Channel, error){
 	"cdp":    (*Link).openCDP,
 	"hooks":  (*Link).openHooks,
 	"acp":    (*Link).openACP,
+	"cloud":  (*Link).openCloud,
 }
 
 var channelNames = []string{Auto, "screen", "cdp", "hooks", "acp", "cloud"}
@@ -43,6 +44,8 @@ type Options struct {
 	Choose func(ctx context.Context, windows []cursor.Window) (id string, err error)
 	// SignIn, if set, reaches a user whose agent is signed out.
 	SignIn *acp.SignIn
+	// Cloud is set for a run. Without it, the cloud channel can only list models.
+	Cloud *CloudOptions
 
 	project string // in the title of the window that another channel has taken
 	heard   func(cursor.Marker) cursor.Status
@@ -73,7 +76,7 @@ func (o Options) Names() ([]string, error) {
 	if len(built) == 0 {
 		return nil, fmt.Errorf("this version has no %s channel: use screen, cdp, hooks or acp", strings.Join(wanted, " or "))
 	}
-	return built, nil
+	return built, o.vetCloud(built)
 }
 
 // Link is the open way to Cursor.
@@ -83,6 +86,8 @@ type Link struct {
 	Name, Reader string
 	// Hooks is for a run to put on its socket.
 	Hooks *hooks.Listener
+	// Cloud is nil unless it is the channel.
+	Cloud *Cloud
 
 	open    []string // the channels that were opened at the start
 	opts    Options

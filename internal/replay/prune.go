@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/autocursor/autocursor/internal/cloud/checkout"
 	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/internal/workspace"
@@ -127,6 +128,9 @@ func (r Removal) Apply(ctx context.Context, runs registry.Registry) error {
 		if err := workspace.ForgetIn(ctx, runs.Dir, dir, r.Name); err != nil {
 			return fmt.Errorf("freeing its checkpoints: %w", err)
 		}
+	}
+	if err := checkout.Remove(runs.Dir, r.Log); err != nil {
+		return fmt.Errorf("removing its clone: %w", err)
 	}
 	for _, path := range []string{r.Files, sumPath(runs, r.Log), r.Log} {
 		if err := os.RemoveAll(path); err != nil {

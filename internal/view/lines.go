@@ -15,7 +15,7 @@ import (
 const stepWaiting = "waiting"
 
 // setupLabels are the entries of Start.Setup that are meant for people.
-var setupLabels = []string{"plan", "channel", "reader", "judge", "checks in"}
+var setupLabels = []string{"plan", "channel", "repository", "branch", "reader", "judge", "checks in"}
 
 // line writes one timed line.
 func (v *Run) line(style lipgloss.Style, mark, format string, args ...any) {
@@ -208,7 +208,7 @@ func (v *Run) tellAlert(b orchestrator.Alert) {
 func (v *Run) tellTrial(body orchestrator.Body) {
 	switch b := body.(type) {
 	case orchestrator.Survey:
-		if v.tellReply(); b.Round > 0 && !b.AfterChecks {
+		if v.tellReply(); b.Round > 0 && !b.AfterChecks && b.Missing == "" {
 			v.tellChanges(b)
 		}
 	case orchestrator.CheckPlan:

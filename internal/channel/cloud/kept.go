@@ -1,0 +1,131 @@
+package cloud
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	api "github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/textfile"
+)
+
+const keptFile = "cloud.json"
+
+// kept is what a resumed run needs, so as to send nothing twice.
+type kept struct {
+	AgentID string `json:"agentId"`
+	Branch  string `json:"branch,omitempty"`
+	PR      string `json:"pullRequest,omitempty"`
+	Turns   []turn `json:"turns,omitempty"`
+	// Pending is written before a prompt is sent, and stays until it is known what became of it.
+	Pending *pending `json:"pending,omitempty"`
+}
+
+type pending struct {
+	Marker cursor.Marker `json:"marker"`
+	// After is the agent's latest run before the prompt, and "" for a launch.
+	After string `json:"after,omitempty"`
+}
+
+// turn is a prompt that arrived, and its run.
+type turn struct {
+	Marker cursor.Marker `json:"marker"`
+	RunID  string        `json:"runId"`
+	Status string        `json:"status"`
+	// Reply and Failure are not saved: the one may hold secrets, and a resumed run asks for both again.
+	Reply   string        `json:"-"`
+	Failure *cursor.Error `json:"-"`
+	// Stopped means that we cancelled it, and Told that its failure has been shown to the run.
+	Stopped bool `json:"stopped,omitempty"`
+	Told    bool `json:"told,omitempty"`
+}
+
+func (t turn) lasts() bool { return t.RunID != "" && !api.Ended(t.Status) && t.Failure == nil }
+
+func (k kept) last() turn {
+	if len(k.Turns) == 0 {
+		return turn{}
+	}
+	return k.Turns[len(k.Turns)-1]
+}
+
+func (k kept) turn(m cursor.Marker) (turn, bool) {
+	if i := slices.IndexFunc(k.Turns, func(t turn) bool { return t.Marker == m }); i >= 0 {
+		return k.Turns[i], true
+	}
+	return turn{}, false
+}
+
+func (c *Channel) known() kept {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	k := c.kept
+	k.Turns = slices.Clone(k.Turns)
+	return k
+}
+
+// keep changes what is kept, and saves it.
+func (c *Channel) keep(change func(*kept)) (err error) {
+	c.change(func() {
+		if change(&c.kept); c.file == "" {
+			return
+		}
+		data, _ := json.Marshal(c.kept) // it is plain data
+		if err = os.MkdirAll(filepath.Dir(c.file), 0o700); err == nil {
+			err = textfile.WriteAtomically(c.file, data, 0o600)
+		}
+	})
+	return err
+}
+
+// BelongTo names the run and its log, for the ledger. It comes before KeepIn.
+func (c *Channel) BelongTo(run, log string) { c.run, c.log = run, log }
+
+// KeepIn starts afresh in a run's folder, and attaches to the agent that is recorded there, if any.
+func (c *Channel) KeepIn(dir string) {
+	_ = c.Close() // it cannot fail
+	file := filepath.Join(dir, keptFile)
+	k, err := c.load(file)
+	if err == nil && len(k.Turns) > 0 {
+		err = c.hold(k.AgentID)
+	}
+	if c.broken = err; err != nil {
+		k = kept{}
+	}
+	c.change(func() { c.file, c.kept, c.chat = file, k, transcript{} })
+	if c.unclear = time.Now(); len(k.Turns) > 0 {
+		c.note(cursor.NoteInfo, "Attached again to the cloud agent %s.", k.AgentID)
+		c.follow(k.last().Status)
+	}
+}
+
+func (c *Channel) load(file string) (k kept, err error) {
+	data, err := os.ReadFile(file)
+	if err == nil {
+		err = json.Unmarshal(data, &k)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		launches, failure := c.opts.Ledger.Launches()
+		if c.log == "" || !slices.ContainsFunc(launches, func(l api.Launch) bool { return l.Log == c.log }) {
+			return k, failure
+		}
+	}
+	if err != nil {
+		return k, fmt.Errorf("the record of this run's agent is lost (%w), so there is no telling what it was sent: start a new run", err)
+	}
+	return k, nil
+}
+
+func (c *Channel) hold(agentID string) error {
+	c.release()
+	release, err := c.opts.Ledger.Hold(agentID)
+	if c.release = func() {}; err == nil {
+		c.release = release
+	}
+	return err
+}

@@ -1,0 +1,158 @@
+package checkout
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// loan lends a clone the packages that are installed in the user's checkout. A plain link to the
+// folder would not do: an install would write through it, and a project that is installed
+// in its own environment would be tested as the user has it, and not as the agent left it.
+type loan struct{ from, to string }
+
+// all lends to the top folder, the user's own, and each that holds a project.
+func (l loan) all(ctx context.Context, prefix string) error {
+	dirs := []string{".", path.Clean("./" + prefix)}
+	for file := range strings.SplitSeq(ask(ctx, l.to, "ls-files", "-z", "*/package.json", "*/pyproject.toml", "*/requirements.txt"), "\x00") {
+		dirs = append(dirs, path.Dir(file))
+	}
+	slices.Sort(dirs)
+	var problems []error
+	for _, dir := range slices.Compact(dirs) {
+		from, to := filepath.Join(l.from, dir), filepath.Join(l.to, dir)
+		problems = append(problems, l.modules(filepath.Join(from, "node_modules"), filepath.Join(to, "node_modules")), l.python(ctx, from, to))
+	}
+	return errors.Join(problems...)
+}
+
+// moved returns the clone's counterpart of a place among the user's own files, and any other place as it is.
+func (l loan) moved(place string) string {
+	rel, err := filepath.Rel(l.from, place)
+	if err != nil || !filepath.IsLocal(rel) || strings.Contains(rel, "node_modules") || strings.Contains(rel, "site-packages") {
+		return place
+	}
+	return filepath.Join(l.to, rel)
+}
+
+// modules links each package by itself, and leaves out the caches.
+func (l loan) modules(from, to string) error {
+	entries, _ := os.ReadDir(from) // there need be none
+	if len(entries) == 0 || exists(to) {
+		return nil
+	}
+	err := os.Mkdir(to, 0o700)
+	for _, e := range entries {
+		source, link := filepath.Join(from, e.Name()), filepath.Join(to, e.Name())
+		switch target, failure := filepath.EvalSymlinks(source); {
+		case err != nil:
+			return err
+		case e.Name() == ".bin" || strings.HasPrefix(e.Name(), "@"):
+			err = l.modules(source, link)
+		case failure == nil && !strings.HasPrefix(e.Name(), "."):
+			err = os.Symlink(l.moved(target), link)
+		}
+	}
+	return err
+}
+
+var quotedPath = regexp.MustCompile(`'([^']*[/\\][^']*)'`)
+
+// python makes an empty environment that also reads the packages of the user's.
+func (l loan) python(ctx context.Context, from, to string) error {
+	bin, sites := "bin", filepath.Join("lib", "python*", "site-packages")
+	if runtime.GOOS == "windows" {
+		bin, sites = "Scripts", filepath.Join("Lib", "site-packages")
+	}
+	theirs, ours := filepath.Join(from, ".venv"), filepath.Join(to, ".venv")
+	if !exists(theirs) {
+		theirs = filepath.Join(from, "venv")
+	}
+	found := matches(theirs, sites)
+	if len(found) == 0 || exists(ours) {
+		return nil
+	}
+	if out, err := exec.CommandContext(ctx, filepath.Join(theirs, bin, "python"), "-I", "-m", "venv", "--without-pip", ours).CombinedOutput(); err != nil {
+		return errors.Join(fmt.Errorf("making a Python environment: %w: %s", err, out), os.RemoveAll(ours))
+	}
+	paths := strings.Join(append(l.editables(found[0]), found[0]), "\n") + "\n"
+	for _, site := range matches(ours, sites) {
+		if err := os.WriteFile(filepath.Join(site, "autocursor.pth"), []byte(paths), 0o600); err != nil {
+			return err
+		}
+	}
+	if runtime.GOOS == "windows" { // its programs are bound to their own environment
+		return nil
+	}
+	return lendPrograms(filepath.Join(theirs, bin), filepath.Join(ours, bin))
+}
+
+func matches(dir, pattern string) (paths []string) {
+	found, _ := fs.Glob(os.DirFS(dir), filepath.ToSlash(pattern)) // the patterns are sound
+	for _, name := range found {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
+
+// editables returns the folders of the projects that are installed in place, as the clone has them.
+func (l loan) editables(site string) (dirs []string) {
+	for _, file := range matches(site, "*.pth") {
+		text, _ := os.ReadFile(file) // one that cannot be read adds nothing
+		for line := range strings.Lines(string(text)) {
+			if line = strings.TrimSpace(line); filepath.IsAbs(line) {
+				dirs = append(dirs, l.movedByTruePath(line))
+			}
+		}
+	}
+	for _, file := range matches(site, "__editable__*finder.py") {
+		text, _ := os.ReadFile(file)
+		for _, m := range quotedPath.FindAllSubmatch(text, -1) {
+			if module := string(m[1]); filepath.IsAbs(module) {
+				dirs = append(dirs, l.movedByTruePath(filepath.Dir(module)))
+			}
+		}
+	}
+	return dirs
+}
+
+func (l loan) movedByTruePath(place string) string {
+	if resolved, err := filepath.EvalSymlinks(place); err == nil {
+		place = resolved
+	}
+	return l.moved(place)
+}
+
+// lendPrograms copies Python's scripts, bound to our environment, and links the other programs.
+func lendPrograms(from, to string) error {
+	entries, err := os.ReadDir(from)
+	for _, e := range entries {
+		source, program := filepath.Join(from, e.Name()), filepath.Join(to, e.Name())
+		info, failure := e.Info()
+		if failure != nil || exists(program) {
+			continue
+		}
+		var text []byte
+		if info.Size() < 64<<10 {
+			text, _ = os.ReadFile(source) // one that cannot be read is linked
+		}
+		if start := text[:min(len(text), 500)]; bytes.HasPrefix(start, []byte("#!")) && bytes.Contains(start, []byte("/bin/python")) {
+			// This reads as a string to Python, and works in a folder with spaces in its path.
+			const header = "#!/bin/sh\n'''exec' \"$(dirname -- \"$0\")/python\" \"$0\" \"$@\"\n' '''\n"
+			err = errors.Join(err, os.WriteFile(program, append([]byte(header), text...), 0o700))
+		} else {
+			err = errors.Join(err, os.Symlink(source, program))
+		}
+	}
+	return err
+}

@@ -1,0 +1,136 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+)
+
+const reachTime = 20 * time.Second
+
+// Origin is where a cloud agent starts, and how this machine gets at it.
+type Origin struct {
+	Repo cloud.Repo
+	// Branch is "" for a default branch whose name cannot be had.
+	Branch string
+
+	url string // as git fetches it, perhaps with credentials
+	// These are set if the user's folder is in a clone of Repo.
+	top, prefix, remote string
+}
+
+// Find takes the repository and the branch that are not named from the clone that dir is in, and
+// says what the user should know. Only an allowed repository is contacted, and the clone is only read.
+func Find(ctx context.Context, dir, repo, branch string, allowed cloud.Allowed) (o Origin, warnings []string, err error) {
+	if branch != "" {
+		if err := cloud.CheckBranch(branch); err != nil {
+			return o, nil, fmt.Errorf("--branch: %w", err)
+		}
+	}
+	current := ask(ctx, dir, "symbolic-ref", "--quiet", "--short", "HEAD")
+	tracked := ask(ctx, dir, "config", "branch."+current+".remote")
+	if o, err = choose(ctx, dir, repo, tracked); err != nil {
+		return o, nil, err
+	}
+	if err := allowed.Check(o.Repo); err != nil {
+		return o, nil, err
+	}
+	if o.Branch = branch; branch == "" && o.remote != "" {
+		if o.Branch = current; tracked == o.remote {
+			o.Branch = cmp.Or(strings.TrimPrefix(ask(ctx, dir, "config", "branch."+current+".merge"), "refs/heads/"), current)
+		}
+	}
+	own := o.remote != "" && (branch == "" || branch == current)
+	tip, warning := o.reach(ctx, dir)
+	if warning != "" {
+		warnings = append(warnings, warning)
+	}
+	if own {
+		warnings = append(warnings, o.unpushed(ctx, dir, tip)...)
+	}
+	return o, warnings, ctx.Err()
+}
+
+// choose finds the remote of the named repository, or else the one that the user works with.
+func choose(ctx context.Context, dir, named, tracked string) (o Origin, err error) {
+	if named != "" {
+		if o.Repo, err = cloud.ParseRepo(named); err != nil {
+			return o, fmt.Errorf("--repo: %w", err)
+		}
+	}
+	remotes := strings.Fields(ask(ctx, dir, "remote"))
+	for _, remote := range append([]string{tracked, "origin"}, remotes...) {
+		if !slices.Contains(remotes, remote) {
+			continue
+		}
+		url := ask(ctx, dir, "remote", "get-url", "--", remote)
+		repo, err := cloud.ParseRepo(ask(ctx, dir, "config", "remote."+remote+".url"))
+		if expanded, failure := cloud.ParseRepo(url); failure == nil && (err != nil || !strings.Contains(repo.Host, ".")) { // a short form of the user's own
+			repo, err = expanded, nil
+		}
+		if named == "" && err != nil {
+			return o, fmt.Errorf("the remote %s: %w, with --repo", remote, err)
+		}
+		if err == nil && (named == "" || repo.Same(o.Repo)) {
+			return Origin{Repo: repo, url: url, remote: remote, top: ask(ctx, dir, "rev-parse", "--show-toplevel"), prefix: ask(ctx, dir, "rev-parse", "--show-prefix")}, nil
+		}
+	}
+	if o.url = o.Repo.URL(); named == "" {
+		return o, errors.New("a cloud agent works on a pushed repository, and " + dir + " has no git remote: push it, or name one with --repo OWNER/NAME")
+	}
+	return o, nil
+}
+
+// reach returns the branch's commit on the remote, and names the default branch if none is named.
+func (o *Origin) reach(ctx context.Context, dir string) (tip, warning string) {
+	ctx, cancel := context.WithTimeout(ctx, reachTime)
+	defer cancel()
+	out, err := git(ctx, dir, "ls-remote", "--symref", "--", o.url, o.ref())
+	if err != nil {
+		return "", fmt.Sprintf("%s cannot be reached from here (%v). Cursor may reach it, but a round passes only once its branch can be fetched.", o.Repo, err)
+	}
+	for line := range strings.Lines(out) {
+		switch fields := strings.Fields(line); {
+		case len(fields) == 3 && fields[2] == "HEAD":
+			o.Branch = strings.TrimPrefix(fields[1], "refs/heads/")
+		case len(fields) == 2 && tip == "":
+			tip = fields[0]
+		}
+	}
+	if tip == "" {
+		return "", fmt.Sprintf("The branch %s has not been pushed to %s, so Cursor is likely to refuse it.", o.Branch, o.Repo)
+	}
+	return tip, ""
+}
+
+func (o Origin) ref() string {
+	if o.Branch == "" {
+		return "HEAD"
+	}
+	return "refs/heads/" + o.Branch
+}
+
+// lastFetched is the user's own copy of the branch as it was pushed.
+func (o Origin) lastFetched() string {
+	return "refs/remotes/" + o.remote + "/" + cmp.Or(o.Branch, "HEAD")
+}
+
+func (o Origin) unpushed(ctx context.Context, dir, tip string) (warnings []string) {
+	ahead := ask(ctx, dir, "rev-list", "--count", cmp.Or(tip, o.lastFetched())+"..HEAD")
+	if ahead == "" { // the remote has commits that this clone has not
+		ahead = ask(ctx, dir, "rev-list", "--count", o.lastFetched()+"..HEAD")
+	}
+	if ahead != "" && ahead != "0" {
+		warnings = append(warnings, "The agent will not see commits that have not been pushed: there are "+ahead+".")
+	}
+	if ask(ctx, dir, "status", "--porcelain") != "" {
+		warnings = append(warnings, "The agent will not see the changes here that have not been committed and pushed.")
+	}
+	return warnings
+}
