@@ -46,9 +46,9 @@ func (c *comparison) adapted(was *unit, f, g fact) bool {
 	if !sameTargets(was, oldNames, newNames) {
 		return false
 	}
-	names := append(oldNames, was.name)
-	if was.test {
-		names = oldNames
+	names := oldNames
+	if !was.test {
+		names = append(names, was.name)
 	}
 	w := widening{fixture: !was.test, frozen: slices.ContainsFunc(names, expectedName.MatchString), compared: func() bool { return slices.ContainsFunc(names, c.compared) }}
 	return w.covers(unawaited(oldValue, lang), unawaited(newValue, lang), false)
