@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/regions"
 )
 
@@ -161,7 +161,7 @@ func (d *decoder) known(mapping *yaml.Node, parent string, settings []setting) m
 	return given
 }
 
-var secretName = regexp.MustCompile(`(?i)api.?key|^key$|token$|secret`)
+var secretName = lazy.MustCompile(`(?i)api.?key|^key$|token$|secret`)
 
 func adviseOnKey(name, parent string, settings []setting) string {
 	names := namesOf(settings)

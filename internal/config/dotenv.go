@@ -1,8 +1,9 @@
 package config
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // A .env is read here line by line, and not by a library, because it may be the
@@ -16,12 +17,12 @@ type variable struct {
 }
 
 var (
-	assignment = regexp.MustCompile(`^\s*(?:(?i:export|set)\s+|\$(?i:env):)?([A-Za-z_][\w.-]*)\s*([=:：＝]?)(.*)`)
-	comment    = regexp.MustCompile(`(?:^|\s)#.*`)
-	reference  = regexp.MustCompile(`\$(?:\{[^}]*\}|\w+)`)
-	afterQuote = regexp.MustCompile(`^[\s;]*(?:#.*)?$`)
+	assignment = lazy.MustCompile(`^\s*(?:(?i:export|set)\s+|\$(?i:env):)?([A-Za-z_][\w.-]*)\s*([=:：＝]?)(.*)`)
+	comment    = lazy.MustCompile(`(?:^|\s)#.*`)
+	reference  = lazy.MustCompile(`\$(?:\{[^}]*\}|\w+)`)
+	afterQuote = lazy.MustCompile(`^[\s;]*(?:#.*)?$`)
 	// sampleKey is what templates hold besides a placeholder.
-	sampleKey  = regexp.MustCompile(`(?i)^(?:(?:sk-)?(?:\.{3}|…|x{4,}|your[-_ ].*)|todo|change_?me)$`)
+	sampleKey  = lazy.MustCompile(`(?i)^(?:(?:sk-)?(?:\.{3}|…|x{4,}|your[-_ ].*)|todo|change_?me)$`)
 	plainQuote = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'")
 )
 

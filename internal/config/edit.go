@@ -2,12 +2,13 @@ package config
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // withRegions returns text with the regions written in. It edits lines, which
@@ -100,8 +101,8 @@ func editLines(text string, root *yaml.Node, wanted []namedRegion) string {
 }
 
 var (
-	coordinateLine  = regexp.MustCompile(`^(\s*["']?\w+["']?\s*)[:：][^#\n]*?([ \t]+#.*)?\n$`)
-	trailingComment = regexp.MustCompile(`(?:^|[ \t])[ \t]*#.*`)
+	coordinateLine  = lazy.MustCompile(`^(\s*["']?\w+["']?\s*)[:：][^#\n]*?([ \t]+#.*)?\n$`)
+	trailingComment = lazy.MustCompile(`(?:^|[ \t])[ \t]*#.*`)
 )
 
 // setCoordinates changes just the numbers of a region that has a line for each.

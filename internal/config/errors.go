@@ -2,10 +2,11 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Problem is one thing wrong with the configuration. It never holds a key's value.
@@ -59,7 +60,7 @@ func (e *Error) Error() string {
 func errorOf(p Problem) *Error { return &Error{Problems: []Problem{p}} }
 
 // tokenLike matches what may be a key that was pasted into the wrong place.
-var tokenLike = regexp.MustCompile(`(?:sk-|AIza|gh[a-z]_|key_)[\w-]{4,}|[\w-]{24,}`)
+var tokenLike = lazy.MustCompile(`(?:sk-|AIza|gh[a-z]_|key_)[\w-]{4,}|[\w-]{24,}`)
 
 // shown makes the user's text fit for a message: short, inert and free of keys.
 func shown(s string) string {

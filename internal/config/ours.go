@@ -1,11 +1,12 @@
 package config
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // header marks a file as ours whatever else it holds.
@@ -22,11 +23,11 @@ const (
 )
 
 var (
-	headerPattern = regexp.MustCompile(`(?i)\A(?:\s|---)*#+[ \t]*auto-?cursor(?:[ \t]*(?:\n|\z)|(?:'s|:)? +(?:config|settings))`)
-	wordPattern   = regexp.MustCompile(`\w+`)
-	numberPattern = regexp.MustCompile(`^\d+$`)
+	headerPattern = lazy.MustCompile(`(?i)\A(?:\s|---)*#+[ \t]*auto-?cursor(?:[ \t]*(?:\n|\z)|(?:'s|:)? +(?:config|settings))`)
+	wordPattern   = lazy.MustCompile(`\w+`)
+	numberPattern = lazy.MustCompile(`^\d+$`)
 	// topLevelKey is lenient, for it reads files that are not valid YAML.
-	topLevelKey = regexp.MustCompile(`^["']?([\w-]+)["']?\s*(?:[:：={\[]|$)`)
+	topLevelKey = lazy.MustCompile(`^["']?([\w-]+)["']?\s*(?:[:：={\[]|$)`)
 
 	ownRegions = []string{"timestamp_region", "terminal_region", "cursor_region"}
 	// signs are words under a key that other programs are unlikely to put there.

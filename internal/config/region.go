@@ -3,12 +3,12 @@ package config
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/regions"
 )
 
@@ -55,7 +55,7 @@ func (d *decoder) region(n *yaml.Node, s setting) {
 	}
 }
 
-var tuple = regexp.MustCompile(`^[(\[]?\s*((?:[^\s,]+\s*,\s*){3}[^\s,)\]]+)\s*[)\]]?$`)
+var tuple = lazy.MustCompile(`^[(\[]?\s*((?:[^\s,]+\s*,\s*){3}[^\s,)\]]+)\s*[)\]]?$`)
 
 // coordinateNodes returns x, y, width and height, with nil for one that it has reported.
 func (d *decoder) coordinateNodes(head, n *yaml.Node, s setting) []*yaml.Node {

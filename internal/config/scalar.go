@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"net/url"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // fault is a [Problem] that does not yet know where it is.
@@ -18,7 +19,7 @@ type fault struct{ cause, next string }
 var durationType = reflect.TypeFor[time.Duration]()
 
 // placeholder matches what a template leaves for its user to replace.
-var placeholder = regexp.MustCompile(`^(?:<.*>|\.{3}|…|\?+|YOUR_[A-Z_]+)$`)
+var placeholder = lazy.MustCompile(`^(?:<.*>|\.{3}|…|\?+|YOUR_[A-Z_]+)$`)
 
 func setScalar(s setting, text string) *fault {
 	switch {
@@ -109,11 +110,11 @@ func setNumber(s setting, text string) *fault {
 }
 
 var (
-	wholeNumber = regexp.MustCompile(`^([-+]?\d+(?:_\d{3})*)(?:\.0*)?$`)
-	plainNumber = regexp.MustCompile(`^[-+]?\d+(?:\.\d+)?$`)
+	wholeNumber = lazy.MustCompile(`^([-+]?\d+(?:_\d{3})*)(?:\.0*)?$`)
+	plainNumber = lazy.MustCompile(`^[-+]?\d+(?:\.\d+)?$`)
 	// In much of the world, 2.000 is two thousand.
-	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
-	timeUnit  = regexp.MustCompile(`\s*(?:(ms)|(h)(?:ours?|rs?)?|(m)(?:inutes?|ins?)?|(s)(?:econds?|ecs?)?)\s*`)
+	thousands = lazy.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	timeUnit  = lazy.MustCompile(`\s*(?:(ms)|(h)(?:ours?|rs?)?|(m)(?:inutes?|ins?)?|(s)(?:econds?|ecs?)?)\s*`)
 )
 
 // parseInteger reads decimal only. To YAML, 050 is forty.

@@ -3,15 +3,15 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/notify"
 )
 
 const webhooksKey = "notify.webhooks"
 
-var wholeVariable = regexp.MustCompile(`^\$(?:(\w+)|\{(\w+)\})$`)
+var wholeVariable = lazy.MustCompile(`^\$(?:(\w+)|\{(\w+)\})$`)
 
 // webhookSecret is a webhook's address, and the variable that gave it, if one did.
 type webhookSecret struct{ variable, address string }

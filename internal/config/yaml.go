@@ -3,24 +3,25 @@ package config
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
-	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
+	indentation = lazy.MustCompile(`(?m)^[ \t]+`)
 	// What a web page or a Chinese keyboard puts in place of a space.
 	oddSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u3000", "  ", "\u200b", "", "\ufeff", "")
-	wideColon = regexp.MustCompile(`(?m)^([ \t]*\w+)：`)
+	wideColon = lazy.MustCompile(`(?m)^([ \t]*\w+)：`)
 	// To YAML, "x:340" is one word.
-	tightColon = regexp.MustCompile(`(?m)((?:^|[{,])[ \t]*(?:x|y|width|height)):([-+]?\d)`)
+	tightColon = lazy.MustCompile(`(?m)((?:^|[{,])[ \t]*(?:x|y|width|height)):([-+]?\d)`)
 	// A snippet copied from a chat or a manual may bring its fence along.
-	codeFence  = regexp.MustCompile("(?m)^```\\w*[ \t]*$")
-	errorLine  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	leadingKey = regexp.MustCompile(`^\s*["']?([\w-]+)["']?\s*[:=]`)
+	codeFence  = lazy.MustCompile("(?m)^```\\w*[ \t]*$")
+	errorLine  = lazy.MustCompile(`^yaml: (?:line (\d+): )?`)
+	leadingKey = lazy.MustCompile(`^\s*["']?([\w-]+)["']?\s*[:=]`)
 )
 
 // parseYAML returns the document's root, which is nil if there is none. Slips

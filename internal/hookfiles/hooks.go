@@ -1,13 +1,13 @@
 package hookfiles
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
 	"github.com/autocursor/autocursor/internal/hookevent"
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // quickSeconds is the timeout of hooks that never wait for a run.
@@ -45,7 +45,7 @@ func commandLine(program, goos string) string {
 	return program + " hook"
 }
 
-var hookLine = regexp.MustCompile(`^(?:'((?:[^']|'\\''|'')+)'|"([^"]+)"|(\S+)) hook$`)
+var hookLine = lazy.MustCompile(`^(?:'((?:[^']|'\\''|'')+)'|"([^"]+)"|(\S+)) hook$`)
 
 // programOf returns the program of a hook entry if that is autocursor, wherever it lay and whatever it is now called.
 func programOf(entry hujson.Value, current string) (string, bool) {

@@ -5,10 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // complaint is a server's error, whichever of the providers' forms it came in.
@@ -68,7 +69,7 @@ func first(value any) any {
 	return value
 }
 
-var waitInWords = regexp.MustCompile(`(?i)(?:(?:retry|try again) in |"retryDelay":")((?:[\d.]+(?:ms|s|m|h))+)`)
+var waitInWords = lazy.MustCompile(`(?i)(?:(?:retry|try again) in |"retryDelay":")((?:[\d.]+(?:ms|s|m|h))+)`)
 
 func waitAskedFor(header http.Header, text string) time.Duration {
 	if d, ok := duration(header.Get("Retry-After-Ms"), time.Millisecond); ok {

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Error is a call that failed. It never holds the key.
@@ -55,7 +55,7 @@ func (c *Client) fail(kind cursor.ErrorKind, cause, next string) *Error {
 }
 
 // Providers echo a bad key with its middle starred out.
-var keyLike = regexp.MustCompile(`\b(?:sk-|AIza)[\w*.-]{6,}`)
+var keyLike = lazy.MustCompile(`\b(?:sk-|AIza)[\w*.-]{6,}`)
 
 // tame makes a server's words fit for a terminal and a log: no key, no control characters, one short line.
 func (c *Client) tame(text string) string {
@@ -101,13 +101,13 @@ func (c *Client) unanswered(err error) *Error {
 
 var (
 	// Gemini's passing limits speak of "quota" and "billing" too, so those words prove nothing.
-	noCredit    = regexp.MustCompile(`insufficient[_ ](?:quota|credits|balance)|billing_(?:hard_limit|not_active)|credit balance|limit: 0\b`)
-	badKey      = regexp.MustCompile(`api[_ ]key[_ ](?:not valid|invalid|expired)|(?:invalid|incorrect|valid)[_ ]api[_ ]key|anthropic-workspace-id`)
-	flagged     = regexp.MustCompile(`moderation|flagged|content[_ ](?:policy|filter)`)
-	tooLong     = regexp.MustCompile(`context[_ ](?:length|size|window)|prompt is too long|request too large|exceeds the maximum number of tokens`)
-	blind       = regexp.MustCompile(`mmproj|multimodal|(?:not|n't) support (?:image|vision)|support image input|image.{0,20}(?:not|only) supported`)
-	noSuchModel = regexp.MustCompile(`model.{0,120}(?:not[_ ]found|does not exist|no longer|retired|decommissioned|has been deprecated)|not_found_error|not a valid model|no endpoints found`)
-	dailyQuota  = regexp.MustCompile(`per[ -]?day`)
+	noCredit    = lazy.MustCompile(`insufficient[_ ](?:quota|credits|balance)|billing_(?:hard_limit|not_active)|credit balance|limit: 0\b`)
+	badKey      = lazy.MustCompile(`api[_ ]key[_ ](?:not valid|invalid|expired)|(?:invalid|incorrect|valid)[_ ]api[_ ]key|anthropic-workspace-id`)
+	flagged     = lazy.MustCompile(`moderation|flagged|content[_ ](?:policy|filter)`)
+	tooLong     = lazy.MustCompile(`context[_ ](?:length|size|window)|prompt is too long|request too large|exceeds the maximum number of tokens`)
+	blind       = lazy.MustCompile(`mmproj|multimodal|(?:not|n't) support (?:image|vision)|support image input|image.{0,20}(?:not|only) supported`)
+	noSuchModel = lazy.MustCompile(`model.{0,120}(?:not[_ ]found|does not exist|no longer|retired|decommissioned|has been deprecated)|not_found_error|not a valid model|no endpoints found`)
+	dailyQuota  = lazy.MustCompile(`per[ -]?day`)
 )
 
 // refused explains an answer that holds no completion.

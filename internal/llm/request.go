@@ -6,11 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 const (
@@ -99,7 +100,7 @@ type dialect struct {
 	strictRoute bool
 }
 
-var openAIModel = regexp.MustCompile(`^(?:gpt-\d|o\d)`)
+var openAIModel = lazy.MustCompile(`^(?:gpt-\d|o\d)`)
 
 func dialectOf(e Endpoint) dialect {
 	d := dialect{limitFields: []string{maxTokens, maxCompletionTokens}, schema: true, strictRoute: e.Provider == OpenRouter}
@@ -115,10 +116,10 @@ func dialectOf(e Endpoint) dialect {
 }
 
 var (
-	aboutLimit  = regexp.MustCompile(`max_?(?:completion_|output_?)?tokens`)
-	aboutSchema = regexp.MustCompile(`response.?(?:format|schema)|json.?(?:schema|mode)|structured.output|output_config|additional.?properties`)
-	aboutDetail = regexp.MustCompile("[.'\"`]detail\\b")
-	aboutRoute  = regexp.MustCompile(`requested parameters|require_parameters|['"]provider['"]|argument.*\bprovider\b`)
+	aboutLimit  = lazy.MustCompile(`max_?(?:completion_|output_?)?tokens`)
+	aboutSchema = lazy.MustCompile(`response.?(?:format|schema)|json.?(?:schema|mode)|structured.output|output_config|additional.?properties`)
+	aboutDetail = lazy.MustCompile("[.'\"`]detail\\b")
+	aboutRoute  = lazy.MustCompile(`requested parameters|require_parameters|['"]provider['"]|argument.*\bprovider\b`)
 )
 
 // adapt swaps or drops the field that a refusal names, and reports whether there

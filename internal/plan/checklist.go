@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/textfile"
 )
 
@@ -43,12 +43,12 @@ func (i *item) ticked() bool { return strings.Trim(i.box, "[ ]") != "" }
 func (i *item) open() bool { return !i.ticked() && (i.parent == nil || i.parent.open()) }
 
 var (
-	itemLine    = regexp.MustCompile(`^([ \t\x{a0}]*)(?:(?:[-*+•]|\d{1,9}[.)])[ \t\x{a0}]*|#{1,6} +)?(\[(?: {0,2}| ?[xX✓✔~-] ?)\])[ \t\x{a0}]*([^\s(\[:].*|[(\[].*\] .*|\(.*\) .*|\[.*\]\(.*)$`)
-	headingLine = regexp.MustCompile(`^ {0,3}#{1,6} +(.*?)[ #]*$`)
-	fenceLine   = regexp.MustCompile("^\\s*(`{3,}|~{3,})[^`]*$")
-	checkLine   = regexp.MustCompile("(?i)^\\s*(?:[-*+] +)?\\**check\\**:\\** *`([^`]+)`\\s*$")
-	comment     = regexp.MustCompile(`(?s)<!--.*?-->`)
-	notNewline  = regexp.MustCompile(`[^\n]+`)
+	itemLine    = lazy.MustCompile(`^([ \t\x{a0}]*)(?:(?:[-*+•]|\d{1,9}[.)])[ \t\x{a0}]*|#{1,6} +)?(\[(?: {0,2}| ?[xX✓✔~-] ?)\])[ \t\x{a0}]*([^\s(\[:].*|[(\[].*\] .*|\(.*\) .*|\[.*\]\(.*)$`)
+	headingLine = lazy.MustCompile(`^ {0,3}#{1,6} +(.*?)[ #]*$`)
+	fenceLine   = lazy.MustCompile("^\\s*(`{3,}|~{3,})[^`]*$")
+	checkLine   = lazy.MustCompile("(?i)^\\s*(?:[-*+] +)?\\**check\\**:\\** *`([^`]+)`\\s*$")
+	comment     = lazy.MustCompile(`(?s)<!--.*?-->`)
+	notNewline  = lazy.MustCompile(`[^\n]+`)
 )
 
 // parse passes over code blocks and comments, whose boxes are only examples.

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -27,12 +27,12 @@ const (
 )
 
 var (
-	foreignHead  = regexp.MustCompile(`^(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) - ([A-Z]+) -(?: |$)`)
-	foreignTask  = regexp.MustCompile(`(?s)^User Input:\s*(.*)`)
-	foreignLimit = regexp.MustCompile(`^Max Rounds: (\d{1,9})\b`)
-	foreignRound = regexp.MustCompile(`^Round (\d{1,9}) starts`)
-	foreignTest  = regexp.MustCompile(`(?s)^Conducting unit test with script:\s*(.*)`)
-	foreignEnd   = regexp.MustCompile(`(?s)^Workflow Completed:\s*(.*)`)
+	foreignHead  = lazy.MustCompile(`^(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) - ([A-Z]+) -(?: |$)`)
+	foreignTask  = lazy.MustCompile(`(?s)^User Input:\s*(.*)`)
+	foreignLimit = lazy.MustCompile(`^Max Rounds: (\d{1,9})\b`)
+	foreignRound = lazy.MustCompile(`^Round (\d{1,9}) starts`)
+	foreignTest  = lazy.MustCompile(`(?s)^Conducting unit test with script:\s*(.*)`)
+	foreignEnd   = lazy.MustCompile(`(?s)^Workflow Completed:\s*(.*)`)
 )
 
 const foreignFinished = "Cursor has finished the task"

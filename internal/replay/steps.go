@@ -3,11 +3,11 @@ package replay
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -44,7 +44,7 @@ func NextStepsFor(log string, end orchestrator.End) (steps [][2]string) {
 // pageOf names the page after its run, so that it replaces no report.html of the user's.
 func pageOf(log string) string { return strings.TrimSuffix(filepath.Base(log), ".log") + ".html" }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:-]+$`)
+var plainWord = lazy.MustCompile(`^[\pL\pN_./:-]+$`)
 
 // shellWord makes a name safe to paste, wherever the log came from.
 func shellWord(word string) string {

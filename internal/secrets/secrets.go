@@ -3,9 +3,10 @@ package secrets
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Hidden stands in for a secret.
@@ -15,7 +16,7 @@ const Hidden = "[secret]"
 const minLength = 8
 
 // tokens are shapes that their issuers made recognisable. In a quoted string, one may follow a \n.
-var tokens = regexp.MustCompile(`(\b|\\[nrt])(?:` + strings.Join([]string{
+var tokens = lazy.MustCompile(`(\b|\\[nrt])(?:` + strings.Join([]string{
 	`sk-(?:[a-z]+\d*-){0,3}[\w]{20}[\w-]*`, `sk-(?:proj|ant|or|svcacct|admin)-[\w-]{20,}`, `[sr]k_(?:live|test)_\w{16,}`, `AIza[\w-]{30,}`,
 	`gh[pousr]_\w{30,}`, `github_pat_\w{30,}`, `glpat-[\w-]{20,}`, `xox[abeprs]-[\w-]{10,}`, `(?:AKIA|ASIA)[0-9A-Z]{16}\b`,
 	`npm_[A-Za-z0-9]{36}`, `hf_[A-Za-z0-9]{30,}`, `pypi-Ag[\w-]{40,}`, `gsk_[A-Za-z0-9]{40,}`, `xai-[A-Za-z0-9]{40,}`, `(?:key|crsr)_[0-9a-f]{40,}`,
@@ -24,15 +25,15 @@ var tokens = regexp.MustCompile(`(\b|\\[nrt])(?:` + strings.Join([]string{
 }, "|") + `)`)
 
 var (
-	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`)
-	keyLine    = regexp.MustCompile(`[A-Za-z0-9+/]{60,}=*`)
+	privateKey = lazy.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)`)
+	keyLine    = lazy.MustCompile(`[A-Za-z0-9+/]{60,}=*`)
 )
 
 // maxKeyBytes is more than any private key takes.
 const maxKeyBytes = 16 << 10
 
 // labelled finds a secret by what stands before it. The first group stays, and the second is the candidate.
-var labelled = regexp.MustCompile(`(?i)(\bbearer +|\bauthorization: *(?:basic|token) +|` +
+var labelled = lazy.MustCompile(`(?i)(\bbearer +|\bauthorization: *(?:basic|token) +|` +
 	`(?:api_?key|access_key|secret_key|secret|token|password|passwd)["']? *[=:] *["']?|hooks\.slack\.com/services/|discord\.com/api/webhooks/)([\w+/.~-]{16,}=*)`)
 
 // Masker hides known keys and whatever looks like one.

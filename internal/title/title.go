@@ -5,12 +5,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
-	appName   = regexp.MustCompile(`(^| [-—–] )Cursor( Nightly)?( \[[^]]*\])?$|^Cursor Agents( - |$)`)
-	separator = regexp.MustCompile(` [-—–] `)
-	remote    = regexp.MustCompile(`\[(?:SSH|WSL|Dev Container|Container|Codespaces|Tunnel)\b`)
+	appName   = lazy.MustCompile(`(^| [-—–] )Cursor( Nightly)?( \[[^]]*\])?$|^Cursor Agents( - |$)`)
+	separator = lazy.MustCompile(` [-—–] `)
+	remote    = lazy.MustCompile(`\[(?:SSH|WSL|Dev Container|Container|Codespaces|Tunnel)\b`)
 )
 
 // IsCursors reports whether a title names the program.
@@ -24,7 +26,7 @@ func Project(title string) string {
 
 // Mentions reports whether a folder of that name, here or on another machine, may be the one that is open.
 func Mentions(title, folder string) bool {
-	return regexp.MustCompile(`(^| [-—–] )` + regexp.QuoteMeta(filepath.Base(folder)) + `($| [-—–\[(])`).MatchString(title)
+	return lazy.MustCompile(`(^| [-—–] )` + regexp.QuoteMeta(filepath.Base(folder)) + `($| [-—–\[(])`).MatchString(title)
 }
 
 // Names reports whether the open folder is on this machine and has the name of this one.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/testguard"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -118,7 +118,7 @@ func (g *guard) failedTests(ctx context.Context, req orchestrator.SurveyRequest)
 }
 
 // numberedFailure is how Mocha marks a failing test, which its summary does not name.
-var numberedFailure = regexp.MustCompile(`(?m)^ +\d+\) (.+)$`)
+var numberedFailure = lazy.MustCompile(`(?m)^ +\d+\) (.+)$`)
 
 func failingNames(round orchestrator.RoundSummary) []string {
 	names := slices.Clone(round.Tests.Failing)

@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/textfile"
 )
 
@@ -35,7 +35,7 @@ func (n notes) noteMode(name string, mode fs.FileMode) {
 	}
 }
 
-var notForRefs = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var notForRefs = lazy.MustCompile(`[^A-Za-z0-9_-]`)
 
 // folderOf makes any run's name fit for a ref and for a folder.
 func folderOf(run string) string {

@@ -7,9 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // savedRun owns the checkpoints that rollbacks make of the files that they replace.
@@ -21,7 +22,7 @@ var (
 	// ErrNothingToUndo means that every rollback has been undone.
 	ErrNothingToUndo = errors.New("there is no rollback to undo")
 
-	checkpointID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	checkpointID = lazy.MustCompile(`^[0-9a-f]{7,64}$`)
 )
 
 // Checkpoint names a record of the files. The start of an ID will do.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 const (
@@ -73,12 +73,12 @@ func (c *Channel) explain(err error) error {
 // textFailures are the last chunks with which Cursor ends a turn that has failed. The first that fits counts.
 var textFailures = []struct {
 	kind  cursor.ErrorKind
-	whole *regexp.Regexp
+	whole *lazy.Regexp
 }{
-	{cursor.AuthError, regexp.MustCompile(`^Please sign in to continue\.?$|^Error: (\w+: )?\[unauthenticated]`)},
-	{cursor.CreditError, regexp.MustCompile(`^(Upgrade your plan|Add a payment method) to continue\.?$`)},
-	{cursor.OtherError, regexp.MustCompile(`^Check your settings to continue\.?$|^Error: (NonRetriable|ActionRequired)Error:`)},
-	{cursor.TransientError, regexp.MustCompile(`^Error: (RetriableError:|(\w+: )?\[(unavailable|canceled|aborted|internal|resource_exhausted|deadline_exceeded)])`)},
+	{cursor.AuthError, lazy.MustCompile(`^Please sign in to continue\.?$|^Error: (\w+: )?\[unauthenticated]`)},
+	{cursor.CreditError, lazy.MustCompile(`^(Upgrade your plan|Add a payment method) to continue\.?$`)},
+	{cursor.OtherError, lazy.MustCompile(`^Check your settings to continue\.?$|^Error: (NonRetriable|ActionRequired)Error:`)},
+	{cursor.TransientError, lazy.MustCompile(`^Error: (RetriableError:|(\w+: )?\[(unavailable|canceled|aborted|internal|resource_exhausted|deadline_exceeded)])`)},
 }
 
 // failureIn returns the failure that a turn's last chunk is, or nil.
@@ -99,7 +99,7 @@ func failureIn(chunk string) *cursor.Error {
 	return nil
 }
 
-var passingFault = regexp.MustCompile(`(?i)\b(50[0234]|529|ECONNRESET|ETIMEDOUT|fetch failed|unavailable)\b`)
+var passingFault = lazy.MustCompile(`(?i)\b(50[0234]|529|ECONNRESET|ETIMEDOUT|fetch failed|unavailable)\b`)
 
 // failureOf classifies an error in answer to a prompt.
 func failureOf(err error) *cursor.Error {

@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/proctree"
 )
 
@@ -22,7 +22,7 @@ const (
 	versionTime = 30 * time.Second
 )
 
-var buildNumber = regexp.MustCompile(`(?m)^\d{4}\.\d\d\.\d\d-\S+`)
+var buildNumber = lazy.MustCompile(`(?m)^\d{4}\.\d\d\.\d\d-\S+`)
 
 // program is an agent that was found.
 type program struct {

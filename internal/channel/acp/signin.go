@@ -2,11 +2,12 @@ package acp
 
 import (
 	"context"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // SignIn is the way to a user who can open a link on another device.
@@ -17,7 +18,7 @@ type SignIn struct {
 }
 
 // signInLink admits Cursor's own address alone, whole, and not as a part of another.
-var signInLink = regexp.MustCompile(`(?:^|\s|\x1b\[[\d;]*m)(https://cursor\.com/loginDeepControl\?[\w%&=.~+-]+)[\s\x1b]`)
+var signInLink = lazy.MustCompile(`(?:^|\s|\x1b\[[\d;]*m)(https://cursor\.com/loginDeepControl\?[\w%&=.~+-]+)[\s\x1b]`)
 
 // signIn reports whether the user has signed in by a link.
 func (c *Channel) signIn(ctx context.Context) bool {

@@ -3,13 +3,13 @@ package screen
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -173,7 +173,7 @@ func (t turn) answeredIn(r vision.Reading) bool {
 	return p.text != "" && p.follows != otherPrompt
 }
 
-var justNow = regexp.MustCompile(`(?i)\bnow\b|刚刚`)
+var justNow = lazy.MustCompile(`(?i)\bnow\b|刚刚`)
 
 // readView reads the view and remembers the reading.
 func (c *Channel) readView(ctx context.Context) error {

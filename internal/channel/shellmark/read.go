@@ -2,11 +2,12 @@ package shellmark
 
 import (
 	"errors"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Seen is what a terminal's text shows of a job.
@@ -20,21 +21,21 @@ type Seen struct {
 }
 
 var (
-	tabStrip = regexp.MustCompile(`(?i)^\W*problems\b.*\b(terminal|output)\b|^\W*terminal\b\W*(\w+\W*)?$`)
-	hint     = regexp.MustCompile(`(?i)(\S*K to generate( a)? command|show suggestions|open chat\W+ctrl|press \S+ to ask).*`)
+	tabStrip = lazy.MustCompile(`(?i)^\W*problems\b.*\b(terminal|output)\b|^\W*terminal\b\W*(\w+\W*)?$`)
+	hint     = lazy.MustCompile(`(?i)(\S*K to generate( a)? command|show suggestions|open chat\W+ctrl|press \S+ to ask).*`)
 
-	powerShellPrompt = regexp.MustCompile(`(?m)^\W{0,3}PS \S.*>`)
-	unixPrompt       = regexp.MustCompile(`\w@\S+:.*[$#]`)
-	anyPrompt        = regexp.MustCompile(`(?im)^[^<=(){}\n]*[$#%>❯➜] *\S{0,2}$|^\W{0,3}(\(\S+\) ?)?([\w.-]+@[\w.-]+[: ]|➜ |~/|PS \S)`)
+	powerShellPrompt = lazy.MustCompile(`(?m)^\W{0,3}PS \S.*>`)
+	unixPrompt       = lazy.MustCompile(`\w@\S+:.*[$#]`)
+	anyPrompt        = lazy.MustCompile(`(?im)^[^<=(){}\n]*[$#%>❯➜] *\S{0,2}$|^\W{0,3}(\(\S+\) ?)?([\w.-]+@[\w.-]+[: ]|➜ |~/|PS \S)`)
 	// An editor numbers its lines.
-	numberedLines = regexp.MustCompile(`(?m)(^ *\d{1,5}( .*)?\n){4}`)
+	numberedLines = lazy.MustCompile(`(?m)(^ *\d{1,5}( .*)?\n){4}`)
 	// A cursor reads as a letter or two, so fewer prove nothing.
-	typedAtPrompt = regexp.MustCompile(`(\$|\w@\S+#|^PS \S.*>) +([a-z]{2,} +\S{2}|[a-z]{4})`)
+	typedAtPrompt = lazy.MustCompile(`(\$|\w@\S+#|^PS \S.*>) +([a-z]{2,} +\S{2}|[a-z]{4})`)
 
-	failure  = regexp.MustCompile(`^ex[il1]t(.{0,4}?)fa[il1]{2}ed`)
-	pass     = regexp.MustCompile(`^ex[il1]tzer[o0]passed`)
+	failure  = lazy.MustCompile(`^ex[il1]t(.{0,4}?)fa[il1]{2}ed`)
+	pass     = lazy.MustCompile(`^ex[il1]tzer[o0]passed`)
 	toDigits = strings.NewReplacer("o", "0", "l", "1", "i", "1", "z", "2", "s", "5", "b", "8")
-	noise    = regexp.MustCompile(`[^a-z0-9]`)
+	noise    = lazy.MustCompile(`[^a-z0-9]`)
 )
 
 // Detect tells the shell from the text of its terminal, which may be empty.
