@@ -28,6 +28,7 @@ type Config struct {
 	CDP      CDP      `yaml:"cdp"`
 	ACP      ACP      `yaml:"acp"`
 	Cloud    Cloud    `yaml:"cloud"`
+	GitHub   GitHub   `yaml:"github"`
 	Check    Check    `yaml:"check"`
 	Screen   Screen   `yaml:"screen"`
 	Policy   Policy   `yaml:"policy"`
@@ -89,6 +90,15 @@ type Cloud struct {
 	RateLimit    int           `yaml:"rate_limit" default:"20"`
 	Poll         time.Duration `yaml:"poll" default:"15s" min:"10ms"`
 	Timeout      time.Duration `yaml:"timeout" default:"90s" min:"1s"`
+}
+
+// GitHub says where pull requests are read, and how their checks are waited for.
+type GitHub struct {
+	BaseURL       string        `yaml:"base_url" is:"url"`
+	Poll          time.Duration `yaml:"poll" default:"15s" min:"10ms"`
+	ChecksTimeout time.Duration `yaml:"checks_timeout" default:"1h" min:"1s"`
+	// Reviewers have a say besides a repository's owners, members and collaborators.
+	Reviewers []string `yaml:"reviewers"`
 }
 
 // Check says where and for how long a check may run.

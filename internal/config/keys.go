@@ -12,9 +12,12 @@ import (
 )
 
 // otherKeys are the keys that are not a model provider's.
-var otherKeys = []string{"CURSOR_API_KEY", "CURSOR_AUTH_TOKEN", "GITHUB_TOKEN"}
+var otherKeys = []string{"CURSOR_API_KEY", "CURSOR_AUTH_TOKEN"}
 
-var telegramKey = keyVariable{"TELEGRAM_BOT_TOKEN", "TELEGRAM_API_BASE"}
+var (
+	githubKey   = keyVariable{"GITHUB_TOKEN", "GITHUB_API_BASE"}
+	telegramKey = keyVariable{"TELEGRAM_BOT_TOKEN", "TELEGRAM_API_BASE"}
+)
 
 // keyVariable names a key and, if it has one, the address that goes with it.
 type keyVariable struct{ key, base string }
@@ -29,7 +32,7 @@ func keyVariables() []keyVariable {
 	for _, name := range otherKeys {
 		all = append(all, keyVariable{key: name})
 	}
-	return append(all, telegramKey)
+	return append(all, githubKey, telegramKey)
 }
 
 // place is somewhere that keys come from.
@@ -62,6 +65,12 @@ func (c *Config) Key(variable string) (value, source string) {
 func (c *Config) TelegramBot() (token, baseURL string) {
 	k, _ := c.credential(telegramKey.key)
 	return k.value, cmp.Or(c.Telegram.BaseURL, k.base, "https://api.telegram.org")
+}
+
+// GitHubAPI returns the token for GitHub, or "", and the address that it is sent to.
+func (c *Config) GitHubAPI() (token, baseURL string) {
+	k, _ := c.credential(githubKey.key)
+	return k.value, cmp.Or(c.GitHub.BaseURL, k.base, "https://api.github.com")
 }
 
 func (c *Config) credential(variable string) (credential, bool) {
@@ -174,7 +183,7 @@ func (p place) problems(name string, v variable) []Problem {
 func (c *Config) warnOfMisspeltKeys(p place) {
 	var wanted []string
 	for _, names := range keyVariables() {
-		if _, found := c.credential(names.key); !found && names.base != "" {
+		if _, found := c.credential(names.key); !found && names.base != "" && names != githubKey { // GITLAB_TOKEN is no slip
 			wanted = append(wanted, names.key)
 		}
 	}

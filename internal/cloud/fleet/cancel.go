@@ -1,0 +1,100 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// stopTime is how long a run gets to end by itself.
+const stopTime = 20 * time.Second
+
+// Cancelled is the result of a cancel.
+type Cancelled struct {
+	Agent Agent `json:"agent"`
+	// WasActive is false if there was nothing to cancel.
+	WasActive bool `json:"wasActive"`
+}
+
+// Cancel ends an agent's work. A run that drives it is stopped, since it would otherwise prompt again.
+// It may give a [*cloud.CapError].
+func (f *Fleet) Cancel(ctx context.Context, name string) (Cancelled, error) {
+	agent, err := f.find(ctx, name)
+	if err != nil {
+		return Cancelled{}, err
+	}
+	stopped := agent.Held && f.stopRun(ctx, agent.Run)
+	if agent, err = f.current(ctx, agent.AgentID); err != nil {
+		return Cancelled{}, err
+	}
+	atWork := !cloud.Ended(agent.Status)
+	if atWork {
+		if agent.RunID == "" {
+			return Cancelled{}, fmt.Errorf("Cursor does not know the agent %s yet: try again in a moment", agent.AgentID)
+		}
+		if err := f.cursor.Ledger.AdmitCancel(stopped); err != nil {
+			return Cancelled{}, err
+		}
+		if err := f.cursor.API.Cancel(ctx, agent.AgentID, agent.RunID); err != nil && !cloud.HasCode(err, "run_not_cancellable") {
+			return Cancelled{}, err
+		}
+		agent.Launch, _, _ = f.cursor.Refresh(ctx, agent.Launch) // it is cancelled, whether or not that shows yet
+	}
+	if agent.Held {
+		return Cancelled{}, fmt.Errorf("the run %s has not ended, and may prompt the agent again: end it with `autocursor stop`", agent.Run)
+	}
+	agent.AtWork, agent.Stale = agent.Active(), ""
+	return Cancelled{agent, stopped || atWork}, nil
+}
+
+// stopRun reports whether there was a run to stop, once it has let go of its agent.
+func (f *Fleet) stopRun(ctx context.Context, name string) bool {
+	ctx, cancel := context.WithTimeout(ctx, stopTime)
+	defer cancel()
+	entry, ok := f.runs.Find(name)
+	if !ok || entry.Send(ctx, registry.Request{Action: registry.Stop}) != nil {
+		return false
+	}
+	for cloud.Sleep(ctx, 100*time.Millisecond) == nil {
+		if agent, err := f.find(ctx, name); err != nil || !agent.Held {
+			break
+		}
+	}
+	return true
+}
+
+// Retry is what a new run needs in order to try an agent's task again.
+type Retry struct {
+	Of    Agent              `json:"of"`
+	Start orchestrator.Start `json:"-"`
+}
+
+// PlanRetry says why an agent cannot be retried now, which may be a [*cloud.CapError]. It launches nothing:
+// a retry is a whole run, with its checks and its log, and `autocursor cloud retry ID` carries it out.
+func (f *Fleet) PlanRetry(ctx context.Context, name string) (Retry, error) {
+	agent, err := f.current(ctx, name)
+	switch {
+	case err != nil:
+		return Retry{}, err
+	case agent.Foreign:
+		return Retry{}, badRequest("%s was not launched from here, so its task is not known: start a run with `autocursor run --channel cloud`", agent.AgentID)
+	case agent.Active():
+		return Retry{}, badRequest("%s is still at work: wait for it, or end it with `autocursor cloud cancel`", agent.AgentID)
+	}
+	for _, id := range agent.RetriedBy {
+		if other, err := f.current(ctx, id); err != nil || other.Active() {
+			return Retry{}, cmp.Or(err, badRequest("%s is being retried already, by %s: wait for that, or cancel it", agent.AgentID, id))
+		}
+	}
+	start, err := startOf(agent.Log)
+	if err != nil {
+		return Retry{}, badRequest("the task of %s is not known, because its log cannot be read (%w): start a run with `autocursor run --channel cloud`", agent.AgentID, err)
+	}
+	capacity, err := f.Capacity(ctx)
+	return Retry{agent, start}, cmp.Or(err, capacity.Err())
+}

@@ -1,0 +1,103 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/pulls"
+	"github.com/autocursor/autocursor/internal/textfile"
+)
+
+const (
+	repositoriesKeep = time.Hour
+	// repositoriesRest keeps all processes together within Cursor's 30 requests an hour.
+	repositoriesRest = 2 * time.Minute
+)
+
+// Models lists the models on offer.
+func (f *Fleet) Models(ctx context.Context) ([]cloud.Model, error) {
+	models, err := f.cursor.API.Models(ctx)
+	return append([]cloud.Model{}, models...), err
+}
+
+// Branches lists a repository's branches, the default one first.
+func (f *Fleet) Branches(ctx context.Context, address string) ([]pulls.Branch, error) {
+	repo, err := cloud.ParseRepo(address)
+	if err == nil {
+		err = errors.Join(f.cursor.Allowed.Check(repo), f.github.Serves(repo))
+	}
+	if err != nil {
+		return nil, BadRequest{err}
+	}
+	return f.github.Branches(ctx, repo)
+}
+
+// Repository is one that Cursor may work on.
+type Repository struct {
+	URL string `json:"url"`
+	// Allowed means that the configuration lets a run use it.
+	Allowed bool `json:"allowed"`
+}
+
+// Repositories is Cursor's list, as it was at some time.
+type Repositories struct {
+	Repositories []Repository `json:"repositories"`
+	At           time.Time    `json:"at"`
+	// Warning says why it is not newer.
+	Warning string `json:"warning,omitempty"`
+}
+
+type repositoryCache struct {
+	Sources     []cloud.Source
+	At, AskedAt time.Time
+}
+
+// Repositories keeps Cursor's answer for an hour, unless afresh is set. It can take tens of seconds.
+func (f *Fleet) Repositories(ctx context.Context, afresh bool) (Repositories, error) {
+	cache, err := f.cachedRepositories(ctx, afresh)
+	if cache.At.IsZero() {
+		return Repositories{}, err
+	}
+	list := Repositories{[]Repository{}, cache.At, textOf(err)}
+	for _, s := range cache.Sources {
+		repo, err := cloud.ParseRepo(s.URL)
+		list.Repositories = append(list.Repositories, Repository{s.URL, err == nil && f.cursor.Allowed.Check(repo) == nil})
+	}
+	return list, nil
+}
+
+func (f *Fleet) cachedRepositories(ctx context.Context, afresh bool) (cache repositoryCache, err error) {
+	path := f.file("repositories-" + f.account + ".json")
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return cache, err
+	}
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return cache, err
+	}
+	defer lock.Close()
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &cache) != nil {
+		cache = repositoryCache{}
+	}
+	if !afresh && time.Since(cache.At).Abs() < repositoriesKeep {
+		return cache, nil
+	}
+	if wait := repositoriesRest - time.Since(cache.AskedAt).Abs(); wait > 0 {
+		return cache, fmt.Errorf("Cursor lets its list of repositories be read only rarely: try again in %s", wait.Round(time.Second))
+	}
+	cache.AskedAt = time.Now().UTC()
+	sources, err := f.cursor.API.Repositories(ctx)
+	if err == nil {
+		cache.Sources, cache.At = sources, cache.AskedAt
+	}
+	data, _ := json.Marshal(cache) // texts and times
+	return cache, errors.Join(err, textfile.WriteAtomically(path, data, 0o600))
+}

@@ -1,0 +1,119 @@
+package fleet
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/pulls"
+)
+
+// Cleanup is what will go, for the user to agree to. It may make a round trip as JSON: nothing in it is trusted.
+type Cleanup struct {
+	AgentID string `json:"agentId"`
+	pulls.Cleanup
+}
+
+// Record is one line of the log of cleanups. Each has one when it begins, and one when it is done, refused or failed.
+type Record struct {
+	At    time.Time `json:"at"`
+	Event string    `json:"event"`
+	By    string    `json:"by"`
+	Cleanup
+	pulls.Cleaned
+	Error string `json:"error,omitempty"`
+}
+
+// CleanupLog is the path of the log of cleanups.
+func (f *Fleet) CleanupLog() string { return f.file("cleanups.log") }
+
+// PlanCleanup says what would go, or gives a [*pulls.Refusal]. It changes nothing.
+func (f *Fleet) PlanCleanup(ctx context.Context, name string) (Cleanup, error) {
+	agent, err := f.find(ctx, name)
+	if err != nil {
+		return Cleanup{}, err
+	}
+	plan, err := f.github.PlanCleanup(ctx, f.claimant(agent, agent.Held))
+	return Cleanup{agent.AgentID, plan}, err
+}
+
+// CleanUp carries out a plan that somebody has agreed to, unless anything has changed. It does nothing that it cannot log.
+func (f *Fleet) CleanUp(ctx context.Context, plan Cleanup, by string) (Record, error) {
+	record := Record{At: time.Now().UTC(), Event: "begun", By: by, Cleanup: plan}
+	agent, err := f.find(ctx, plan.AgentID)
+	if err != nil {
+		return record, err
+	}
+	release, err := f.cursor.Ledger.Hold(agent.AgentID) // so that no run takes it up meanwhile
+	if err != nil {
+		return record, pulls.Refuse("%v", err)
+	}
+	defer release()
+	if err := f.log(record); err != nil {
+		return record, err
+	}
+	record.Cleaned, err = f.github.CleanUp(ctx, f.claimant(agent, false), plan.Cleanup)
+	record.At, record.Event, record.Error = time.Now().UTC(), "done", textOf(err)
+	if errors.As(err, new(*pulls.Refusal)) {
+		record.Event = "refused"
+	} else if err != nil {
+		record.Event = "failed"
+	}
+	return record, errors.Join(err, f.log(record))
+}
+
+func (f *Fleet) claimant(known Agent, driven bool) pulls.Claimant {
+	return func(ctx context.Context) (pulls.Claim, error) {
+		if known.Foreign {
+			return pulls.Claim{}, pulls.Refuse("the agent was not launched from here")
+		}
+		agent, err := f.cursor.API.Agent(ctx, known.AgentID)
+		var run cloud.Run
+		if err == nil {
+			run, err = f.cursor.API.Run(ctx, agent.ID, agent.LatestRunID)
+		}
+		if err != nil {
+			return pulls.Claim{}, fmt.Errorf("Cursor cannot confirm which branch is the agent's: %w", err)
+		}
+		pushed := run.Git.In(known.Repo)
+		if known.Branch != "" && pushed.Branch != known.Branch {
+			return pulls.Claim{}, pulls.Refuse("Cursor no longer reports the branch %s for this agent", known.Branch)
+		}
+		launches, err := f.cursor.Ledger.Launches()
+		builtOn := slices.ContainsFunc(launches, func(l cloud.Launch) bool {
+			return l.AgentID != known.AgentID && l.Active() && l.Repo.Same(known.Repo) && l.Base != "" && l.Base == pushed.Branch
+		})
+		return pulls.Claim{
+			Work:  pulls.Work{Repo: known.Repo, Branch: pushed.Branch, PR: pushed.PRURL},
+			Start: known.Base, OnStart: agent.WorkOnCurrentBranch, Active: driven || builtOn || agent.Status == "ACTIVE" || !cloud.Ended(run.Status),
+		}, err
+	}
+}
+
+func (f *Fleet) log(record Record) error {
+	file, err := os.OpenFile(f.CleanupLog(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err == nil {
+		err = errors.Join(json.NewEncoder(file).Encode(record), file.Sync(), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("the log of cleanups cannot be written: %w", err)
+	}
+	return nil
+}
+
+func (f *Fleet) recordsOf(agentID string) (records []Record) {
+	data, _ := os.ReadFile(f.CleanupLog()) // there may have been none
+	for line := range bytes.Lines(data) {
+		var r Record
+		if json.Unmarshal(line, &r) == nil && r.AgentID == agentID && r.Event != "begun" {
+			records = append(records, r)
+		}
+	}
+	return records
+}

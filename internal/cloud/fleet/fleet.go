@@ -1,0 +1,117 @@
+// Package fleet is what a person does with cloud agents outside a run, for the command line and the server alike.
+// Its results are plain values for JSON, and hold no key. Their text is other people's.
+package fleet
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/pulls"
+	"github.com/autocursor/autocursor/internal/registry"
+)
+
+// Fleet may be used from any number of goroutines.
+type Fleet struct {
+	cursor cloud.Service
+	github *pulls.Client
+	runs   registry.Registry
+	// account tells one key's cache from another's.
+	account string
+}
+
+// Open contacts nobody. Without a key for Cursor it gives [cloud.ErrNoKey].
+func Open(cfg *config.Config) (*Fleet, error) {
+	service, err := cloud.Configured(cfg)
+	if err != nil {
+		return nil, err
+	}
+	stateDir, err := config.StateDir()
+	if err != nil {
+		return nil, err
+	}
+	github, err := pulls.NewClient(cfg.GitHubAPI())
+	key, _ := cfg.Key("CURSOR_API_KEY")
+	account := sha256.Sum256([]byte(cfg.Cloud.BaseURL + " " + key))
+	return &Fleet{service, github, registry.Registry{Dir: stateDir}, fmt.Sprintf("%x", account[:4])}, err
+}
+
+// GitHub is the client that the configuration describes.
+func (f *Fleet) GitHub() *pulls.Client { return f.github }
+
+func (f *Fleet) file(name string) string { return filepath.Join(f.runs.Dir, "cloud", name) }
+
+// BadRequest is an error that lies in what was asked for, such as an unknown agent.
+type BadRequest struct{ error }
+
+func (e BadRequest) Unwrap() error { return e.error }
+
+func badRequest(format string, args ...any) error { return BadRequest{fmt.Errorf(format, args...)} }
+
+// find takes an agent's id or the start of it, the name of a run, or "" for the latest launch.
+// An agent that was launched elsewhere needs its whole id.
+func (f *Fleet) find(ctx context.Context, name string) (Agent, error) {
+	launches, err := f.cursor.Ledger.Launches()
+	if err != nil {
+		return Agent{}, err
+	}
+	if i := slices.IndexFunc(launches, func(l cloud.Launch) bool { return name == "" || name == l.AgentID || name == l.Run }); i >= 0 {
+		return describe(launches[i], launches), nil
+	}
+	like := slices.DeleteFunc(slices.Clone(launches), func(l cloud.Launch) bool {
+		return !strings.HasPrefix(l.AgentID, "bc-"+strings.TrimPrefix(name, "bc-"))
+	})
+	switch {
+	case name == "":
+		return Agent{}, badRequest("no cloud agent has been launched from here: start one with `autocursor run --channel cloud`")
+	case len(like) == 1:
+		return describe(like[0], launches), nil
+	case len(like) > 1:
+		return Agent{}, badRequest("%d agents begin with %q: give more of the id", len(like), name)
+	case strings.HasPrefix(name, "bc-"):
+		if agent, err := f.cursor.API.Agent(ctx, name); !cloud.HasStatus(err, http.StatusNotFound) {
+			return foreign(agent), err
+		}
+	}
+	return Agent{}, badRequest("there is no cloud agent or cloud run %.100q: see `autocursor cloud list`", name)
+}
+
+// current finds an agent, and asks Cursor how it stands.
+func (f *Fleet) current(ctx context.Context, name string) (Agent, error) {
+	agent, err := f.find(ctx, name)
+	if err == nil {
+		agent.Launch, _, err = f.cursor.Refresh(ctx, agent.Launch)
+	}
+	return agent, err
+}
+
+// Work is what an agent has pushed by now. If Cursor cannot be asked, it is what was last heard.
+func (f *Fleet) Work(ctx context.Context, name string) (pulls.Work, error) {
+	agent, err := f.current(ctx, name)
+	if agent.AgentID != "" && ctx.Err() == nil {
+		err = nil
+	}
+	return agent.work(), err
+}
+
+// Refresh asks Cursor about the active agents that no run drives, and records how they stand.
+// It may be called often: an agent that was seen a moment ago is passed over.
+func (f *Fleet) Refresh(ctx context.Context) error { return f.cursor.RefreshActive(ctx) }
+
+// Capacity says how the caps stand.
+func (f *Fleet) Capacity(ctx context.Context) (cloud.Capacity, error) { return f.cursor.Capacity(ctx) }
+
+func textOf(errs ...error) string {
+	if err := errors.Join(errs...); err != nil {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		return first
+	}
+	return ""
+}

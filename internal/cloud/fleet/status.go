@@ -1,0 +1,55 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+)
+
+// Health is how one API stands.
+type Health struct {
+	OK   bool   `json:"ok"`
+	Text string `json:"text"`
+}
+
+// Status is how the whole stands.
+type Status struct {
+	Cursor   Health         `json:"cursor"`
+	GitHub   Health         `json:"github"`
+	Capacity cloud.Capacity `json:"capacity"`
+	Stale    []Agent        `json:"stale"`
+}
+
+// Status asks both APIs. Its error is for the ledger alone.
+func (f *Fleet) Status(ctx context.Context) (s Status, err error) {
+	var asking sync.WaitGroup
+	ask := func(into *Health, question func(context.Context) (string, error)) {
+		ctx, cancel := context.WithTimeout(ctx, lookTime)
+		defer cancel()
+		switch text, err := question(ctx); {
+		case err == nil:
+			*into = Health{true, text}
+		case ctx.Err() != nil:
+			into.Text = fmt.Sprintf("no answer within %s: check the network", lookTime)
+		default:
+			into.Text = err.Error()
+		}
+	}
+	asking.Go(func() { ask(&s.GitHub, f.github.Ping) })
+	asking.Go(func() {
+		ask(&s.Cursor, func(ctx context.Context) (string, error) {
+			account, err := f.cursor.API.Me(ctx)
+			return fmt.Sprintf("takes the key named %q", account.APIKeyName), err
+		})
+	})
+	active, err := f.List(ctx, Filter{Active: true})
+	if asking.Wait(); err != nil {
+		return s, err
+	}
+	s.Stale = slices.DeleteFunc(active.Agents, func(a Agent) bool { return a.Stale == "" })
+	s.Capacity, err = f.cursor.Ledger.Capacity()
+	return s, err
+}
