@@ -19,7 +19,7 @@ func (p page) approval() (*Card, image.Rectangle) {
 	for i, r := range slices.Backward(p.rows) {
 		buttons := p.buttonsIn(r)
 		box := p.boxAround(r)
-		if filesBar.MatchString(r.text()) || !p.asks(buttons, !box.Empty() || i == last && len(r.words) <= 3*len(buttons)) {
+		if filesBar().MatchString(r.text()) || !p.asks(buttons, !box.Empty() || i == last && len(r.words) <= 3*len(buttons)) {
 			continue
 		}
 		whole := !box.Empty()

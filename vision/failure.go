@@ -38,9 +38,9 @@ func (p page) failure() (message string, retry *Button, box image.Rectangle) {
 	}
 	text, retry, hasControl := p.splitControls(rows)
 	message = strings.Join(text, " ")
-	opens := slices.ContainsFunc(text[:min(2, len(text))], errorOpening.MatchString)
+	opens := slices.ContainsFunc(text[:min(2, len(text))], errorOpening().MatchString)
 	foot := rows[len(rows)-1]
-	remedy := len(rows) > 1 && slices.ContainsFunc(foot.phrases(p.u.Times(0.45)), func(r row) bool { return errorRemedy.MatchString(r.text()) })
+	remedy := len(rows) > 1 && slices.ContainsFunc(foot.phrases(p.u.Times(0.45)), func(r row) bool { return errorRemedy().MatchString(r.text()) })
 	var isError bool
 	switch warned := p.hasWarningSign(rows[0], box); {
 	case p.Composer.Box.Empty():
@@ -95,7 +95,7 @@ func (p page) splitControls(rows []row) (text []string, retry *Button, hasContro
 		}
 		var kept []row
 		for _, part := range r.phrases(p.u.Times(0.9)) {
-			if at := errorControl.FindStringIndex(part.text()); at != nil && at[0] <= 2 {
+			if at := errorControl().FindStringIndex(part.text()); at != nil && at[0] <= 2 {
 				hasControl = hasControl || strings.Contains(strings.ToLower(part.text()), "copy") && len(part.words) <= 4
 			} else if !part.noise() {
 				kept = append(kept, part)
@@ -131,7 +131,7 @@ func (p page) toolCallNote(body []row) []row {
 	body = slices.DeleteFunc(slices.Clone(body), p.isFurniture)
 	for i := max(0, len(body)-4); i < len(body); i++ {
 		text := body[i].withoutIcon().text() + " " + joinRows(body[i+1:], " ")
-		if at := toolCallLimit.FindStringIndex(text); at != nil && len(text)-at[1] < 70 {
+		if at := toolCallLimit().FindStringIndex(text); at != nil && len(text)-at[1] < 70 {
 			return body[i:]
 		}
 	}

@@ -52,7 +52,7 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 	kind := cursor.AssistantMessage
 	for _, r := range p.body() {
 		around, text := p.boxAround(r), r.text()
-		bar := filesBar.MatchString(text) && barControls.MatchString(text) // a card may come between it and the composer
+		bar := filesBar().MatchString(text) && barControls().MatchString(text) // a card may come between it and the composer
 		if bar || middle(r.box()).In(skip) || around.Empty() && p.isFurniture(r) || p.isToolCard(around) {
 			continue
 		}
@@ -86,7 +86,7 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 // isToolCard reports whether a box shows an edit or a command, which are not the agent's words.
 func (p page) isToolCard(box image.Rectangle) bool {
 	rows := rowsIn(p.rows, box)
-	return len(rows) > 0 && toolHeading.MatchString(rows[0].text())
+	return len(rows) > 0 && toolHeading().MatchString(rows[0].text())
 }
 
 // codeLine returns a line in a block of code, ending in an ellipsis if the block cuts it off.
@@ -102,8 +102,8 @@ func (p page) codeLine(r row, block image.Rectangle) string {
 func (p page) isFurniture(r row) bool {
 	text := r.withoutIcon().text()
 	clipped := !p.Composer.Box.Empty() && r.box().Min.Y <= p.area.Min.Y+1 && !startsWithMarker(r.text())
-	return clipped || stepHeading.MatchString(text) || workingExactly.MatchString(text) && p.dim(r) ||
-		r.box().Min.X > p.area.Max.X-p.u.Times(7) && p.dim(r) || turnAge.MatchString(text) && p.dim(r) && len(r.words) < 7
+	return clipped || stepHeading().MatchString(text) || workingExactly().MatchString(text) && p.dim(r) ||
+		r.box().Min.X > p.area.Max.X-p.u.Times(7) && p.dim(r) || turnAge().MatchString(text) && p.dim(r) && len(r.words) < 7
 }
 
 // setMessages numbers the messages, and takes the summary and the test command from the last reply.

@@ -23,19 +23,19 @@ func (p page) foreign() bool {
 	if c.Box.Empty() {
 		return false
 	}
-	if slices.ContainsFunc(p.composer, func(r row) bool { return otherProgram.MatchString(r.withoutIcon().text()) && p.dim(r) }) {
+	if slices.ContainsFunc(p.composer, func(r row) bool { return otherProgram().MatchString(r.withoutIcon().text()) && p.dim(r) }) {
 		return true
 	}
 	controls := p.controls()
-	if c.Round && !c.Pill.Empty() || c.Infinity || placeholder.MatchString(joinRows(p.composer, " ")) || p.mode() != "" && (c.Round || !c.Pill.Empty()) ||
-		c.Round && modelPicker.MatchString(controls) || slices.ContainsFunc(p.rows, p.isCursorsOwn) {
+	if c.Round && !c.Pill.Empty() || c.Infinity || placeholder().MatchString(joinRows(p.composer, " ")) || p.mode() != "" && (c.Round || !c.Pill.Empty()) ||
+		c.Round && modelPicker().MatchString(controls) || slices.ContainsFunc(p.rows, p.isCursorsOwn) {
 		return false
 	}
 	return true
 }
 
 func (p page) isCursorsOwn(r row) bool {
-	return stepHeading.MatchString(r.withoutIcon().text()) || startsWithMarker(r.text())
+	return stepHeading().MatchString(r.withoutIcon().text()) || startsWithMarker(r.text())
 }
 
 // controls returns the text on the button's level.
@@ -50,7 +50,7 @@ func (p page) mode() string {
 	if pill.Empty() && c.Button.Min.Y-c.Box.Min.Y > p.u.Times(0.9) {
 		pill = image.Rect(c.Box.Min.X, c.Button.Min.Y, c.Box.Min.X+p.u.Times(4), c.Box.Max.Y)
 	}
-	if m := modePill.FindStringSubmatch(joinRows(rowsIn(p.composer, pill), " ")); m != nil {
+	if m := modePill().FindStringSubmatch(joinRows(rowsIn(p.composer, pill), " ")); m != nil {
 		return modeID(m[1])
 	}
 	return ""
@@ -69,18 +69,18 @@ func (p page) dim(r row) bool {
 // edited files and Stop, Undo All or Review.
 func (p page) isBar(r row) bool {
 	box := p.boxAround(r)
-	docked := !box.Empty() && box.Max.Y >= p.area.Max.Y-2 && filesBar.MatchString(r.text())
+	docked := !box.Empty() && box.Max.Y >= p.area.Max.Y-2 && filesBar().MatchString(r.text())
 	if p.Composer.Box.Empty() || !docked && p.area.Max.Y-r.box().Max.Y > p.u.Times(1.2) {
 		return false
 	}
 	parts := r.withoutIcon().phrases(p.u.Times(2))
-	return p.hasStop(r) || filesBar.MatchString(r.text()) && (len(parts) > 1 || len(r.words) <= 3)
+	return p.hasStop(r) || filesBar().MatchString(r.text()) && (len(parts) > 1 || len(r.words) <= 3)
 }
 
 // hasStop looks for a Stop that stands apart, on the right.
 func (p page) hasStop(r row) bool {
 	return slices.ContainsFunc(r.phrases(p.u.Times(0.6)), func(part row) bool {
-		return stopControl.MatchString(part.text()) && part.box().Min.X > p.area.Min.X+p.area.Dx()/4
+		return stopControl().MatchString(part.text()) && part.box().Min.X > p.area.Min.X+p.area.Dx()/4
 	})
 }
 
@@ -89,7 +89,7 @@ func (p page) body() []row {
 	for i, r := range p.rows {
 		box := p.boxAround(r)
 		docked := !box.Empty() && !p.Composer.Box.Empty() && box.Max.Y >= p.area.Max.Y-2 && r.box().Min.Y-box.Min.Y < p.u.Times(1)
-		if p.isBar(r) || docked && filesBar.MatchString(r.text()) || p.isQueue(r) || p.isJobsBar(r) {
+		if p.isBar(r) || docked && filesBar().MatchString(r.text()) || p.isQueue(r) || p.isJobsBar(r) {
 			return p.rows[:i]
 		}
 	}
@@ -99,12 +99,12 @@ func (p page) body() []row {
 // isQueue reports whether a row heads the prompts that wait for the turn to end.
 func (p page) isQueue(r row) bool {
 	onComposer := len(r.words) <= 4 && p.area.Max.Y-r.box().Max.Y < p.u.Times(5) && p.dim(r)
-	return queueTitle.MatchString(r.text()) && (onComposer || !p.boxAround(r).Empty())
+	return queueTitle().MatchString(r.text()) && (onComposer || !p.boxAround(r).Empty())
 }
 
 // isJobsBar reports whether a row is the bar on the composer that counts what runs in the background.
 func (p page) isJobsBar(r row) bool {
-	if p.Composer.Box.Empty() || !runningAgents.MatchString(r.text()) && !backgroundJobs.MatchString(r.text()) {
+	if p.Composer.Box.Empty() || !runningAgents().MatchString(r.text()) && !backgroundJobs().MatchString(r.text()) {
 		return false
 	}
 	box := p.boxAround(r)
@@ -134,18 +134,18 @@ func (p page) activity() (text string, busy bool) {
 	for _, r := range last {
 		r = r.withoutIcon()
 		text := r.phrases(p.u.Times(2))[0].text()
-		if !working.MatchString(text) || len(r.words) > 8 || p.isPrompt(p.boxAround(r), nil) {
+		if !working().MatchString(text) || len(r.words) > 8 || p.isPrompt(p.boxAround(r), nil) {
 			continue
 		}
 		// A microphone means an empty composer, which would show the square if the agent were at work.
 		sentence := strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "..")
-		exact, grey := workingExactly.MatchString(text), p.dim(r) && !sentence
+		exact, grey := workingExactly().MatchString(text), p.dim(r) && !sentence
 		if busy || !p.endsInIcons() && (exact && grey || (exact || grey) && p.glance.Icon != Microphone) {
 			return text, true
 		}
 	}
 	// The chat's own turn ends, and the microphone comes back, while its subagents work on.
-	if slices.ContainsFunc(p.rows, func(r row) bool { return p.isJobsBar(r) && runningAgents.MatchString(r.text()) }) {
+	if slices.ContainsFunc(p.rows, func(r row) bool { return p.isJobsBar(r) && runningAgents().MatchString(r.text()) }) {
 		return "Running subagents", true
 	}
 	return "", busy
@@ -164,7 +164,7 @@ func (p page) notIdle() string {
 		return whyQueued
 	case p.endsInStrangeCard():
 		return whyStrangeCard
-	case p.glance.Icon != NoIcon, !p.Composer.Round && sendControl.MatchString(p.controls()):
+	case p.glance.Icon != NoIcon, !p.Composer.Round && sendControl().MatchString(p.controls()):
 		return ""
 	case p.Composer.Round && !p.glance.AtTop && p.endsInIcons(): // the square is known in any form, and the reply is closed
 		return ""
@@ -187,12 +187,12 @@ func (p page) endsInStrangeCard() bool {
 		return false
 	}
 	refusal := func(b Button) bool { return refuses(b.Type) && (!card.Empty() || b.Box.X > middle(p.area).X) }
-	if !filesBar.MatchString(last.text()) && slices.ContainsFunc(p.buttonsIn(last), refusal) {
+	if !filesBar().MatchString(last.text()) && slices.ContainsFunc(p.buttonsIn(last), refusal) {
 		return true
 	}
 	return slices.ContainsFunc(p.buttons, func(b image.Rectangle) bool {
 		level := image.Rect(card.Min.X, b.Min.Y, card.Max.X, b.Max.Y)
-		alone := !slices.ContainsFunc(rowsIn(body, level), func(r row) bool { return len(r.words) > 6 || leisurely.MatchString(r.text()) })
+		alone := !slices.ContainsFunc(rowsIn(body, level), func(r row) bool { return len(r.words) > 6 || leisurely().MatchString(r.text()) })
 		return b.In(card) && card.Max.Y-b.Max.Y < p.u.Times(1) && b.Min.Y-card.Min.Y > p.u.Times(0.8) && alone && p.standsOut(b, p.area)
 	})
 }
@@ -209,7 +209,7 @@ func (p page) endsInIcons() bool {
 		below.Max.Y = p.rows[len(body)].box().Min.Y - p.u.Times(0.6)
 	}
 	for _, r := range body {
-		if box := r.box(); box.Min.X < p.area.Max.X-p.u.Times(6) && !turnAge.MatchString(r.withoutIcon().text()) {
+		if box := r.box(); box.Min.X < p.area.Max.X-p.u.Times(6) && !turnAge().MatchString(r.withoutIcon().text()) {
 			below.Min.Y = max(box.Max.Y, p.boxAround(r).Max.Y) + 3
 		}
 	}

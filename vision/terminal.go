@@ -15,10 +15,10 @@ var (
 
 // terminalOf leaves out the panel's tab strip and Cursor's hint below the output.
 func terminalOf(rows []row) *cursor.Terminal {
-	if len(rows) > 0 && panelTabs.MatchString(rows[0].text()) {
+	if len(rows) > 0 && panelTabs().MatchString(rows[0].text()) {
 		rows = rows[1:]
 	}
-	if n := len(rows) - 1; n >= 0 && terminalHint.MatchString(rows[n].text()) {
+	if n := len(rows) - 1; n >= 0 && terminalHint().MatchString(rows[n].text()) {
 		rows = rows[:n]
 	}
 	return &cursor.Terminal{Output: joinRows(rows, "\n"), ExitCode: exitCode(rows)}

@@ -3,6 +3,7 @@ package vision
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/autocursor/autocursor/cursor"
 )
@@ -10,51 +11,51 @@ import (
 // What Cursor says, in the versions that we know of. Spaces are optional where
 // OCR tends to lose them.
 var (
-	placeholder = regexp.MustCompile(`(?i)plan\W+(search|build|.{0,3}for)|build ?anything|for ?(context|commands|skills)|follow.?up|` +
+	placeholder = onDemand(`(?i)plan\W+(search|build|.{0,3}for)|build ?anything|for ?(context|commands|skills)|follow.?up|` +
 		`ask\W+learn|optional ?details|steer the plan|reject\W+suggest`)
-	modePill     = regexp.MustCompile(`(?i)(?:^|[^a-z]|co|oo|\b[cdoq])(agent|plan|ask|debug|manual)[vy]?\b`) // its icon and its chevron can read as letters
-	modelPicker  = regexp.MustCompile(`(?i)\b(auto|sonnet|opus|claude|gpt|gemini|grok|composer)`)
-	otherProgram = regexp.MustCompile(`(?i)^\W*(ask copilot|edit files in your workspace|describe what to build|add context \(#\)|` +
+	modePill     = onDemand(`(?i)(?:^|[^a-z]|co|oo|\b[cdoq])(agent|plan|ask|debug|manual)[vy]?\b`) // its icon and its chevron can read as letters
+	modelPicker  = onDemand(`(?i)\b(auto|sonnet|opus|claude|gpt|gemini|grok|composer)`)
+	otherProgram = onDemand(`(?i)^\W*(ask copilot|edit files in your workspace|describe what to build|add context \(#\)|` +
 		`(message|ask) (chatgpt|claude|gemini|codex)|reply to claude|type (a|your) (message|task))`)
 
-	stepHeading = regexp.MustCompile(`(?i)^(thought|worked) ?(for ?\w{1,3} ?\w*( \w+)?|briefly)\W*\w?\W*$`)
-	turnAge     = regexp.MustCompile(`(?i)^(just now|now|\w{1,3} ?(m|h|d|min) ago|review changes)\b`)
-	filesBar    = regexp.MustCompile(`(?i)^(\S{1,2} )?(edited )?[\dIl|]+ ?files?\b|\b(undo|keep|accept|reject) ?all\b`)
-	barControls = regexp.MustCompile(`(?i)\b(review|(undo|keep|accept) ?all)\W*$`)
-	queueTitle  = regexp.MustCompile(`(?i)^(\S{1,2} )?[\dIl|]+ ?(queued|in queue)\b`)
+	stepHeading = onDemand(`(?i)^(thought|worked) ?(for ?\w{1,3} ?\w*( \w+)?|briefly)\W*\w?\W*$`)
+	turnAge     = onDemand(`(?i)^(just now|now|\w{1,3} ?(m|h|d|min) ago|review changes)\b`)
+	filesBar    = onDemand(`(?i)^(\S{1,2} )?(edited )?[\dIl|]+ ?files?\b|\b(undo|keep|accept|reject) ?all\b`)
+	barControls = onDemand(`(?i)\b(review|(undo|keep|accept) ?all)\W*$`)
+	queueTitle  = onDemand(`(?i)^(\S{1,2} )?[\dIl|]+ ?(queued|in queue)\b`)
 	// A background terminal may be a server that never ends, so only agents count as work.
-	runningAgents  = regexp.MustCompile(`(?i)(^|\s)\S{1,3} ?(sub.?|background )?agents? ?(running|working)\b|^\W*(running|waiting for) \S{1,2} ?sub.?agents?\b`)
-	backgroundJobs = regexp.MustCompile(`(?i)^(\S{1,2} )?[\dIl|]+ ?background (terminal|task|job)`)
+	runningAgents  = onDemand(`(?i)(^|\s)\S{1,3} ?(sub.?|background )?agents? ?(running|working)\b|^\W*(running|waiting for) \S{1,2} ?sub.?agents?\b`)
+	backgroundJobs = onDemand(`(?i)^(\S{1,2} )?[\dIl|]+ ?background (terminal|task|job)`)
 	// toolHeading heads the card of an edit, with its count of lines, or of a command.
-	toolHeading = regexp.MustCompile(`^(\S{1,3} )?(((Edited|Created|Deleted) )?\S*[./]\S+( \(?[Nn]ew\)?)?( ?\+[\dlI]+| [-−–][\dlI]+){1,2}( \S{1,2}){0,3}$|` +
+	toolHeading = onDemand(`^(\S{1,3} )?(((Edited|Created|Deleted) )?\S*[./]\S+( \(?[Nn]ew\)?)?( ?\+[\dlI]+| [-−–][\dlI]+){1,2}( \S{1,2}){0,3}$|` +
 		`\S+ \+[\dlI]+ ?[-−–][\dlI]+$|(Auto-)?(Ran|Running|Run|Skipped) (terminal )?command\b)`)
-	stopControl = regexp.MustCompile(`^(\S{1,2} )?Stop($|\W|Ctrl)`)
-	sendControl = regexp.MustCompile(`\b[Ss]end\W*\S{0,2}$`)
-	working     = regexp.MustCompile(`(?i)^(generating|thinking|planning|running|working|waiting|reading|searching|editing|exploring|` +
+	stopControl = onDemand(`^(\S{1,2} )?Stop($|\W|Ctrl)`)
+	sendControl = onDemand(`\b[Ss]end\W*\S{0,2}$`)
+	working     = onDemand(`(?i)^(generating|thinking|planning|running|working|waiting|reading|searching|editing|exploring|` +
 		`grepping|listing|calling|applying|summari[sz]ing|reconnecting|loading|taking longer)\b`)
-	workingExactly = regexp.MustCompile(`(?i)^((generating|thinking|running|working|reconnecting)(\.{2,3}|…)?|planning next moves\W*|` +
+	workingExactly = onDemand(`(?i)^((generating|thinking|running|working|reconnecting)(\.{2,3}|…)?|planning next moves\W*|` +
 		`running terminal command\W*|taking longer than expected\W*)($| +(stop|cancel))`)
 
-	errorControl = regexp.MustCompile(`(?i)copy ?(request|id\b)|request ?id:`)
-	errorOpening = regexp.MustCompile(`(?i)^\W*(we.{0,3}re (having trouble|experiencing)|connection (failed|error|stalled|lost)|` +
+	errorControl = onDemand(`(?i)copy ?(request|id\b)|request ?id:`)
+	errorOpening = onDemand(`(?i)^\W*(we.{0,3}re (having trouble|experiencing)|connection (failed|error|stalled|lost)|` +
 		`you.{0,3}ve (hit|reached|used)|you have (hit|reached)|you.{0,4}re (out of|not (signed|logged))|network error|(llm )?provider error|` +
 		`agent execution timed out|your (conversation|message) is too long|our servers are|invalid (model|api key)|` +
 		`unable to reach|(usage|rate) limit (reached|exceeded)|too many requests|model not (available|found)|the model \S+ does not work|` +
 		`please (sign|log) ?in|your session (has )?expired|(request|authentication) (failed|error)|unauthori[sz]ed|something went wrong)`)
 	// errorRemedy is a button that only an error card offers.
-	errorRemedy = regexp.MustCompile(`(?i)^\W*(reload window|upgrade( to \w+| plan)?|(start )?(a )?new (thread|chat|conversation)|(sign|log) ?in|` +
+	errorRemedy = onDemand(`(?i)^\W*(reload window|upgrade( to \w+| plan)?|(start )?(a )?new (thread|chat|conversation)|(sign|log) ?in|` +
 		`set (a )?new limit|switch to auto|open settings)\W*$`)
 	// leisurely is a button that may stay unpressed in a finished turn.
-	leisurely     = regexp.MustCompile(`(?i)\b(keep|undo|review|apply|build|view|open|copy|commit|restore|(accept|reject) ?all)`)
-	toolCallLimit = regexp.MustCompile(`(?i)^\W*(note\W+)?(by default\W+)?we (default )?stop the agent after \w+ tool calls`)
+	leisurely     = onDemand(`(?i)\b(keep|undo|review|apply|build|view|open|copy|commit|restore|(accept|reject) ?all)`)
+	toolCallLimit = onDemand(`(?i)^\W*(note\W+)?(by default\W+)?we (default )?stop the agent after \w+ tool calls`)
 
-	panelTabs    = regexp.MustCompile(`(?i)(problems|output|debug console).*terminal|^terminal\b`)
-	terminalHint = regexp.MustCompile(`(?i)K to generate (a )?command`)
+	panelTabs    = onDemand(`(?i)(problems|output|debug console).*terminal|^terminal\b`)
+	terminalHint = onDemand(`(?i)K to generate (a )?command`)
 )
 
 // knownButtons is in order: "Accept all" must come before "Accept".
 var knownButtons = []struct {
-	label  *regexp.Regexp
+	label  func() *regexp.Regexp
 	action cursor.ActionType
 }{
 	{labels(`accept ?all|keep ?all|run everything`), cursor.ActionApproveAll},
@@ -68,28 +69,33 @@ var knownButtons = []struct {
 	{labels(`build`), cursor.ActionBuild},
 }
 
+// onDemand compiles a pattern when it is first used, so that a program that reads no picture starts sooner.
+func onDemand(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // labels matches a label, with a shortcut run into it or after it.
-func labels(alternatives string) *regexp.Regexp {
-	return regexp.MustCompile(`^\W*((?i:` + alternatives + `))(?:$|[^a-z]|.$)`)
+func labels(alternatives string) func() *regexp.Regexp {
+	return onDemand(`^\W*((?i:` + alternatives + `))(?:$|[^a-z]|.$)`)
 }
 
 func actionType(label string) cursor.ActionType {
 	for _, b := range knownButtons {
-		if b.label.MatchString(label) {
+		if b.label().MatchString(label) {
 			return b.action
 		}
 	}
 	return cursor.ActionOther
 }
 
-var plainLabel = regexp.MustCompile(`\pL{3,}( \pL{3,})*`)
+var plainLabel = onDemand(`\pL{3,}( \pL{3,})*`)
 
 // buttonLabel drops the shortcut that follows a label, which OCR reads as noise.
 func buttonLabel(text string) string {
-	plain := plainLabel.FindString(text)
+	plain := plainLabel().FindString(text)
 	for _, b := range knownButtons {
 		for _, candidate := range []string{text, plain} {
-			if m := b.label.FindStringSubmatch(candidate); m != nil {
+			if m := b.label().FindStringSubmatch(candidate); m != nil {
 				return m[1]
 			}
 		}
@@ -101,7 +107,7 @@ func refuses(t cursor.ActionType) bool { return t == cursor.ActionSkip || t == c
 func accepts(t cursor.ActionType) bool { return t == cursor.ActionRun || t == cursor.ActionApprove }
 
 func busyStatus(activity string) cursor.Status {
-	switch verb := strings.ToLower(working.FindString(activity)); verb {
+	switch verb := strings.ToLower(working().FindString(activity)); verb {
 	case "thinking", "planning":
 		return cursor.Thinking
 	case "", "generating", "working", "reconnecting", "loading", "taking longer":
