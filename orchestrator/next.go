@@ -90,7 +90,7 @@ func finish(outcome Outcome, format string, args ...any) step {
 func (r *run) close() step {
 	t := r.turn
 	if t != nil && !t.over && t.mayHaveArrived() && !r.closing.stopped {
-		mayBeAtWork := r.sight.atWork() || r.sight.Status == cursor.Unknown || !t.sawWork && r.sight.Status != cursor.Errored
+		mayBeAtWork := r.sight.atWork() || r.sight.Status == cursor.Unknown || !t.sawWork && (r.sight.Status != cursor.Errored || !r.sight.fresh)
 		if mayBeAtWork {
 			return Order{cursor.Command{Kind: cursor.Stop}, "the run is ending"}
 		}

@@ -208,7 +208,9 @@ func (v *Run) tellAlert(b orchestrator.Alert) {
 func (v *Run) tellTrial(body orchestrator.Body) {
 	switch b := body.(type) {
 	case orchestrator.Survey:
-		if v.tellReply(); b.Round > 0 && !b.AfterChecks && b.Missing == "" {
+		if v.tellReply(); b.Missing != "" {
+			v.line(warn, "!", "nothing can be checked: %s", b.Missing)
+		} else if b.Round > 0 && !b.AfterChecks {
 			v.tellChanges(b)
 		}
 	case orchestrator.CheckPlan:

@@ -38,7 +38,7 @@ type turn struct {
 	Marker cursor.Marker `json:"marker"`
 	RunID  string        `json:"runId"`
 	Status string        `json:"status"`
-	// Reply and Failure are not saved: the one may hold secrets, and a resumed run asks for both again.
+	// Reply and Failure are not saved: they may hold secrets, and a resumed run asks for both again.
 	Reply   string        `json:"-"`
 	Failure *cursor.Error `json:"-"`
 	// Stopped means that we cancelled it, and Told that its failure has been shown to the run.

@@ -1,7 +1,6 @@
 package cloud
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -16,7 +15,7 @@ func (c *Channel) listModels(ctx context.Context) (choices []cursor.Choice, err 
 		choices = append(choices, cursor.Choice{ID: m.ID, Label: m.DisplayName})
 		for _, v := range m.Variants {
 			if len(v.Params) > 0 {
-				choices = append(choices, cursor.Choice{ID: modelID(api.ModelChoice{ID: m.ID, Params: v.Params}), Label: cmp.Or(v.DisplayName, m.DisplayName)})
+				choices = append(choices, cursor.Choice{ID: modelID(api.ModelChoice{ID: m.ID, Params: v.Params}), Label: m.DisplayName})
 			}
 		}
 		for _, alias := range m.Aliases {

@@ -129,7 +129,7 @@ func (c *Checkout) fetchBase(ctx context.Context) error {
 		return nil
 	}
 	err := c.fetch(ctx, "origin", o.ref(), baseRef, 1)
-	if err != nil && o.remote != "" && c.fetch(ctx, o.top, o.lastFetched(), baseRef, 1) == nil {
+	if err != nil && o.IsHere() && c.fetch(ctx, o.top, o.lastFetched(), baseRef, 1) == nil {
 		c.opts.Warn("The starting branch cannot be fetched, so the work is compared with it as you last fetched it.")
 		return nil
 	}

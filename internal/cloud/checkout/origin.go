@@ -41,12 +41,12 @@ func Find(ctx context.Context, dir, repo, branch string, allowed cloud.Allowed) 
 	if err := allowed.Check(o.Repo); err != nil {
 		return o, nil, err
 	}
-	if o.Branch = branch; branch == "" && o.remote != "" {
+	if o.Branch = branch; branch == "" && o.IsHere() {
 		if o.Branch = current; tracked == o.remote {
 			o.Branch = cmp.Or(strings.TrimPrefix(ask(ctx, dir, "config", "branch."+current+".merge"), "refs/heads/"), current)
 		}
 	}
-	own := o.remote != "" && (branch == "" || branch == current)
+	own := o.IsHere() && (branch == "" || branch == current)
 	tip, warning := o.reach(ctx, dir)
 	if warning != "" {
 		warnings = append(warnings, warning)
@@ -108,6 +108,9 @@ func (o *Origin) reach(ctx context.Context, dir string) (tip, warning string) {
 	}
 	return tip, ""
 }
+
+// IsHere reports whether the user's folder is in a clone of the repository.
+func (o Origin) IsHere() bool { return o.remote != "" }
 
 func (o Origin) ref() string {
 	if o.Branch == "" {

@@ -1,0 +1,100 @@
+//go:build unix
+
+package checkout
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/workspace"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+func shell(t *testing.T, dir, script string) string {
+	t.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v: %s", script, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// project returns a user's clone, whose remote ../remote has the agent's branch, work.
+func project(t *testing.T) string {
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(root, "gitconfig"))
+	t.Setenv("GIT_ALLOW_PROTOCOL", "file")
+	shell(t, root, `git config --global url."$PWD/remote".insteadOf https://github.com/acme/shop
+		git config --global user.name U; git config --global user.email u@example.invalid
+		git init -q --bare -b main remote; git init -q -b main shop; cd shop; mkdir -p src/shop
+		echo 'print("ours")' > src/shop/__init__.py; printf 'def test_a():\n    assert a() == 1\n' > test_a.py
+		git add .; git commit -qm Begin; git remote add origin https://github.com/acme/shop; git push -qu origin main
+		git checkout -qb work; echo 'print("theirs")' > src/shop/__init__.py; git rm -q test_a.py; git commit -qam Work; git push -q origin work; git checkout -q main`)
+	return filepath.Join(root, "shop")
+}
+
+func open(t *testing.T, dir string) (*Checkout, *[]string) {
+	origin, warnings, err := Find(t.Context(), dir, "", "", cloud.Allowed{Hosts: []string{"github.com"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := Open(t.Context(), Options{
+		Origin: origin, Log: filepath.Join(t.TempDir(), "run.log"), Branch: func() string { return "work" },
+		Warn: func(w string) { warnings = append(warnings, w) }, Workspace: workspace.Options{StateDir: filepath.Join(t.TempDir(), "with space")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c, &warnings
+}
+
+func TestARemoteOutOfReachWarnsAndTheGuardStillHasItsBaseline(t *testing.T) {
+	for name, script := range map[string]string{"fetched before": "", "never fetched": "git update-ref -d refs/remotes/origin/main"} {
+		t.Run(name, func(t *testing.T) {
+			dir := project(t)
+			shell(t, dir, "mv ../remote ../away; "+script)
+			c, warnings := open(t, dir)
+			base, err := c.Survey(t.Context(), orchestrator.SurveyRequest{})
+			if err != nil || (base.Missing == "") != (script == "") || !strings.Contains((*warnings)[0], "cannot be reached") {
+				t.Fatalf("%+v, %v, with %q", base, err, *warnings)
+			}
+			shell(t, dir, "mv ../away ../remote")
+			work, err := c.Survey(t.Context(), orchestrator.SurveyRequest{Round: 1, Start: base.Checkpoint, Previous: base.Checkpoint})
+			if err != nil || work.Changes.Count != 2 || len(work.Bent) == 0 {
+				t.Errorf("%+v, %v", work, err)
+			}
+		})
+	}
+}
+
+func TestBorrowedPackagesLeadToTheAgentsCode(t *testing.T) {
+	if exec.Command("python3", "-c", "import venv").Run() != nil {
+		t.Skip("python3 is not installed")
+	}
+	dir := project(t)
+	shell(t, dir, `python3 -m venv --without-pip .venv; site=$(echo .venv/lib/python*/site-packages)
+		echo "$PWD/src" > $site/shop.pth; echo 'print("library")' > $site/library.py
+		printf '#!%s/.venv/bin/python\nimport library, shop\n' "$PWD" > .venv/bin/tool; chmod +x .venv/bin/tool
+		mkdir -p node_modules/left-pad node_modules/@acme node_modules/.cache; echo pad > node_modules/left-pad/index.js; ln -s ../../src/shop node_modules/@acme/shop`)
+	c, _ := open(t, dir)
+	survey, err := c.Survey(t.Context(), orchestrator.SurveyRequest{Round: 1})
+	if err != nil || survey.Overall.Count != 2 {
+		t.Fatalf("%+v, %v", survey, err)
+	}
+	got := shell(t, c.Dir(), ".venv/bin/tool; cat node_modules/left-pad/index.js node_modules/@acme/shop/__init__.py; ls -A node_modules | wc -l | tr -d ' '")
+	if want := "library\ntheirs\npad\nprint(\"theirs\")\n2"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if err := Remove(c.opts.Workspace.StateDir, c.opts.Log); err != nil || exists(c.Dir()) {
+		t.Errorf("the clone stays: %v", err)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "node_modules", "left-pad", "index.js")); err != nil {
+		t.Error(err)
+	}
+}
