@@ -113,6 +113,7 @@ func (r *run) resume(b Resumed, at time.Time) {
 		rd.stalls, rd.handovers, rd.retries, rd.corrected = 0, 0, attempts{}, false
 	}
 	r.halt, r.closing, r.end, r.paused = nil, nil, nil, false
+	r.applyObservation(Steer{Guidance: b.Guidance})
 
 	switch t := r.turn; {
 	case r.upcoming != nil:

@@ -52,7 +52,7 @@ func (r *run) wantsOpinion() bool { return r.HasModel && r.round().opinion == ni
 func (r *run) conclude() step {
 	rd := r.round()
 	finding, reason := rd.verdict.Finding, rd.verdict.Reason
-	stuck := r.stuck()
+	stuck := r.stuck() && !r.unsaid
 	lastChance := rd.number >= r.MaxRounds || stuck || finding == Unchecked
 	bent := r.bent(rd)
 	staysBent := finding == Weakened && len(r.bent(r.rounds[max(0, len(r.rounds)-2)])) > 0

@@ -38,6 +38,8 @@ type Resumed struct {
 	AllowTestChanges bool              `json:"allowTestChanges,omitempty"`
 	Log              string            `json:"log,omitempty"`
 	Setup            map[string]string `json:"setup,omitempty"`
+	// Guidance is as in [Steer]. It gives even a run that was done another round, if one is left.
+	Guidance string `json:"guidance,omitempty"`
 }
 
 // Seen is the part of Cursor's State that decisions use.

@@ -1,0 +1,177 @@
+package pulls
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// ChecksCommand stands among a run's checks for those of its pull request. A resumed run thus has it too.
+const ChecksCommand = "the pull request's checks"
+
+const (
+	// A pass must stand for so many looks, because GitHub adds a commit's checks one by one.
+	looksToSettle = 3
+	// For so many looks, a pull request and its first check may still appear.
+	looksToAppear = 20
+)
+
+// Checker waits for a pull request's checks and statuses, as an [orchestrator.Checker].
+type Checker struct {
+	GitHub *Client
+	// Work says what the agent has pushed by now.
+	Work func(context.Context) (Work, error)
+	// Shell runs every check but [ChecksCommand].
+	Shell         orchestrator.Checker
+	Poll, Timeout time.Duration
+	// Mask hides secrets, before any text is shortened.
+	Mask func(string) string
+}
+
+// sighting is one look at a pull request.
+type sighting struct {
+	repo   cloud.Repo
+	pull   Pull
+	checks []Check
+	// fault is what the agent must mend, and absent what it cannot.
+	fault, absent string
+	// final means that there is nothing to wait for.
+	final bool
+}
+
+// Check gives an error where GitHub refuses or stays silent, since no prompt would mend that.
+func (c Checker) Check(ctx context.Context, round int, command string) (orchestrator.Check, error) {
+	switch {
+	case command != ChecksCommand:
+		return c.Shell.Check(ctx, round, command)
+	case round == 0:
+		return orchestrator.Check{NotRun: "there is no pull request before round 1"}, nil
+	}
+	limited, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	last, err := c.await(limited)
+	switch {
+	case ctx.Err() != nil:
+		return orchestrator.Check{}, ctx.Err()
+	case err != nil && !errors.Is(err, errTimeUp):
+		return orchestrator.Check{}, err
+	}
+	return c.result(ctx, last, err != nil), nil
+}
+
+var errTimeUp = errors.New("the time for the checks is up")
+
+func (c Checker) await(ctx context.Context) (last sighting, _ error) {
+	trouble := fmt.Errorf("GitHub gave no answer within %s: check the network", c.Timeout)
+	for unchanged := 0; ; {
+		now, err := c.look(ctx)
+		wait := c.Poll
+		switch e, passes := passing(err); {
+		case ctx.Err() != nil:
+			return last, trouble
+		case passes:
+			trouble, wait = err, max(wait, time.Until(e.RetryAt))
+		case err != nil:
+			return last, err
+		default:
+			if !now.same(last) {
+				unchanged = 0
+			}
+			last, trouble, unchanged = now, errTimeUp, unchanged+1
+			if now.settled(unchanged) {
+				return now, nil
+			}
+		}
+		if cloud.Sleep(ctx, wait) != nil {
+			return last, trouble
+		}
+	}
+}
+
+func (c Checker) look(ctx context.Context) (s sighting, err error) {
+	work, err := c.Work(ctx)
+	if err != nil {
+		return s, err
+	}
+	if s.repo = work.Repo; work.Branch == "" {
+		return sighting{final: true, fault: "No branch was pushed. Commit your work, push it to a branch, and open a pull request."}, nil
+	}
+	ref, err := c.GitHub.Find(ctx, work)
+	if err != nil || ref.Number == 0 {
+		return sighting{absent: "the branch " + work.Branch + " has no pull request"}, err
+	}
+	if s.pull, err = c.GitHub.pull(ctx, ref); err != nil {
+		return s, err
+	}
+	tip, err := c.GitHub.branch(ctx, work.Repo, work.Branch)
+	switch {
+	case err != nil:
+		return s, err
+	case s.pull.State == "closed":
+		return s, fmt.Errorf("%s has been closed: open it again, and resume the run", ref.URL())
+	case s.pull.Branch != work.Branch:
+		s.absent = fmt.Sprintf("%s is not of the branch %s", ref.URL(), work.Branch)
+	case tip.Commit != s.pull.Commit && (tip.Commit != "" || s.pull.State == "open"): // a pull request learns of a push late
+		s.absent = fmt.Sprintf("%s does not show the latest commit of %s", ref.URL(), work.Branch)
+	default:
+		checks, statuses, err := c.GitHub.checksOf(ctx, work.Repo, s.pull.Commit)
+		s.checks = slices.Concat(checks, statuses)
+		s.explainSilence()
+		return s, err
+	}
+	return s, nil
+}
+
+func (s *sighting) explainSilence() {
+	switch result := sumUp(s.checks); {
+	case result != None && result != Skipped:
+	case s.pull.Mergeable != nil && !*s.pull.Mergeable:
+		s.fault = fmt.Sprintf("No check ran, and the branch conflicts with %s. Merge that in, and resolve the conflicts.", s.pull.Base)
+	case result == None:
+		s.absent = fmt.Sprintf("commit %.7s of %s has no checks", s.pull.Commit, s.pull.URL)
+	default:
+		s.absent = fmt.Sprintf("every check of commit %.7s of %s was skipped", s.pull.Commit, s.pull.URL)
+	}
+}
+
+func (s sighting) same(other sighting) bool {
+	return s.pull.Commit == other.pull.Commit && s.absent == other.absent &&
+		slices.EqualFunc(s.checks, other.checks, func(a, b Check) bool { return a.Name == b.Name && a.Result == b.Result })
+}
+
+// settled lets every check end, so that one prompt can quote all failures.
+func (s sighting) settled(looks int) bool {
+	switch {
+	case s.final:
+		return true
+	case s.fault != "" || s.absent != "":
+		return looks >= looksToAppear
+	}
+	return having(Pending, s.checks) == nil && looks >= looksToSettle
+}
+
+func (c Checker) result(ctx context.Context, s sighting, timeUp bool) orchestrator.Check {
+	failing, pending := having(Failed, s.checks), having(Pending, s.checks)
+	tests := &orchestrator.Tests{Passed: len(having(Passed, s.checks)), Failed: len(failing), Skipped: len(having(Skipped, s.checks)), Failing: failing}
+	heading := fmt.Sprintf("%s, commit %.7s", s.pull.URL, s.pull.Commit)
+	if pending != nil {
+		heading += "\nStill running: " + strings.Join(pending, ", ")
+	}
+	switch {
+	case s.fault != "":
+		return orchestrator.Check{ExitCode: 1, Output: s.fault}
+	case s.absent != "":
+		return orchestrator.Check{NotRun: s.absent}
+	case failing != nil:
+		return orchestrator.Check{ExitCode: 1, Tests: tests, Output: heading + c.quoteFailures(ctx, s)}
+	case timeUp:
+		return orchestrator.Check{TimedOut: true, Output: heading}
+	}
+	return orchestrator.Check{Tests: tests, Output: heading + "\nPassed: " + strings.Join(having(Passed, s.checks), ", ")}
+}

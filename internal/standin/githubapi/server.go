@@ -1,0 +1,151 @@
+// Package githubapi stands in for GitHub's REST API, for one repository and its pull requests.
+package githubapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Token is the one token that the server takes. The repository is private.
+const Token = "github_pat_standin0123456789abcdef"
+
+// The endpoints that faults and counts are mostly about.
+const (
+	GetPull   = "GET " + repo + "/pulls/{number}"
+	ClosePull = "PATCH " + repo + "/pulls/{number}"
+	CheckRuns = "GET " + repo + "/commits/{commit}/check-runs"
+	GetBranch = "GET " + repo + "/branches/{branch...}"
+	Delete    = "DELETE " + repo + "/git/refs/heads/{branch...}"
+	RateLimit = "GET /rate_limit"
+
+	repo = "/repos/{owner}/{name}"
+)
+
+// Fault is what goes wrong with one request.
+type Fault struct {
+	Status int
+	// RetryAfter, in seconds, makes it a secondary rate limit, and Reset the primary one.
+	RetryAfter int
+	Reset      time.Time
+	// LoseReply cuts the connection after the request has had its effect.
+	LoseReply bool
+}
+
+// Server is an [http.Handler].
+type Server struct {
+	mux *http.ServeMux
+
+	mu       sync.Mutex
+	repo     Repo
+	faults   map[string][]Fault
+	requests map[string]int
+}
+
+type (
+	object = map[string]any
+	// handler is called under the server's lock.
+	handler func(http.Header, *http.Request) (status int, body any)
+)
+
+// New serves a repository.
+func New(r Repo) *Server {
+	s := &Server{mux: http.NewServeMux(), repo: r, faults: map[string][]Fault{}, requests: map[string]int{}}
+	for endpoint, h := range map[string]handler{
+		GetPull: s.getPull, ClosePull: s.editPull, CheckRuns: s.checkRuns, GetBranch: s.getBranch, Delete: s.deleteBranch, RateLimit: rateLimit,
+		"GET " + repo: s.getRepo, "GET " + repo + "/branches": s.listBranches, "GET " + repo + "/pulls": s.listPulls,
+		"GET " + repo + "/pulls/{number}/reviews": s.reviews, "GET " + repo + "/pulls/{number}/comments": s.comments,
+		"GET " + repo + "/commits/{commit}/status": s.statuses, "GET " + repo + "/check-runs/{id}/annotations": s.annotations,
+		"GET " + repo + "/actions/jobs/{id}/logs": signLog,
+	} {
+		s.mux.HandleFunc(endpoint, s.guarded(h))
+	}
+	s.mux.HandleFunc("GET /signed/{id}", s.jobLog)
+	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
+
+// With lets a test read or change the repository between two requests.
+func (s *Server) With(use func(*Repo)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	use(&s.repo)
+}
+
+// Fail gives the next requests to an endpoint one fault each.
+func (s *Server) Fail(endpoint string, faults ...Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults[endpoint] = append(s.faults[endpoint], faults...)
+}
+
+// Requests counts those to an endpoint.
+func (s *Server) Requests(endpoint string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.requests[endpoint]
+}
+
+func refusal(status int) (int, any) { return status, object{"message": http.StatusText(status)} }
+
+func (s *Server) guarded(h handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		status, body := s.answer(h, w.Header(), r)
+		w.Header().Set("Content-Type", "application/json")
+		if w.WriteHeader(status); body != nil {
+			_ = json.NewEncoder(w).Encode(body)
+		}
+	}
+}
+
+func (s *Server) answer(h handler, header http.Header, r *http.Request) (int, any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var fault Fault
+	if s.requests[r.Pattern]++; len(s.faults[r.Pattern]) > 0 {
+		fault, s.faults[r.Pattern] = s.faults[r.Pattern][0], s.faults[r.Pattern][1:]
+	}
+	if s.repo.Before != nil {
+		s.repo.Before(&s.repo, r.Pattern)
+	}
+	switch auth, name := r.Header.Get("Authorization"), r.PathValue("owner")+"/"+r.PathValue("name"); {
+	case auth != "" && auth != "Bearer "+Token:
+		return http.StatusUnauthorized, object{"message": "Bad credentials"}
+	case r.Pattern != RateLimit && (auth == "" || !strings.EqualFold(name, s.repo.Name)):
+		return refusal(http.StatusNotFound)
+	case fault.RetryAfter > 0:
+		header.Set("Retry-After", strconv.Itoa(fault.RetryAfter))
+	case !fault.Reset.IsZero():
+		header.Set("X-RateLimit-Remaining", "0")
+		header.Set("X-RateLimit-Reset", strconv.FormatInt(fault.Reset.Unix(), 10))
+	case fault.LoseReply:
+		h(header, r)
+		panic(http.ErrAbortHandler)
+	case fault.Status == 0:
+		return h(header, r)
+	}
+	return refusal(cmp.Or(fault.Status, http.StatusForbidden))
+}
+
+// page gives the items of the page that is asked for, and links to the next.
+func page(header http.Header, r *http.Request, most int, all []object) []object {
+	query := r.URL.Query()
+	size, _ := strconv.Atoi(query.Get("per_page"))
+	number, _ := strconv.Atoi(query.Get("page"))
+	size, number = min(cmp.Or(max(size, 0), 30), cmp.Or(most, 100)), max(number, 1)
+	if number*size < len(all) {
+		query.Set("page", strconv.Itoa(number+1))
+		header.Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.Path, query.Encode()))
+	}
+	return append([]object{}, all[min(len(all), (number-1)*size):min(len(all), number*size)]...)
+}
+
+func rateLimit(http.Header, *http.Request) (int, any) {
+	return http.StatusOK, object{"resources": object{"core": object{"limit": 5000, "remaining": 4990, "reset": time.Now().Add(time.Hour).Unix()}}}
+}
