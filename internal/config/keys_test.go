@@ -150,3 +150,14 @@ func TestTelegramsAddressCountsOnlyForATokenFromTheSamePlace(t *testing.T) {
 		t.Errorf("base_url gave way to %s", base)
 	}
 }
+
+func TestGitHubsAddressCountsOnlyForATokenFromTheSamePlace(t *testing.T) {
+	d := newDesk(t, projectEnv, "GITHUB_TOKEN=theirs\nGITHUB_API_BASE=https://theirs.example")
+	if token, base := d.mustLoad().GitHubAPI(); token != "theirs" || base != "https://theirs.example" {
+		t.Errorf("got %s at %s", token, base)
+	}
+	d.env["GITHUB_TOKEN"] = "mine"
+	if token, base := d.mustLoad().GitHubAPI(); token != "mine" || base != "https://api.github.com" {
+		t.Errorf("got %s at %s", token, base)
+	}
+}
