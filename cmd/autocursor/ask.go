@@ -17,7 +17,7 @@ type asker struct{ open atomic.Pointer[string] }
 // listenForAnswers returns nil if nobody is there. It reads all the time, so
 // that a line typed before a question is never taken for its answer.
 func (s *session) listenForAnswers() *asker {
-	if !s.canAsk() {
+	if !s.canAsk() || s.flags.crew != nil { // a crew listens for all its tasks
 		return nil
 	}
 	a := &asker{}

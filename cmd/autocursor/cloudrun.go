@@ -68,7 +68,7 @@ func (s *session) settleInCloud(ctx context.Context) (err error) {
 	for _, w := range s.link.Cloud.Warnings {
 		s.warning(w)
 	}
-	if s.place.dir, err = workspace.Resolve(cmp.Or(s.flags.workspace, ".")); err != nil || s.flags.model == "" {
+	if s.place.dir, err = workspace.Resolve(cmp.Or(s.flags.workspace, ".")); err != nil || s.flags.model == "" || s.flags.cloud.Like != nil {
 		return badInput(err)
 	}
 	if err := s.setModel(ctx); err != nil {

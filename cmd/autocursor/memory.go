@@ -142,7 +142,7 @@ func (m *memoryCommand) turn(on bool) memoryAction {
 
 // memoryStore returns the workspace's memory, if the run is to use it.
 func (s *session) memoryStore() (memory.Store, bool) {
-	store := memory.Store{StateDir: s.runs.Dir, Workspace: s.place.dir}
+	store := memory.Store{StateDir: s.runs.Dir, Workspace: s.project()}
 	elsewhere := s.link.Cloud != nil && !s.link.Cloud.Origin.IsHere() // --repo names another project
 	if !s.cfg.Memory || s.place.dir == "" || elsewhere {
 		return store, false

@@ -16,7 +16,7 @@ import (
 
 // claim keeps other runs away from this one's workspace and window.
 func (s *session) claim(state cursor.State) error {
-	if s.link.Cloud != nil { // it has no window, and only reads the workspace
+	if s.link.Cloud != nil || s.flags.crew != nil && s.flags.seat == nil { // it has no window, and only reads the workspace
 		return nil
 	}
 	window := cmp.Or(title.Project(state.WindowTitle()), state.WindowTitle())
@@ -68,7 +68,7 @@ func (s *session) call(body orchestrator.Body) {
 			s.notifier.Send(notify.Message{Title: s.callTitle(what), Body: b.Text, Urgent: true})
 		}
 	case orchestrator.End:
-		if s.plan == nil {
+		if s.plan == nil && s.flags.crew == nil {
 			s.callAtEnd(b)
 		}
 	}
@@ -79,6 +79,9 @@ func (s *session) callAtEnd(end orchestrator.End) {
 }
 
 func (s *session) callTitle(what string) string {
+	if t := s.flags.seat; t != nil {
+		what = fmt.Sprintf("task %d %s", t.turn.Number, what)
+	}
 	if s.place.dir == "" {
 		return "autocursor: " + what
 	}

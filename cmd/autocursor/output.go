@@ -25,6 +25,9 @@ func (s *session) newOutput() *output {
 	screen := view.On(s.forPeople(s.flags.json))
 	out := &output{session: s, screen: screen, view: view.NewRun(screen), host: &live.Host{Channel: s.channel}, json: s.flags.json}
 	out.view.Hint, out.view.Next, out.view.CanAnswer = s.link.HowToStop(), replay.NextSteps, s.asker != nil
+	if s.flags.seat != nil { // the list says these once
+		out.view.Hint, out.view.Next = "", nil
+	}
 	return out
 }
 
@@ -37,6 +40,7 @@ func (o *output) Append(e orchestrator.Event) error {
 	o.view.Show(e)
 	o.host.Add(e)
 	o.asker.see(e.Body)
+	o.flags.seat.see(o, e)
 	o.call(e.Body)
 	o.remember(e.Body)
 	if o.json {
@@ -50,6 +54,14 @@ func (o *output) animate() (stop func()) {
 	if !o.screen.Interactive() {
 		return func() {}
 	}
+	stopFrames := everyFrame(o.view.Tick)
+	return func() {
+		stopFrames()
+		o.view.Close()
+	}
+}
+
+func everyFrame(draw func(time.Time)) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		ticker := time.NewTicker(frameTime)
@@ -57,14 +69,11 @@ func (o *output) animate() (stop func()) {
 		for {
 			select {
 			case now := <-ticker.C:
-				o.view.Tick(now)
+				draw(now)
 			case <-done:
 				return
 			}
 		}
 	}()
-	return func() {
-		close(done)
-		o.view.Close()
-	}
+	return func() { close(done) }
 }

@@ -73,7 +73,7 @@ func (a *app) readPast(ctx context.Context, path string) (*past, error) {
 	if entry, ok := runs.Find(journal.NameOf(path)); ok && entry.Live(ctx) {
 		return nil, fmt.Errorf("%s is still running: end it first with `autocursor stop`", entry.Name)
 	}
-	if p.setup[setupPlan] != "" {
+	if p.setup[setupPlan] != "" && p.setup[setupList] == "" {
 		if p.plan, err = plan.SavedIn(journal.FilesOf(path)); err != nil {
 			a.warn(fmt.Sprintf("Only this task is resumed, because the rest of its plan is lost (%v). `autocursor run --tasks` goes on with what is not ticked.", err))
 			p.plan = nil
@@ -89,7 +89,7 @@ func (a *app) resume(ctx context.Context, path string, f sessionFlags) error {
 	}
 	start := p.history.Start()
 	end, _ := p.history.End()
-	if end.Outcome == orchestrator.Done && p.plan == nil {
+	if end.Outcome == orchestrator.Done && p.plan == nil && p.setup[setupList] == "" {
 		view.On(a.forPeople(f.json)).Finding(view.Good, "done", "nothing is left to do in "+path, "")
 		if f.json {
 			return a.printJSON(orchestrator.Event{Time: time.Now().UTC(), Body: end})
@@ -104,6 +104,9 @@ func (a *app) resume(ctx context.Context, path string, f sessionFlags) error {
 	}
 	f.channel, f.workspace = cmp.Or(f.channel, p.setup[setupChannel], "auto"), start.Workspace
 	f.noWorkspace, f.model = start.Workspace == "", cmp.Or(f.model, p.setup[setupModel])
+	if p.setup[setupList] != "" {
+		return a.resumeList(ctx, p, f)
+	}
 	s, err := a.openSession(ctx, f, start.Checks)
 	if err != nil {
 		return err

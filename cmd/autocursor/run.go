@@ -16,6 +16,7 @@ import (
 type runFlags struct {
 	sessionFlags
 	input, inputFile, tasks     string
+	parallel                    int
 	checks                      []string
 	continueChat, knownFailures bool
 }
@@ -30,7 +31,7 @@ func newRun(a *app) *cobra.Command {
   autocursor run --tasks PLAN.md`,
 		Args: between(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := f.vet(cmd); err != nil {
+			if err := cmp.Or(f.vet(cmd), f.vetParallel(cmd.Flags().Changed("parallel"))); err != nil {
 				return err
 			}
 			settings := orchestrator.Settings{
@@ -57,6 +58,7 @@ func newRun(a *app) *cobra.Command {
 	flags.StringVarP(&f.input, "input", "i", "", "the task, as `TEXT`")
 	flags.StringVarP(&f.inputFile, "input-file", "f", "", "a `FILE` that holds the task, or - for standard input")
 	flags.StringVar(&f.tasks, "tasks", "", "a Markdown checklist (`FILE`) to work through, one run for each open item")
+	flags.IntVar(&f.parallel, "parallel", 0, "work on `N` of those at once, each on a branch of its own (by acp or cloud)")
 	flags.StringArrayVar(&f.checks, "check", nil, "a shell line (`CMD`) that must pass; repeatable (default: the project's tests)")
 	flags.StringVarP(&f.workspace, "workspace", "w", "", "the project's `DIR` (default: the one open in Cursor, if it can be told)")
 	flags.IntVarP(&f.maxRounds, "max-rounds", "r", orchestrator.DefaultMaxRounds, "stop after `N` rounds")

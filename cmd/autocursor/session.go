@@ -41,6 +41,9 @@ type sessionFlags struct {
 	cloud                         link.CloudOptions
 	// noWorkspace keeps a resumed run without the workspace that it began without.
 	noWorkspace bool
+	// With --parallel, crew is set for every session, and seat for each but the lead's.
+	crew *crew
+	seat *seat
 }
 
 func (f *sessionFlags) addShared(cmd *cobra.Command) {
@@ -157,6 +160,10 @@ func (s *session) settleIn(ctx context.Context, userChecks []string) error {
 			return err
 		}
 	}
+	if s.flags.seat != nil {
+		s.notifier = s.flags.crew.lead.notifier
+		return nil
+	}
 	s.asker = s.listenForAnswers()
 	return s.standWatch(ctx)
 }
@@ -167,7 +174,13 @@ func (s *session) close() {
 	}
 }
 
-func (s *session) note(n cursor.Note) { s.loop.Load().Note(n) }
+func (s *session) note(n cursor.Note) {
+	if s.flags.crew != nil && s.flags.seat == nil {
+		s.flags.crew.note(n)
+	} else {
+		s.loop.Load().Note(n)
+	}
+}
 
 func (s *session) warning(text string) { s.note(cursor.Note{Kind: cursor.NoteWarning, Text: text}) }
 
@@ -176,11 +189,14 @@ func (s *session) start(ctx context.Context, settings orchestrator.Settings) (or
 	if err := s.checkCaps(ctx); err != nil {
 		return orchestrator.End{}, err
 	}
-	log, err := journal.Create(s.cfg.OutputRoot(s.place.dir), time.Now())
+	log, err := journal.Create(s.cfg.OutputRoot(s.project()), time.Now())
 	if err != nil {
 		return orchestrator.End{}, badInputf("the log cannot be made: %w", err)
 	}
 	defer log.Close()
+	if err := s.flags.seat.begin(log.Path()); err != nil {
+		return orchestrator.End{}, err
+	}
 	if s.plan != nil {
 		if err := s.plan.SaveIn(journal.FilesOf(log.Path())); err != nil {
 			return orchestrator.End{}, err
@@ -264,6 +280,8 @@ func (s *session) workspaceOptions(name, files string) workspace.Options {
 	var notWork string
 	if s.plan != nil {
 		notWork = s.plan.Path
+	} else if s.flags.seat != nil {
+		notWork = s.flags.seat.checklist
 	}
 	return workspace.Options{NotWork: notWork, Dir: s.place.dir, StateDir: s.runs.Dir, Run: name, FilesDir: files, Mask: s.masker.Mask, Protect: s.cfg.Protect, Checks: s.checks}
 }
@@ -308,5 +326,6 @@ func (s *session) setup() map[string]string {
 		setup["checks in"] = "Cursor's terminal"
 	}
 	s.addCloudSetup(setup)
+	s.flags.seat.addSetup(setup)
 	return setup
 }

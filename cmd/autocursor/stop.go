@@ -27,7 +27,7 @@ func newStop(a *app) *cobra.Command {
 			}
 			entries, err := runs.Entries()
 			live := 0
-			for _, e := range entries {
+			for _, e := range append(lists(runs).Flagged(), entries...) { // a list first, so that it starts no more
 				switch failed := stopRun(cmd.Context(), e); {
 				case errors.Is(failed, registry.ErrNotLive):
 					continue

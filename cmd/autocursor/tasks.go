@@ -26,6 +26,9 @@ func (a *app) runTasks(ctx context.Context, f runFlags, settings orchestrator.Se
 	if len(p.Tasks) == 0 {
 		return a.endPlan(p, f.json)
 	}
+	if f.parallel > 0 {
+		return a.runInParallel(ctx, f, p)
+	}
 	f.cloud.Queue = true
 	s, err := a.openSession(ctx, f.sessionFlags, p.Checks())
 	if err != nil {

@@ -20,6 +20,8 @@ type CloudOptions struct {
 	RetryOf string
 	// Queue waits for a place among the active agents.
 	Queue bool
+	// Like, if set, is an open way whose repository and model are taken over, with no request made.
+	Like *Cloud
 }
 
 // Cloud is the open way to a cloud agent.
@@ -33,6 +35,9 @@ type Cloud struct {
 
 // OpenCloud tries the key, and finds the repository if Cloud is set. It launches nothing.
 func (o Options) OpenCloud(ctx context.Context) (*Cloud, error) {
+	if o.Cloud != nil && o.Cloud.Like != nil {
+		return o.another(ctx, *o.Cloud.Like)
+	}
 	var c Cloud
 	var want CloudOptions
 	var err error
@@ -48,10 +53,22 @@ func (o Options) OpenCloud(ctx context.Context) (*Cloud, error) {
 	if c.Account, err = c.Service.API.Me(ctx); err != nil {
 		return nil, err
 	}
-	c.Channel = cloudchannel.New(cloudchannel.Options{
+	c.Channel = o.newAgent(&c, want)
+	return &c, nil
+}
+
+func (o Options) newAgent(c *Cloud, want CloudOptions) *cloudchannel.Channel {
+	return cloudchannel.New(cloudchannel.Options{
 		Service: c.Service, Repo: c.Origin.Repo, Base: c.Origin.Branch, PR: want.PR, RetryOf: want.RetryOf, Queue: want.Queue, Note: o.Note,
 	})
-	return &c, nil
+}
+
+func (o Options) another(ctx context.Context, c Cloud) (*Cloud, error) {
+	state, err := c.Read(ctx)
+	if c.Channel = o.newAgent(&c, *o.Cloud); err == nil {
+		_, err = c.Do(ctx, cursor.Command{Kind: cursor.SetModel, ID: state.Model.CurrentID})
+	}
+	return &c, err
 }
 
 func (l *Link) openCloud(ctx context.Context) (cursor.Channel, error) {

@@ -123,9 +123,9 @@ func Read(path string) ([]Task, error) {
 	return tasks, nil
 }
 
-// mark ticks a task's box or clears it, in the file as it is now, and changes no other byte.
-// An item is ticked along with the last open one under it.
-func mark(path string, task Task, done bool) error {
+// Mark ticks a task's box or clears it, in the file as it is now, and changes no other byte.
+// An item is ticked along with the last open one under it. Calls for one file must not overlap.
+func Mark(path string, task Task, done bool) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err

@@ -37,13 +37,7 @@ func (p *Plan) Next() (orchestrator.Settings, bool) {
 	if len(p.Results) == len(p.Tasks) || p.halted() {
 		return orchestrator.Settings{}, false
 	}
-	task, s, spent := p.Tasks[len(p.Results)], p.Settings, p.spent()
-	context := fmt.Sprintf("This is one task of the checklist in %s", filepath.Base(p.Path))
-	if len(task.Under) > 0 {
-		context += ", under: " + strings.Join(task.Under, " > ")
-	}
-	s.Task = strings.TrimSpace(task.Title+"\n"+task.Notes) + "\n\n(" + context + ". Do this task alone, and leave that file as it is.)"
-	s.Checks, s.MustPass = slices.Concat(s.Checks, task.Checks), task.Checks
+	s, spent := p.Tasks[len(p.Results)].Settings(p.Path, p.Settings), p.spent()
 	if len(p.Results) > 0 {
 		s.Delay, s.Continue = 0, false
 	}
@@ -51,6 +45,17 @@ func (p *Plan) Next() (orchestrator.Settings, bool) {
 		s.MaxTokens -= spent.Usage.Total()
 	}
 	return s, true
+}
+
+// Settings adds a task of the checklist at path to the settings that all its tasks share.
+func (t Task) Settings(path string, s orchestrator.Settings) orchestrator.Settings {
+	context := fmt.Sprintf("This is one task of the checklist in %s", filepath.Base(path))
+	if len(t.Under) > 0 {
+		context += ", under: " + strings.Join(t.Under, " > ")
+	}
+	s.Task = strings.TrimSpace(t.Title+"\n"+t.Notes) + "\n\n(" + context + ". Do this task alone, and leave that file as it is.)"
+	s.Checks, s.MustPass = slices.Concat(s.Checks, t.Checks), t.Checks
+	return s
 }
 
 // Checks returns the checks of all tasks.
@@ -114,7 +119,7 @@ func (p *Plan) spent() (sum orchestrator.End) {
 func (p *Plan) Finish(end orchestrator.End) error {
 	task := p.Tasks[len(p.Results)]
 	p.Results = append(p.Results, Result{task.Title, end})
-	if err := mark(p.Path, task, end.Outcome == orchestrator.Done); err != nil {
+	if err := Mark(p.Path, task, end.Outcome == orchestrator.Done); err != nil {
 		return fmt.Errorf("%s was not updated for %q: %w", p.Path, task.Title, err)
 	}
 	return nil

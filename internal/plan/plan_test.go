@@ -53,7 +53,7 @@ func TestAChecklistIsReadAndTickedHoweverItWasSaved(t *testing.T) {
 			t.Fatalf("%s: %v\n%#v", name, err, tasks)
 		}
 		for _, task := range tasks[1:] {
-			if err := mark(path, task, true); err != nil {
+			if err := Mark(path, task, true); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -90,7 +90,7 @@ func TestHowFarAPlanGoes(t *testing.T) {
 			if outcome == "slow" {
 				end = orchestrator.End{Outcome: orchestrator.Done, Took: 99}
 			}
-			_ = mark(path, tasks[i], true) // as an agent does
+			_ = Mark(path, tasks[i], true) // as an agent does
 			if err := p.Finish(end); err != nil {
 				t.Fatal(err)
 			}

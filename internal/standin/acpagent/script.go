@@ -23,6 +23,8 @@ type Script struct {
 	Forgetful, Legacy bool
 	// Turns answer the prompts in order, over all processes. The last one repeats.
 	Turns [][]Step
+	// About answers the prompts that hold one of its keys, in place of Turns.
+	About map[string][]Step
 }
 
 // Step is one thing that the agent does.

@@ -23,6 +23,11 @@ func (a *agent) tell(u object) {
 func (a *agent) play(ctx context.Context, m message) {
 	text := m.Params.Prompt[0].Text
 	turn := a.Turns[min(len(a.home.Entries(Prompt)), len(a.Turns)-1)]
+	for key, steps := range a.About {
+		if strings.Contains(text, key) {
+			turn = steps
+		}
+	}
 	a.update(object{"sessionUpdate": "available_commands_update", "availableCommands": []object{}})
 	a.home.append("session-"+a.session, chunk("user_message", text))
 	a.home.record(Prompt, text)

@@ -1,0 +1,28 @@
+package view
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+func TestTheBoardFitsAnyNumberOfTasks(t *testing.T) {
+	b := NewBoard(On(io.Discard), slices.Repeat([]string{"Lay the \x1b[2Jfloor"}, 200))
+	for n := 1; n <= 60; n++ {
+		if b.Begin(n); n <= 10 {
+			b.End(n, map[bool]orchestrator.Outcome{true: orchestrator.Done, false: orchestrator.Stuck}[n > 1], "")
+		}
+	}
+	for _, room := range []int{2, 22, 100, 191} {
+		lines := b.table(time.Now(), room)
+		text := strings.Join(lines, "\n")
+		if len(lines) != room || lines[room-1] != "9 done · 1 failed · 50 running · 140 waiting" ||
+			strings.Contains(text, " more") != (room < 191) || strings.Contains(text, "\x1b") {
+			t.Errorf("in %d lines:\n%s", room, text)
+		}
+	}
+}
