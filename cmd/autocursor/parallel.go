@@ -148,7 +148,7 @@ func (c *crew) openBoard(f sessionFlags) {
 		titles[i] = r.Title
 	}
 	c.board = view.NewBoard(screen, titles)
-	c.board.CanAnswer = c.canAsk() && screen.Interactive()
+	c.board.CanAnswer = c.canAsk()
 	for _, r := range results {
 		if r.Outcome == orchestrator.Done {
 			c.board.Recall(r.Number)
@@ -196,17 +196,17 @@ func (c *crew) work(ctx context.Context) orchestrator.End {
 func (c *crew) sumUp(end orchestrator.End, asJSON bool) error {
 	screen, results := view.On(c.forPeople(asJSON)), c.list.Results()
 	screen.Heading(view.MarkOf(end.Outcome), end.Reason)
-	for _, r := range results {
-		title := fmt.Sprintf("%d %s", r.Number, r.Title)
-		if r.Outcome == "" && r.Log == "" {
-			screen.Finding(view.Unmarked, "not begun", title, "")
-			continue
-		}
+	begun := slices.DeleteFunc(slices.Clone(results), func(r parallel.Result) bool { return r.Outcome == "" && r.Log == "" })
+	for _, r := range begun {
+		text := r.Title
 		if r.Outcome != orchestrator.Done {
-			title += ": " + cmp.Or(r.Reason, "its process was killed")
+			text += fmt.Sprintf("\n%s: %s", cmp.Or(r.Outcome, orchestrator.Interrupted), cmp.Or(r.Reason, "its process was killed"))
 		}
-		screen.Finding(view.MarkOf(r.Outcome), string(cmp.Or(r.Outcome, orchestrator.Interrupted)), title, "")
+		screen.Finding(view.MarkOf(r.Outcome), fmt.Sprint("task ", r.Number), text, "")
 		screen.Substeps(c.stepsFor(r))
+	}
+	if left := len(results) - len(begun); left > 0 {
+		screen.Finding(view.Unmarked, "not begun", view.Count(left, "task"), "")
 	}
 	if end.Outcome != orchestrator.Done && end.Log != "" {
 		screen.Steps(slices.DeleteFunc(replay.NextSteps(toResume(end, results)), func(step [2]string) bool { return step[0] != "to go on" }))

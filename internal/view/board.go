@@ -103,6 +103,9 @@ func (b *Board) Follow(n int, v *Run, e orchestrator.Event) {
 		if b.screen.Interactive() {
 			b.tell(n, e.Body)
 		}
+		if alert, ok := e.Body.(orchestrator.Alert); ok && alert.Kind == orchestrator.DecisionAlert && b.CanAnswer {
+			b.line(warn, "?", n, fmt.Sprintf("Type %d y to approve it or %[1]d n to refuse it, then Enter.", n))
+		}
 	})
 }
 
@@ -119,8 +122,8 @@ func (b *Board) tell(n int, body orchestrator.Body) {
 			b.line(warn, "-", n, fmt.Sprintf("refused `%s`", oneLine(e.Subject, 200)))
 		}
 	case orchestrator.Alert:
-		if e.Kind == orchestrator.DecisionAlert && b.CanAnswer {
-			b.line(warn, "?", n, fmt.Sprintf("%s\nType %d y to approve it or %[2]d n to refuse it, then Enter.", e.Text, n))
+		if e.Kind == orchestrator.DecisionAlert {
+			b.line(warn, "?", n, e.Text)
 		} else if e.Kind != orchestrator.EndAlert {
 			b.line(warn, "!", n, e.Text)
 		}

@@ -122,10 +122,8 @@ func (t Tree) Make(ctx context.Context, base string) error {
 
 // Furnish adds the submodules that the user has checked out, and lends the packages that they have installed.
 func (t Tree) Furnish(ctx context.Context) error {
-	_, err := os.Stat(filepath.Join(t.Root, ".gitmodules"))
-	if err != nil {
-		err = nil
-	} else {
+	var err error
+	if _, absent := os.Stat(filepath.Join(t.Root, ".gitmodules")); absent == nil {
 		_, err = git(ctx, t.Root, "submodule", "update", "--quiet", "--recursive")
 	}
 	return errors.Join(err, checkout.Lend(ctx, t.repo.top, t.Root, t.repo.prefix))

@@ -1,0 +1,80 @@
+//go:build unix
+
+package worktree
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+func sh(t *testing.T, dir, line string) string {
+	t.Helper()
+	cmd := exec.Command("sh", "-c", line)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v: %s", line, err, out)
+	}
+	return string(out)
+}
+
+func must(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// inAFolder returns a user's repository, and the worktree of a task in its folder app.
+func inAFolder(t *testing.T) (top string, repo *Repo, tree Tree) {
+	t.Helper()
+	t.Setenv("HOME", t.TempDir())
+	top = t.TempDir()
+	sh(t, top, `git init -q -b main && git config user.name U && git config user.email u@example.invalid &&
+		mkdir -p app/src && echo 'n = 1' > app/src/shop.py && touch app/old && git add . && git commit -qm Begin`)
+	repo, err := Open(t.Context(), filepath.Join(top, "app"))
+	must(t, err)
+	tree = repo.Tree(t.TempDir(), "abc-1", "--Änd `it`.. @{ now.lock")
+	must(t, tree.Make(t.Context(), repo.Head))
+	return top, repo, tree
+}
+
+func TestTheBranchGetsTheFilesWhateverTheAgentDidWithGit(t *testing.T) {
+	top, repo, tree := inAFolder(t)
+	sh(t, tree.Dir, `git checkout -qb its-own && touch first && git add first && git commit -qm First && rm old && touch second && touch "$(git rev-parse --git-dir)/index.lock"`)
+	for range 2 { // as after a kill
+		must(t, tree.Commit(t.Context(), repo.Head, "The task", ""))
+	}
+	must(t, tree.Remove(t.Context()))
+	got := sh(t, top, "git ls-tree -r --name-only "+tree.Branch+"; git log --format='%s by %an' "+tree.Branch+"; git worktree list | grep -c .; git status --short")
+	if want := "app/first\napp/second\napp/src/shop.py\nThe task by U\nFirst by U\nBegin by U\n1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if tree.Commit(t.Context(), repo.Head, "The task", "") == nil {
+		t.Error("a worktree that is gone was committed")
+	}
+}
+
+func TestAHalfMadeWorktreeIsMadeAgain(t *testing.T) {
+	top, repo, tree := inAFolder(t)
+	sh(t, top, "git worktree lock '"+tree.Root+"'")
+	must(t, os.RemoveAll(tree.Dir), tree.Make(t.Context(), repo.Head))
+	sh(t, tree.Dir, "test -e old")
+}
+
+func TestPythonImportsTheWorktreesOwnCodeAndTheLoanIsNotCommitted(t *testing.T) {
+	top, repo, tree := inAFolder(t)
+	if err := exec.Command("python3", "-m", "venv", "--without-pip", filepath.Join(top, "app", "venv")).Run(); err != nil {
+		t.Skip("it needs python3 with venv:", err)
+	}
+	sh(t, top, `for site in app/venv/lib/python*/site-packages; do echo "$PWD/app/src" > $site/shop.pth; touch $site/library.py; done`)
+	must(t, tree.Furnish(t.Context()))
+	sh(t, tree.Dir, `echo 'n = 2' > src/shop.py && .venv/bin/python -B -c 'import library, shop; assert shop.n == 2'`)
+	must(t, tree.Commit(t.Context(), repo.Head, "The task", ""))
+	if got := sh(t, top, "git diff --name-only main "+tree.Branch); got != "app/src/shop.py\n" {
+		t.Errorf("the branch changes %q", got)
+	}
+}
