@@ -173,7 +173,7 @@ func TestParallel_ATerminalHasATableAndAsksForOneTask(t *testing.T) {
 		"Lay the floor": {{Hang: true}}, "Raise the roof": append(acpTurn{{Ask: "npm publish"}}, acpFinishes...),
 	})
 	cmd := exec.Command(program, inParallel("acp", "2", "--check", "test -e done")...)
-	cmd.Dir, cmd.Env = u.dir, append(u.env, "TERM=xterm")
+	cmd.Dir, cmd.Env = u.dir, append([]string{"TERM=xterm"}, u.env...)
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: 120})
 	u.must(err)
 	var shown syncBuffer
