@@ -32,8 +32,9 @@ demo: need-demo $(PAGE) build ## Watch a run on a stand-in for Cursor, with no k
 	go build -o bin/ ./internal/standin/cmd/demo
 	@bin/demo $(ARGS)
 
+# The longest packages start first. They mostly wait, so three at a time fit two cores.
 test: need-test lint unit-extension ## Lint, then run all tests
-	go test -timeout 14m ./...
+	go test -p 3 -timeout 30m ./internal/e2e ./internal/channel/screen ./...
 
 lint: $(PAGE) $(LINTER) $(ACTIONLINT) lint-extension ## Check the Go, JavaScript and TypeScript code and the workflows
 	$(ACTIONLINT)

@@ -21,7 +21,7 @@ func (l *Loop) act(ctx context.Context, s step) Body {
 	switch s := s.(type) {
 	case look:
 		state, err := l.Channel.Read(ctx)
-		return unless(ctx, err, "Cursor could not be read", seenIn(state))
+		return unless(ctx, err, "Cursor could not be read", l.seenIn(state))
 	case perform:
 		_, err := l.Channel.Do(ctx, s.Command)
 		if errors.Is(err, cursor.ErrStopped) {
@@ -133,7 +133,7 @@ func (l *Loop) watch(ctx, woken context.Context, until time.Time, known Seen) Bo
 		if err != nil {
 			return unless(ctx, err, "Cursor could not be read", nil)
 		}
-		seen := seenIn(state)
+		seen := l.seenIn(state)
 		if admitted, err := admit(seen, l.mask); err != nil || differs(admitted.(Seen), known, time.Since(began) >= activityInterval) {
 			return seen
 		}
@@ -146,11 +146,12 @@ func (l *Loop) watch(ctx, woken context.Context, until time.Time, known Seen) Bo
 	}
 }
 
-func seenIn(s cursor.State) Seen {
+func (l *Loop) seenIn(s cursor.State) Seen {
 	seen := Seen{
 		Channel: s.Channel, Status: s.AgentStatus, Activity: s.AgentActivityText, EmptyChat: s.EmptyChat, Mode: s.Mode.Current,
 		Approvals: s.PendingApprovals, Questionnaire: s.Questionnaire, Error: s.Error, ProgressAt: s.ProgressAt.UTC().Truncate(time.Millisecond),
 	}
+	seen.Attended = s.Questionnaire != nil && l.Attended != nil && l.Attended()
 	switch seen.Status {
 	case cursor.Idle:
 		if len(s.ComposerQueue.Items) > 0 {

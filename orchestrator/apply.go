@@ -62,6 +62,9 @@ func (r *run) applyObservation(body Body) {
 			c.answer = &b
 		}
 	case Steer:
+		if t := r.turn; b.CutShort && t != nil && !t.over {
+			t.cutShort = true
+		}
 		if r.paused = b.Pause || r.paused && !b.Unpause; b.Guidance != "" {
 			r.guidance, r.unsaid = append(r.guidance, b.Guidance), true
 		}

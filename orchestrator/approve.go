@@ -81,5 +81,5 @@ func (r *run) decide(a cursor.Approval, c card) step {
 func (r *run) asking(id string) bool {
 	first, _ := r.sight.cardID()
 	c := r.peek(id)
-	return r.closing == nil && first == id && !c.askedAt.IsZero() && c.answer == nil && c.decision == nil
+	return r.closing == nil && r.sight.Questionnaire == nil && first == id && !c.askedAt.IsZero() && c.answer == nil && c.decision == nil
 }

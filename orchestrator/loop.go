@@ -55,6 +55,8 @@ type Loop struct {
 	Policy Policy
 	// Model may be nil. Rules then judge each round and write the next prompt.
 	Model Model
+	// Attended, if set, says whether a person is watching, who then gets the time of an ask to answer questions.
+	Attended func() bool
 	// Mask, if set, hides secrets in all text before it is logged or used.
 	Mask func(string) string
 

@@ -207,3 +207,32 @@ func TestARuleAnswersQuestionsFromTheTask(t *testing.T) {
 		})
 	}
 }
+
+func TestATurnThatAPersonStopsIsNotFinished(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(working(time.Hour)), fixes}
+		time.AfterFunc(time.Minute, func() {
+			_ = w.loop.Steer(Steer{Pause: true, CutShort: true})
+			w.beats, w.current = nil, nil
+		})
+		time.AfterFunc(2*time.Hour, func() { _ = w.loop.Steer(Steer{Unpause: true}) })
+		end := w.run(Settings{Checks: pytest})
+		if w.want(end, Done, 1, 2); end.Took.Duration() < 2*time.Hour {
+			w.t.Errorf("it went on after %s", end.Took.Duration())
+		}
+	})
+}
+
+func TestAPersonWhoIsWatchingGetsTimeToAnswerQuestions(t *testing.T) {
+	q := &cursor.Questionnaire{ID: "q", Questions: []cursor.Question{{Options: []cursor.Option{{Letter: "A"}}}}}
+	inWorld(t, func(w *world) {
+		w.scripts = []script{fixes.after(beat{state: cursor.State{AgentStatus: cursor.WaitingApproval, Questionnaire: q}}, working(time.Second))}
+		loop := w.newLoop()
+		loop.Attended = func() bool { return true }
+		end, _ := loop.Run(w.t.Context(), Start{Settings: Settings{Task: "Store it", Checks: pytest}})
+		w.history()
+		if w.wantCommands("answer q A"); end.Took.Duration() < DefaultAskTime || eventsOf[Alert](w)[0].Kind != DecisionAlert {
+			w.t.Errorf("after %s: %+v", end.Took.Duration(), eventsOf[Alert](w))
+		}
+	})
+}

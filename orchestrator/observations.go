@@ -53,8 +53,10 @@ type Seen struct {
 	Mode          string                `json:"mode,omitempty"`
 	Approvals     []cursor.Approval     `json:"pendingApprovals,omitempty"`
 	Questionnaire *cursor.Questionnaire `json:"questionnaire,omitempty"`
-	Error         *cursor.Error         `json:"error,omitempty"`
-	ProgressAt    time.Time             `json:"progressAt,omitzero"`
+	// Attended means that a person is there who could answer the Questionnaire.
+	Attended   bool          `json:"attended,omitempty"`
+	Error      *cursor.Error `json:"error,omitempty"`
+	ProgressAt time.Time     `json:"progressAt,omitzero"`
 }
 
 // Waited says that time has passed and the State is as it was.
@@ -132,9 +134,11 @@ type Steer struct {
 	// Guidance goes into every later prompt. A run that would be done gives it a round, if one is left.
 	Guidance string `json:"guidance,omitempty"`
 	// Pause holds back the next prompt, and Unpause lets it go. The budget of time runs on.
-	Pause   bool   `json:"pause,omitempty"`
-	Unpause bool   `json:"unpause,omitempty"`
-	By      string `json:"by"`
+	Pause   bool `json:"pause,omitempty"`
+	Unpause bool `json:"unpause,omitempty"`
+	// CutShort means that the person is stopping the agent, so its turn will not have been finished.
+	CutShort bool   `json:"cutShort,omitempty"`
+	By       string `json:"by"`
 }
 
 // Type returns "steer".

@@ -17,6 +17,12 @@ func (r *run) answerQuestions(q cursor.Questionnaire, c card) step {
 	if skip, ok := cursor.FindAction(q.Actions, cursor.ActionSkip); ok && (c.presses.count >= 2 || len(q.Questions) == 0) {
 		return Order{cursor.Command{Kind: cursor.Press, ID: skip.ID}, "the questions could not be answered"}
 	}
+	if r.sight.Attended && c.askedAt.IsZero() && c.presses.count == 0 {
+		return Alert{Kind: DecisionAlert, ID: q.ID, Text: "The agent has questions. Unless you answer within " + spell(r.AskTime.Duration()) + ", they are answered from the task."}
+	}
+	if due := c.askedAt.Add(r.AskTime.Duration()); !r.reached(due) {
+		return watch{due}
+	}
 	if r.HasModel && c.opinion == nil {
 		return consult{Questioning, r.questionsForModel(q)}
 	}
@@ -64,11 +70,13 @@ func answerByRule(task string, q cursor.Question) cursor.Answer {
 	for _, o := range q.Options {
 		answer, score := cursor.Answer{Letters: []string{o.Letter}}, 0
 		for w := range wordSet(o.Label) {
-			if w == "recommended" {
+			switch {
+			case w == "recommended":
 				score++
-			} else if ruledOut[w] && inOptions[w] == 1 {
+			case inOptions[w] > 1:
+			case ruledOut[w]:
 				score -= 4
-			} else if inTask[w] && inOptions[w] == 1 {
+			case inTask[w]:
 				score += 2
 			}
 		}

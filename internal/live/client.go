@@ -48,7 +48,11 @@ func RefusalOf(err error) *Refusal {
 }
 
 // Client reaches a live run. Its methods may overlap.
-type Client struct{ registry.Entry }
+type Client struct {
+	registry.Entry
+	// Attended, if set, tells the run whether a person is there to answer questions.
+	Attended func() bool
+}
 
 func (c Client) call(ctx context.Context, action registry.Action, req request) (answer, error) {
 	var a answer
@@ -66,7 +70,7 @@ func (c Client) call(ctx context.Context, action registry.Action, req request) (
 func (c Client) Next(ctx context.Context, version int) (Update, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*longPoll)
 	defer cancel()
-	a, err := c.call(ctx, actionNext, request{Version: version})
+	a, err := c.call(ctx, actionNext, request{Version: version, Attended: c.Attended != nil && c.Attended()})
 	if err != nil || a.Update == nil {
 		return Update{}, errors.Join(err, registry.ErrNotLive)
 	}

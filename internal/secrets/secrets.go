@@ -46,6 +46,10 @@ func New(known map[string]string) *Masker {
 		if len(v) >= minLength {
 			values = append(values, v)
 		}
+		// A reply that is streaming may stop in the middle of a key. An address begins like any other.
+		for n := minStart; n < len(v) && !strings.Contains(v, "://"); n++ {
+			values = append(values, v[:n])
+		}
 	}
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one key may begin another
 	var pairs []string
@@ -54,6 +58,12 @@ func New(known map[string]string) *Masker {
 	}
 	return &Masker{strings.NewReplacer(pairs...)}
 }
+
+// minStart is how much of the start of a key is hidden even without the rest.
+const minStart = 12
+
+// MaskKnown hides only the keys that were given. It is quick, and leaves JSON valid.
+func (m *Masker) MaskKnown(text string) string { return m.known.Replace(text) }
 
 // Mask returns text with every secret replaced by [Hidden].
 func (m *Masker) Mask(text string) string {

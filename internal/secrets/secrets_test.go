@@ -96,3 +96,10 @@ func TestFilesThatHoldSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestTheStartOfAKeyIsHiddenToo(t *testing.T) {
+	m := New(map[string]string{"KEY": "plainvaluexyzabcdefgh"})
+	if got := m.MaskKnown("It is plainvaluexyzabc"); got != "It is "+Hidden || m.Mask("a plain value") != "a plain value" {
+		t.Errorf("got %q", got)
+	}
+}
