@@ -89,6 +89,10 @@ func (s *session) checkCaps(ctx context.Context) error {
 // equipForCloud moves the loop's checks and surveys to a clone of the run's own. The run calls leave at its end.
 func (s *session) equipForCloud(ctx context.Context, loop *orchestrator.Loop, opts workspace.Options, log string) (leave func(orchestrator.End), err error) {
 	agent := s.link.Cloud
+	pullChecker, err := s.pullChecker(opts.Run)
+	if err != nil {
+		return nil, err
+	}
 	unlock, err := s.runs.Lock("run", log, fmt.Sprintf("process %d", os.Getpid()))
 	if err != nil {
 		return nil, err
@@ -109,14 +113,15 @@ func (s *session) equipForCloud(ctx context.Context, loop *orchestrator.Loop, op
 	}
 	checker := s.processChecker(checks.Recorder{Dir: opts.FilesDir, Mask: opts.Mask})
 	checker.Dir = clone.Dir()
-	loop.Checker, loop.Workspace = checker, clone
+	pullChecker.Shell = checker
+	loop.Checker, loop.Workspace = pullChecker, clone
 	agent.BelongTo(opts.Run, log)
 	return func(end orchestrator.End) {
 		defer unlock()
 		if _ = agent.Close(); end.Outcome != orchestrator.Done {
 			return
 		}
-		if err := checkout.Remove(s.runs.Dir, log); err != nil {
+		if err := clone.Shelve(); err != nil {
 			s.warn("The run's clone stays until `autocursor runs prune`: " + err.Error())
 		}
 	}, nil

@@ -31,6 +31,9 @@ func (s *session) findPlace(ctx context.Context, state cursor.State) (place, err
 	} else if warning != "" {
 		s.warning(warning)
 	}
+	if home, _ := workspace.Resolve(homeFolder()); dir == home && dir != "" && s.flags.workspace == "" && s.link.Windowless() {
+		return place{}, badInputf("the agent would work in your whole home folder: name the project's folder, with --workspace DIR")
+	}
 	p := place{dir: dir, inTerminal: s.cfg.Check.In == "terminal"}
 	hasTerminal := s.link.HasTerminal(ctx)
 	switch {
@@ -71,14 +74,14 @@ func (s *session) vetChecks(lines []string) error {
 
 // preflight reports before round 1 what would keep the checks from running.
 func (s *session) preflight(ctx context.Context, lines []string) error {
-	if home, _ := os.UserHomeDir(); s.place.dir == home && home != "" {
+	if home := homeFolder(); s.place.dir == home && home != "" {
 		s.warning("The workspace is your whole home folder, which makes checkpoints slow and large.")
 	}
 	if s.place.inTerminal {
 		return nil // its programs may be on another machine
 	}
 	var problems []error
-	for _, line := range lines {
+	for _, line := range shellLines(lines) {
 		absent, err := s.processChecker(checks.Recorder{}).Preflight(ctx, line)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("--check %q: %w", line, err))
@@ -102,4 +105,9 @@ func (s *session) alsoMissing(ctx context.Context, lines []string) error {
 		noGit = workspace.ErrNoGit
 	}
 	return errors.Join(noGit, s.preflight(ctx, lines))
+}
+
+func homeFolder() string {
+	home, _ := os.UserHomeDir() // "" is no folder
+	return home
 }

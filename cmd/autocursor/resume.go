@@ -42,6 +42,7 @@ func newResume(a *app) *cobra.Command {
 	cmd.Flags().IntVarP(&f.maxRounds, "max-rounds", "r", 0, "stop after `N` rounds in all")
 	cmd.Flags().DurationVar(&f.maxTime, "max-time", 0, "stop after this `TIME` in all")
 	cmd.Flags().IntVar(&f.maxTokens, "max-tokens", 0, "stop after `N` tokens in all")
+	cmd.Flags().BoolVar(&f.reviews, "reviews", false, "make the new reviews of a cloud run's pull request its next prompt, even if it was done")
 	f.addShared(cmd)
 	return cmd
 }
@@ -52,6 +53,8 @@ type past struct {
 	history orchestrator.History
 	setup   map[string]string
 	plan    *plan.Plan // nil unless it is a task of one
+	// guidance is all that it was given when it was resumed.
+	guidance string
 }
 
 func (a *app) readPast(ctx context.Context, path string) (*past, error) {
@@ -62,6 +65,7 @@ func (a *app) readPast(ctx context.Context, path string) (*past, error) {
 			maps.Copy(p.setup, b.Setup)
 		case orchestrator.Resumed:
 			maps.Copy(p.setup, b.Setup)
+			p.guidance += b.Guidance
 		}
 	}); err != nil {
 		return nil, err
@@ -86,6 +90,9 @@ func (a *app) resume(ctx context.Context, path string, f sessionFlags) error {
 	p, err := a.readPast(ctx, path)
 	if err != nil {
 		return badInput(err)
+	}
+	if f.reviews {
+		return a.resumeWithReviews(ctx, p, f)
 	}
 	start := p.history.Start()
 	end, _ := p.history.End()
@@ -146,6 +153,7 @@ func (s *session) carryOn(ctx context.Context, p *past) (orchestrator.End, error
 		}
 	}
 	resumed := orchestrator.Resumed{Budget: budget, Delay: orchestrator.Seconds(s.flags.delay), AllowTestChanges: s.flags.allowTestChanges, Log: log.Path(), Setup: s.setup()}
+	resumed.Guidance = s.flags.guidance
 	return s.drive(ctx, log, journal.NameOf(p.path), out, func(ctx context.Context, loop *orchestrator.Loop) (orchestrator.End, error) {
 		return loop.Resume(ctx, &history, resumed)
 	})

@@ -49,7 +49,7 @@ func newRoot(a *app) *cobra.Command {
 	root.SetErr(a.err)
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the configuration `FILE` to use")
-	root.AddCommand(newRun(a), newResume(a), newServe(a), newPair(a), newCalibrate(a), newStop(a), newRuns(a), newReplay(a), newRollback(a), newDoctor(a), newStatus(a), newModels(a), newRead(a), newConfig(a), newPolicy(a), newMemory(a), newMCP(a), newHooks(a), newHook(a))
+	root.AddCommand(newRun(a), newResume(a), newServe(a), newPair(a), newCalibrate(a), newStop(a), newRuns(a), newReplay(a), newRollback(a), newDoctor(a), newStatus(a), newModels(a), newRead(a), newConfig(a), newPolicy(a), newCloud(a), newMemory(a), newMCP(a), newHooks(a), newHook(a))
 	return root
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/autocursor/autocursor/internal/pulls"
 	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -19,6 +20,7 @@ type runFlags struct {
 	parallel                    int
 	checks                      []string
 	continueChat, knownFailures bool
+	prChecks                    bool
 }
 
 func newRun(a *app) *cobra.Command {
@@ -33,6 +35,9 @@ func newRun(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := cmp.Or(f.vet(cmd), f.vetParallel(cmd.Flags().Changed("parallel"))); err != nil {
 				return err
+			}
+			if f.prChecks {
+				f.checks, f.cloud.PR = append(f.checks, pulls.ChecksCommand), true
 			}
 			settings := orchestrator.Settings{
 				Checks: f.checks, Budget: f.budget(), Delay: orchestrator.Seconds(f.delay),
@@ -68,6 +73,7 @@ func newRun(a *app) *cobra.Command {
 	flags.BoolVar(&f.continueChat, "continue", false, "carry on in the open chat")
 	f.addShared(cmd)
 	addCloudFlags(cmd, &f.cloud)
+	flags.BoolVar(&f.prChecks, "pr-checks", false, "as --pr, and its checks on GitHub must pass, in place of the project's tests")
 	return cmd
 }
 

@@ -39,6 +39,9 @@ type sessionFlags struct {
 	allowTestChanges, serve, json bool
 	delayGiven                    bool
 	cloud                         link.CloudOptions
+	// reviews asks for guidance from the run's pull request.
+	reviews  bool
+	guidance string
 	// noWorkspace keeps a resumed run without the workspace that it began without.
 	noWorkspace bool
 	// With --parallel, crew is set for every session, and seat for each but the lead's.
@@ -151,7 +154,7 @@ func (s *session) settleIn(ctx context.Context, userChecks []string) error {
 	if s.policy, err = policy.New(s.place.dir, policy.Rules{Allow: s.cfg.Policy.Allow, Ask: s.cfg.Policy.Ask, Deny: s.cfg.Policy.Deny}); err != nil {
 		return badInputf("%s: %w", s.cfg.Path, err)
 	}
-	if err := cmp.Or(s.claim(state), s.preflight(ctx, userChecks)); err != nil {
+	if err := cmp.Or(s.claim(state), s.preflight(ctx, userChecks), s.vetPullChecks(ctx)); err != nil {
 		return err
 	}
 	s.chooseModel(ctx)

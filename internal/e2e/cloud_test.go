@@ -79,7 +79,7 @@ func (u *cloudUser) state(parts ...string) string {
 }
 
 func (u *cloudUser) clones() []string {
-	found, err := filepath.Glob(u.state("cloud", "checkouts", "*"))
+	found, err := filepath.Glob(u.state("cloud", "checkouts", "*", "clone"))
 	u.must(err)
 	return found
 }

@@ -85,7 +85,7 @@ func (c *Client) PlanCleanup(ctx context.Context, claimant Claimant) (Cleanup, e
 	case branch.Protected:
 		return plan, Refuse("%s is protected", claim.Branch)
 	case pull.Number > 0 && pull.Commit != branch.Commit:
-		return plan, Refuse("%s has commits that pull request #%d does not show", claim.Branch, pull.Number)
+		return plan, Refuse("%s has new commits that pull request #%d does not show", claim.Branch, pull.Number)
 	}
 	return plan, nil
 }

@@ -145,7 +145,7 @@ func (c *Client) Reviews(ctx context.Context, ref Ref) ([]Review, []Comment, err
 	}
 	reviews := []Review{}
 	for _, r := range listed {
-		remark := Remark{r.GetID(), login(r.GetUser()), r.GetAuthorAssociation(), r.GetBody(), r.GetSubmittedAt().Time} //nolint:staticcheck // only events have lost the field
+		remark := Remark{r.GetID(), login(r.GetUser()), r.GetAuthorAssociation(), r.GetBody(), r.GetSubmittedAt().Time}
 		reviews = append(reviews, Review{remark, r.GetState(), r.GetCommitID()})
 	}
 	comments, err := c.comments(ctx, ref.Repo, ref.Number)
@@ -158,7 +158,7 @@ func (c *Client) comments(ctx context.Context, repo cloud.Repo, number int) ([]C
 	comments := []Comment{}
 	for _, m := range listed {
 		comments = append(comments, Comment{
-			Remark: Remark{m.GetID(), login(m.GetUser()), m.GetAuthorAssociation(), m.GetBody(), m.GetCreatedAt().Time}, //nolint:staticcheck // only events have lost the field
+			Remark: Remark{m.GetID(), login(m.GetUser()), m.GetAuthorAssociation(), m.GetBody(), m.GetCreatedAt().Time},
 			Path:   m.GetPath(), Line: cmp.Or(m.GetLine(), m.GetOriginalLine()), Outdated: m.GetLine() == 0 && m.GetOriginalLine() > 0,
 			Hunk: m.GetDiffHunk(), Review: m.GetPullRequestReviewID(), ReplyTo: m.GetInReplyTo(),
 		})

@@ -46,6 +46,7 @@ func (v *Run) tell(body orchestrator.Body) {
 		v.open("autocursor: ", b.Setup, b.Delay)
 	case orchestrator.Resumed:
 		v.open("autocursor, resumed: ", b.Setup, b.Delay)
+		v.tellSteer(orchestrator.Steer{Guidance: b.Guidance, By: "`autocursor resume`"})
 	case orchestrator.Seen:
 		v.tellSeen(b)
 	case orchestrator.Noted:

@@ -53,8 +53,12 @@ func rootOf(stateDir, log string) string {
 }
 
 // Remove deletes a run's clone and checkpoints, if it has any.
-func Remove(stateDir, log string) error {
-	root := rootOf(stateDir, log)
+func Remove(stateDir, log string) error { return removeAll(rootOf(stateDir, log)) }
+
+// Shelve deletes the clone alone. With the checkpoints, the run can still be taken up again.
+func (c *Checkout) Shelve() error { return removeAll(filepath.Dir(c.clone)) }
+
+func removeAll(root string) error {
 	if os.RemoveAll(root) == nil {
 		return nil
 	}
@@ -95,6 +99,12 @@ func (c *Checkout) Dir() string { return c.dir }
 
 // Survey fetches the agent's branch, or before round 1 the starting branch, and surveys that.
 func (c *Checkout) Survey(ctx context.Context, req orchestrator.SurveyRequest) (orchestrator.Survey, error) {
+	if branch := c.opts.Branch(); req.Break == orchestrator.BreakEnds && branch != "" && ask(ctx, c.clone, "rev-parse", "--verify", "--quiet", "HEAD") == "" { // it was shelved
+		if err := c.fetchWork(ctx, branch); err != nil {
+			return orchestrator.Survey{}, err
+		}
+		return c.surveyAt(ctx, workRef, req)
+	}
 	if req.AfterChecks { // what the checks wrote is no part of the branch
 		return c.surveyAt(ctx, "HEAD", req)
 	}
@@ -112,14 +122,21 @@ func (c *Checkout) Survey(ctx context.Context, req orchestrator.SurveyRequest) (
 	if branch == "" {
 		return orchestrator.Survey{Missing: "the agent has pushed no branch"}, nil
 	}
+	if err := c.fetchWork(ctx, branch); err != nil {
+		return orchestrator.Survey{Missing: err.Error()}, ctx.Err()
+	}
+	return c.surveyAt(ctx, workRef, req)
+}
+
+func (c *Checkout) fetchWork(ctx context.Context, branch string) error {
 	err := cloud.CheckBranch(branch)
 	if err == nil {
 		err = c.fetch(ctx, "origin", "refs/heads/"+branch, workRef, fetchTries)
 	}
 	if err != nil {
-		return orchestrator.Survey{Missing: fmt.Sprintf("the agent's branch %s cannot be fetched (%v)", branch, err)}, ctx.Err()
+		return fmt.Errorf("the agent's branch %s cannot be fetched (%w)", branch, err)
 	}
-	return c.surveyAt(ctx, workRef, req)
+	return nil
 }
 
 // fetchBase gets the starting branch once, so that later pushes to it are not taken for the agent's work.

@@ -92,11 +92,11 @@ func (f *Fleet) current(ctx context.Context, name string) (Agent, error) {
 	return agent, err
 }
 
-// Work is what an agent has pushed by now. If Cursor cannot be asked, it is what was last heard.
+// Work is what an agent has pushed by now. Cursor is asked only if no branch has been heard of, to spare its rate limit.
 func (f *Fleet) Work(ctx context.Context, name string) (pulls.Work, error) {
-	agent, err := f.current(ctx, name)
-	if agent.AgentID != "" && ctx.Err() == nil {
-		err = nil
+	agent, err := f.find(ctx, name)
+	if err == nil && agent.Branch == "" {
+		agent, err = f.current(ctx, name)
 	}
 	return agent.work(), err
 }

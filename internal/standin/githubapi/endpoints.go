@@ -84,7 +84,9 @@ func (s *Server) editPull(h http.Header, r *http.Request) (int, any) {
 		if json.NewDecoder(r.Body).Decode(&body) != nil || p.Merged {
 			return refusal(http.StatusUnprocessableEntity)
 		}
-		p.Closed = body.State == "closed"
+		if p.Closed = body.State == "closed"; p.Closed { // it follows its branch no further
+			p.Commit = cmp.Or(p.Commit, s.repo.Tips()[p.Head])
+		}
 	}
 	return s.getPull(h, r)
 }
