@@ -15,6 +15,7 @@ import (
 	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/internal/secrets"
 	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/orchestrator"
 )
 
 // shellLines leaves out the one check that is none.
@@ -107,6 +108,8 @@ func (a *app) takeReviews(ctx context.Context, p *past, f *sessionFlags) error {
 	view.On(a.forPeople(f.json)).Remark(fmt.Sprintf("%s has %s.", feedback.URL, view.Count(feedback.Taken, "new remark")))
 	if f.guidance = feedback.Guidance; f.guidance != "" {
 		f.maxRounds = cmp.Or(f.maxRounds, max(p.history.Start().MaxRounds, rounds+roundsForReviews))
+	} else if end, _ := p.history.End(); end.Outcome != orchestrator.Done {
+		a.warn("The run is not done. Without --reviews, resume goes on with it, and with the remarks that it has had.")
 	}
 	return nil
 }
