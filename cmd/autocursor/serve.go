@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -81,6 +82,10 @@ func (s *serving) start(ctx context.Context) (wait func() error, err error) {
 	if err != nil {
 		return nil, err
 	}
+	cloud, err := remote.OpenCloud(s.cfg)
+	if err != nil {
+		return nil, err
+	}
 	store := pairing.Store{StateDir: runs.Dir}
 	// One server is enough for all windows, and two would both take Telegram's messages.
 	unlock, err := runs.Lock("server", "serve", "another server")
@@ -107,7 +112,10 @@ func (s *serving) start(ctx context.Context) (wait func() error, err error) {
 	}
 
 	mask := secrets.New(s.cfg.Secrets()).Mask
-	opts := remote.Options{Runs: runs, OutputRoot: s.cfg.OutputRoot(""), Program: s.program, Mask: mask}
+	opts := remote.Options{Runs: runs, OutputRoot: s.cfg.OutputRoot(""), Program: s.program, Cloud: cloud, Mask: mask}
+	if s.channel != link.Auto && s.channel != "cloud" { // a cloud run is asked for by name
+		opts.Channel = s.channel
+	}
 	if s.ownChannel {
 		opts.Open = s.openOwn
 	}
@@ -129,7 +137,11 @@ func (s *serving) start(ctx context.Context) (wait func() error, err error) {
 }
 
 func (s *serving) openOwn(ctx context.Context) (remote.Own, error) {
-	l, err := link.Open(ctx, link.Options{Config: s.cfg, Channel: s.channel, Note: func(cursor.Note) {}})
+	opts := link.Options{Config: s.cfg, Channel: s.channel, Note: func(cursor.Note) {}}
+	if names, _ := opts.Names(); slices.Contains(names, "cloud") { // or a message in the chat would launch an agent
+		return remote.Own{}, errors.New("the only channel is the cloud, whose runs have pages of their own")
+	}
+	l, err := link.Open(ctx, opts)
 	if err != nil {
 		return remote.Own{}, err
 	}
@@ -142,9 +154,6 @@ func (s *serving) program(command string) []string {
 	args := []string{cmp.Or(self, "autocursor"), command}
 	if s.configPath != "" {
 		args = append(args, "--config="+s.configPath)
-	}
-	if s.channel != link.Auto {
-		args = append(args, "--channel="+s.channel)
 	}
 	return args
 }

@@ -233,10 +233,10 @@ func (s *session) drive(ctx context.Context, log *journal.Writer, name string, o
 		}
 		defer func() { leave(end) }()
 	}
-	out.log, loop.Journal = log, out
+	out.log, loop.Journal, loop.Attended = log, out, out.host.Attended
 
-	entry := registry.Entry{Name: name, Log: log.Path(), Workspace: s.place.dir, StartedAt: time.Now()}
-	out.host.Loop, out.host.Stop = loop, func(by string) { stop(errors.New("stopped with " + cmp.Or(by, "`autocursor stop`"))) }
+	entry := registry.Entry{Name: name, Log: log.Path(), Workspace: s.place.dir, Channel: s.link.Name, StartedAt: time.Now()}
+	out.host.Loop, out.host.Stop = loop, stop
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx)) // those who follow the run see its end too
 	release, err := s.runs.Register(entry, s.link.Hooks.Handler(serving, s.plan != nil, out.host.Handler(serving)))
 	if err != nil {

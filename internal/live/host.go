@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
@@ -38,9 +39,19 @@ type Loop interface {
 type Host struct {
 	Channel *Shared
 	Loop    Loop
-	// Stop ends the run. It is told who wants that, or "".
-	Stop    func(by string)
+	// Stop ends the run. It is told why.
+	Stop    func(cause error)
 	Tracker Tracker
+	// Mask hides the run's own keys in JSON. Those who follow it may not know them.
+	Mask func(string) string
+
+	attendedAt atomic.Pointer[time.Time]
+}
+
+// Attended reports whether a person follows the run from elsewhere.
+func (h *Host) Attended() bool {
+	at := h.attendedAt.Load()
+	return at != nil && time.Since(*at) < 2*longPoll
 }
 
 // Add takes the run's next event, and tells those who follow. The run calls it from one goroutine at a time.
@@ -52,10 +63,11 @@ func (h *Host) Add(e orchestrator.Event) {
 }
 
 type request struct {
-	Version int                `json:"version,omitempty"`
-	Command cursor.Command     `json:"command,omitzero"`
-	Steer   orchestrator.Steer `json:"steer,omitzero"`
-	By      string             `json:"by,omitempty"`
+	Version  int                `json:"version,omitempty"`
+	Attended bool               `json:"attended,omitempty"`
+	Command  cursor.Command     `json:"command,omitzero"`
+	Steer    orchestrator.Steer `json:"steer,omitzero"`
+	By       string             `json:"by,omitempty"`
 }
 
 type answer struct {
@@ -80,8 +92,11 @@ func (h *Host) Handler(ctx context.Context) registry.Handler {
 		var err error
 		switch r.Action {
 		case registry.Stop:
-			h.Stop(req.By)
+			h.Stop(stoppedBy(req.By))
 		case actionNext:
+			if req.Attended {
+				h.attendedAt.Store(new(time.Now()))
+			}
 			update := h.Channel.Next(ctx, req.Version)
 			a.Update = &update
 		case actionCommand:
@@ -93,9 +108,19 @@ func (h *Host) Handler(ctx context.Context) registry.Handler {
 		default:
 			return nil, fmt.Errorf("this run does not know the action %q", r.Action)
 		}
-		a.Refusal = RefusalOf(err)
-		return a, nil
+		if a.Refusal = RefusalOf(err); h.Mask == nil || a.Picture != nil {
+			return a, nil
+		}
+		data, err := json.Marshal(a)
+		return json.RawMessage(h.Mask(string(data))), err
 	}
+}
+
+func stoppedBy(device string) error {
+	if device == "" {
+		return errors.New("stopped with `autocursor stop`")
+	}
+	return errors.New("stopped from " + device)
 }
 
 // AllowedDuringRun holds for the commands that cannot make a run lose track of its turn.
@@ -115,12 +140,17 @@ func (h *Host) command(ctx context.Context, cmd cursor.Command, by string) (curs
 		}
 		return cursor.Result{}, h.Loop.Answer(orchestrator.Answer{ID: card.ID, Allow: allow, By: by})
 	}
+	if cmd.Kind == cursor.Stop { // else the run would take the turn for finished, and prompt again at once
+		if err := h.Loop.Steer(orchestrator.Steer{Pause: true, CutShort: true, By: by}); err != nil {
+			return cursor.Result{}, err
+		}
+	}
 	if cmd.Kind != cursor.ListModes && cmd.Kind != cursor.ListModels && cmd.Kind != cursor.ReadPlan {
 		h.Loop.Note(cursor.Note{Kind: cursor.NoteInfo, Text: fmt.Sprintf("%s gives Cursor the command %s", by, cmd.Kind)})
 	}
 	result, err := h.Channel.Do(ctx, cmd)
 	if errors.Is(err, cursor.ErrStopped) {
-		h.Stop("the pointer in a corner of the screen")
+		h.Stop(errors.New("stopped with the pointer in a corner of the screen"))
 	}
 	return result, err
 }

@@ -67,7 +67,9 @@ func (t *Tracker) Add(e orchestrator.Event) {
 	}
 	switch round := &r.Rounds[len(r.Rounds)-1]; b := e.Body.(type) {
 	case orchestrator.Resumed:
-		r.Step, r.End = "starting", nil
+		if r.End = nil; r.Step != "waiting" { // a turn that was under way is waited for, with no new prompt
+			r.Step = "starting"
+		}
 	case orchestrator.Prompt:
 		if r.Step, r.Alert = "sending", ""; b.Round > r.Round {
 			r.Round, r.Rounds = b.Round, append(r.Rounds, Round{Round: b.Round})

@@ -21,6 +21,7 @@ type Entry struct {
 	Name      string    `json:"name"`
 	Log       string    `json:"log"`
 	Workspace string    `json:"workspace,omitempty"`
+	Channel   string    `json:"channel,omitempty"`
 	Socket    string    `json:"socket,omitempty"`
 	PID       int       `json:"pid,omitempty"`
 	StartedAt time.Time `json:"startedAt"`

@@ -6,12 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/markup"
-	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -23,13 +21,15 @@ const (
 	PauseRun   = "pause_run"
 	UnpauseRun = "unpause_run"
 	GuideRun   = "guide_run"
+
+	StartCloudRun  = "start_cloud_run"
+	RetryCloudRun  = "retry_cloud_run"
+	CancelCloudRun = "cancel_cloud_run"
 )
 
 const (
 	maxIDBytes       = 100
 	maxGuidanceBytes = 16 << 10
-	// maxRemembered is how many commands' results are kept, for clients that repeat one.
-	maxRemembered = 1000
 )
 
 // Command is what a client asks for.
@@ -38,7 +38,7 @@ type Command struct {
 	ID   string `json:"id"`
 	Kind string `json:"kind"`
 	Text string `json:"text,omitempty"`
-	// Target is the id of an action, questionnaire, tab, window, mode, model or plan, or the name of a run.
+	// Target is the id of an action, questionnaire, tab, window, mode, model or plan, the name of a run, or the id of a cloud agent.
 	Target  string          `json:"target,omitempty"`
 	Answers []cursor.Answer `json:"answers,omitempty"`
 
@@ -46,6 +46,12 @@ type Command struct {
 	Workspace string   `json:"workspace,omitempty"`
 	Checks    []string `json:"checks,omitempty"`
 	MaxRounds int      `json:"maxRounds,omitempty"`
+
+	// For starting a run in the cloud.
+	Repository  string `json:"repository,omitempty"`
+	Branch      string `json:"branch,omitempty"`
+	Model       string `json:"model,omitempty"`
+	PullRequest bool   `json:"pullRequest,omitempty"`
 }
 
 // Result is what came of a [Command].
@@ -61,28 +67,6 @@ type Result struct {
 	Run string `json:"run,omitempty"`
 }
 
-type commandLog struct {
-	mu      sync.Mutex
-	results map[string]func() Result
-	order   []string
-}
-
-// once returns what gives the result of the first command with this id.
-func (l *commandLog) once(id string, do func() Result) func() Result {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.results == nil {
-		l.results = map[string]func() Result{}
-	}
-	if l.results[id] == nil {
-		if l.results[id], l.order = sync.OnceValue(do), append(l.order, id); len(l.order) > maxRemembered {
-			delete(l.results, l.order[0])
-			l.order = slices.Delete(l.order, 0, 1)
-		}
-	}
-	return l.results[id]
-}
-
 func refusal(code live.Code, format string, args ...any) error {
 	return &live.Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
 }
@@ -92,7 +76,7 @@ func (h *Hub) Do(ctx context.Context, cmd Command, by string) Result {
 	if cmd.ID == "" || len(cmd.ID) > maxIDBytes {
 		return Result{Error: live.RefusalOf(refusal(live.Invalid, "a command needs an id of its own, of up to %d bytes", maxIDBytes))}
 	}
-	return h.commands.once(cmd.ID, func() Result {
+	return h.commands.once(cmd, func() Result {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), live.CommandTime)
 		defer cancel()
 		result, err := h.do(ctx, cmd, by)
@@ -100,13 +84,16 @@ func (h *Hub) Do(ctx context.Context, cmd Command, by string) Result {
 			result.Error.Message = h.opts.Mask(result.Error.Message)
 		}
 		return result
-	})()
+	})
 }
 
 func (h *Hub) do(ctx context.Context, cmd Command, by string) (Result, error) {
 	switch kind := cursor.CommandKind(cmd.Kind); kind {
 	case StartRun, ResumeRun:
 		return h.launch(ctx, cmd)
+	case StartCloudRun, RetryCloudRun, CancelCloudRun:
+		result, err := h.inTheCloud(ctx, cmd, by)
+		return result, CloudRefusal(err)
 	case StopRun, PauseRun, UnpauseRun, GuideRun:
 		return h.steer(ctx, cmd, by)
 	case cursor.Send:
@@ -130,7 +117,7 @@ func (h *Hub) give(ctx context.Context, cmd cursor.Command, by string) (cursor.R
 }
 
 func (h *Hub) send(ctx context.Context, cmd Command, by string) (Result, error) {
-	if _, running := h.liveRun(ctx); running {
+	if _, running := h.liveRun(ctx, ""); running {
 		return h.steer(ctx, Command{Kind: GuideRun, Text: cmd.Text}, by)
 	}
 	if strings.TrimSpace(cmd.Text) == "" {
@@ -155,40 +142,46 @@ func (h *Hub) send(ctx context.Context, cmd Command, by string) (Result, error) 
 // answer presses a button or answers questions. Of several answers to one card, the first wins.
 func (h *Hub) answer(ctx context.Context, cmd Command, by string) error {
 	tooLate := refusal(live.Gone, "that has been answered already, or is no longer there")
-	id, ours := strings.CutPrefix(cmd.Target, h.epoch)
+	run, id, ours := strings.Cut(cmd.Target, h.epoch)
 	if !ours {
 		return tooLate
 	}
-	h.wake(ctx)
-	h.mu.Lock()
-	card, _, isCard := live.CardOf(h.state, id)
-	claimed := isCard && slices.Contains(h.answered, card.ID)
-	if isCard && !claimed {
-		h.answered = append(h.answered, card.ID)
+	give := h.answerInChat
+	if run != "" {
+		entry, ok := h.liveRun(ctx, run)
+		if !ok {
+			return tooLate
+		}
+		give = live.Client{Entry: entry}.Do
 	}
-	h.mu.Unlock()
-	if claimed {
-		return tooLate
-	}
-	_, err := h.give(ctx, cursor.Command{Kind: cursor.CommandKind(cmd.Kind), ID: id, Answers: cmd.Answers}, by)
-	if isCard { // from now on the channel, or the run, knows that the card has gone
-		h.update(func() { h.answered = slices.DeleteFunc(h.answered, func(s string) bool { return s == card.ID }) })
-	}
+	_, err := give(ctx, cursor.Command{Kind: cursor.CommandKind(cmd.Kind), ID: id, Answers: cmd.Answers}, by)
 	if r := live.RefusalOf(err); r != nil && r.Code == live.Gone {
 		return tooLate
 	}
 	return err
 }
 
-func (h *Hub) steer(ctx context.Context, cmd Command, by string) (Result, error) {
-	entry, ok := h.liveRun(ctx)
-	if cmd.Target != "" {
-		entries := h.opts.Runs.LiveEntries(ctx)
-		i := slices.IndexFunc(entries, func(e registry.Entry) bool { return e.Name == cmd.Target })
-		if ok = i >= 0; ok {
-			entry = entries[i]
-		}
+func (h *Hub) answerInChat(ctx context.Context, cmd cursor.Command, by string) (cursor.Result, error) {
+	h.wake(ctx)
+	h.mu.Lock()
+	card, _, isCard := live.CardOf(h.state, cmd.ID)
+	claimed := isCard && slices.Contains(h.answered, card.ID)
+	if isCard && !claimed {
+		h.answered = append(h.answered, card.ID)
 	}
+	h.mu.Unlock()
+	if claimed {
+		return cursor.Result{}, cursor.ErrGone
+	}
+	result, err := h.give(ctx, cmd, by)
+	if isCard { // from now on the channel, or the run, knows that the card has gone
+		h.update(func() { h.answered = slices.DeleteFunc(h.answered, func(s string) bool { return s == card.ID }) })
+	}
+	return result, err
+}
+
+func (h *Hub) steer(ctx context.Context, cmd Command, by string) (Result, error) {
+	entry, ok := h.liveRun(ctx, cmd.Target)
 	run, result := live.Client{Entry: entry}, Result{Run: entry.Name}
 	switch text := strings.TrimSpace(cmd.Text); {
 	case !ok:

@@ -40,6 +40,10 @@ type Options struct {
 	Open func(context.Context) (Own, error)
 	// Program is the command line that starts autocursor, with the flags that every run gets.
 	Program func(command string) []string
+	// Channel, if set, is that of the runs that clients start on this computer.
+	Channel string
+	// Cloud is nil without a key for Cursor.
+	Cloud *Cloud
 	// Mask hides secrets in everything that a client gets.
 	Mask func(string) string
 }
@@ -54,7 +58,7 @@ type source interface {
 type Hub struct {
 	opts     Options
 	feed     *feed
-	commands commandLog
+	commands *commandLog
 	// epoch is in every action's id, so that none from before a restart can be pressed.
 	epoch string
 
@@ -62,6 +66,8 @@ type Hub struct {
 	source   source
 	state    cursor.State
 	run      *live.Run
+	followed string // the name of the run that is the source
+	others   []Other
 	fresh    bool // the state is not left over from a time when nobody watched
 	clients  int
 	leftAt   time.Time
@@ -71,17 +77,23 @@ type Hub struct {
 // New returns a hub that does nothing until Run.
 func New(opts Options) *Hub {
 	h := &Hub{opts: opts, epoch: rand.Text()[:6], state: cursor.Blind("none", "Cursor has not been read yet")}
-	h.feed = newFeed(h.epoch, opts.Mask)
+	h.feed, h.commands = newFeed(h.epoch, opts.Mask), newCommandLog(opts.Runs.Dir)
 	h.update(func() {})
 	return h
 }
 
-// Run follows the latest live run, and otherwise watches Cursor itself, until ctx ends.
+// Run follows the latest local run, and otherwise watches Cursor itself, until ctx ends.
 // Cursor is left alone while no client attends, since reading it by screen may cost money.
 func (h *Hub) Run(ctx context.Context) {
+	var parts sync.WaitGroup
+	defer parts.Wait()
+	parts.Go(func() { h.watchOthers(ctx) })
+	if h.opts.Cloud != nil {
+		parts.Go(func() { h.opts.Cloud.keepFresh(ctx) })
+	}
 	var retryAt time.Time
 	for ctx.Err() == nil {
-		if entry, ok := h.liveRun(ctx); ok {
+		if entry, ok := h.localRun(ctx); ok {
 			h.follow(ctx, entry)
 			retryAt = time.Time{}
 		} else if h.attended() && time.Now().After(retryAt) && !h.watch(ctx) {
@@ -98,27 +110,19 @@ func pause(ctx context.Context, d time.Duration) {
 	}
 }
 
-func (h *Hub) liveRun(ctx context.Context) (registry.Entry, bool) {
-	entries := h.opts.Runs.LiveEntries(ctx)
-	if len(entries) == 0 {
-		return registry.Entry{}, false
-	}
-	return entries[len(entries)-1], true
-}
-
 func (h *Hub) follow(ctx context.Context, entry registry.Entry) {
-	client := live.Client{Entry: entry}
+	client := live.Client{Entry: entry, Attended: h.hasClients}
 	for version := -1; ; {
 		u, err := client.Next(ctx, version)
 		if err != nil {
 			break
 		}
 		version = u.Version
-		h.update(func() { h.source, h.state, h.run, h.fresh = client, u.State, u.Run, true })
+		h.update(func() { h.source, h.followed, h.state, h.run, h.fresh = client, entry.Name, u.State, u.Run, true })
 	}
 	last, _ := runIn(entry.Log) // its last moments may have been missed
 	h.update(func() {
-		h.source, h.run, h.fresh = nil, last, false
+		h.source, h.followed, h.run, h.fresh = nil, "", last, false
 		h.state.PendingApprovals, h.state.Questionnaire = []cursor.Approval{}, nil
 	})
 }
@@ -135,7 +139,7 @@ func (h *Hub) watch(ctx context.Context) bool {
 		h.update(func() { h.source, h.state, h.fresh = nil, cursor.Blind("none", why), true })
 	}
 	if h.opts.Open == nil {
-		blind("no run is live")
+		blind("no run is live on this computer")
 		return false
 	}
 	own, err := h.opts.Open(ctx)
@@ -151,7 +155,7 @@ func (h *Hub) watch(ctx context.Context) bool {
 	defer cancel()
 	go func() {
 		defer cancel()
-		for _, running := h.liveRun(ctx); !running && h.attended() && ctx.Err() == nil; _, running = h.liveRun(ctx) {
+		for _, running := h.localRun(ctx); !running && h.attended() && ctx.Err() == nil; _, running = h.localRun(ctx) {
 			pause(ctx, lookForRuns)
 		}
 	}()
@@ -187,7 +191,15 @@ func (h *Hub) Attend() (leave func()) {
 func (h *Hub) attended() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.clients > 0 || time.Since(h.leftAt) < linger
+	// An agent over ACP, and its conversation, would end with the channel.
+	holdsChat := h.source != nil && h.state.Channel == "acp" && len(h.state.Messages) > 0
+	return h.clients > 0 || time.Since(h.leftAt) < linger || holdsChat
+}
+
+func (h *Hub) hasClients() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.clients > 0
 }
 
 // wake has Cursor watched, and waits a few seconds for the first reading.

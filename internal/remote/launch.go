@@ -13,12 +13,16 @@ import (
 	"github.com/autocursor/autocursor/internal/live"
 )
 
-// launch starts a run as a process of its own, which outlives the server. It returns once the run is under way.
 func (h *Hub) launch(ctx context.Context, cmd Command) (Result, error) {
 	args, err := h.arguments(ctx, cmd)
 	if err != nil {
 		return Result{}, err
 	}
+	return h.spawn(ctx, args, cmd.Text)
+}
+
+// spawn starts a run as a process of its own, which outlives the server. It returns once the run is under way.
+func (h *Hub) spawn(ctx context.Context, args []string, task string) (Result, error) {
 	// Files and not pipes, which would break when the server ends. What the run prints for people is in its log too.
 	dir, err := os.MkdirTemp("", "autocursor-launch")
 	if err != nil {
@@ -31,13 +35,13 @@ func (h *Hub) launch(ctx context.Context, cmd Command) (Result, error) {
 	}
 	defer stderr.Close()
 	process := exec.Command(args[0], args[1:]...)
-	process.Stdin, process.Stderr, process.SysProcAttr = strings.NewReader(cmd.Text), stderr, detached()
+	process.Stdin, process.Stderr, process.SysProcAttr = strings.NewReader(task), stderr, detached()
 	began := time.Now()
 	if err := process.Start(); err != nil {
 		return Result{}, err
 	}
-	exited := make(chan error, 1)
-	go func() { exited <- process.Wait() }()
+	exited := make(chan struct{})
+	go func() { _ = process.Wait(); close(exited) }() // what it says tells more than its code
 
 	for ended := false; ; {
 		if entry, ok := h.opts.Runs.StartedBy(process.Process.Pid, began); ok {
@@ -63,16 +67,30 @@ func (h *Hub) arguments(ctx context.Context, cmd Command) ([]string, error) {
 	if cmd.MaxRounds != 0 {
 		flags = append(flags, "--max-rounds="+strconv.Itoa(cmd.MaxRounds))
 	}
+	option := func(name, value string) {
+		if value != "" {
+			flags = append(flags, "--"+name+"="+value)
+		}
+	}
 	if cmd.Kind == ResumeRun {
 		log, err := h.LogOf(ctx, cmd.Target)
+		if err == nil && !h.inCloud(cmd.Target) {
+			option("channel", h.opts.Channel)
+		}
 		return append(h.opts.Program("resume"), append(flags, "--", log)...), err
 	}
 	if strings.TrimSpace(cmd.Text) == "" {
 		return nil, refusal(live.Invalid, "the task is empty")
 	}
-	if cmd.Workspace != "" {
-		flags = append(flags, "--workspace="+cmd.Workspace)
+	if cmd.Kind == StartCloudRun {
+		flags = append(flags, "--channel="+cloudChannel, "--pr="+strconv.FormatBool(cmd.PullRequest))
+		option("repo", cmd.Repository)
+		option("branch", cmd.Branch)
+		option("model", cmd.Model)
+	} else {
+		option("channel", h.opts.Channel)
 	}
+	option("workspace", cmd.Workspace)
 	for _, check := range cmd.Checks {
 		flags = append(flags, "--check="+check)
 	}

@@ -17,11 +17,15 @@ const maxMessages = 200
 // Its HTML is sanitised, its secrets are masked, and its actions' ids hold only for this hub.
 type Snapshot struct {
 	cursor.State
-	// Run is the live run, or else the last that was seen to end.
+	// Run is the live run on this computer, or else the last that was seen to end.
 	Run *live.Run `json:"run"`
+	// Others are the rest of the live runs, and the last of those that were seen to end.
+	Others []Other `json:"others,omitempty"`
 	// Can lists the commands to Cursor that could work now, and "picture" if there is one.
 	Can     []string `json:"can"`
 	Clients int      `json:"clients"`
+	// Cloud means that there is a key for Cursor's cloud agents.
+	Cloud bool `json:"cloud,omitempty"`
 }
 
 // abilities says what each channel can do beyond sending, stopping and pressing.
@@ -37,7 +41,8 @@ var abilities = map[string][]cursor.CommandKind{
 func (h *Hub) running() bool { return h.run != nil && h.run.Live }
 
 func (h *Hub) snapshot() Snapshot {
-	s := Snapshot{State: h.state, Run: h.run, Can: []string{}, Clients: h.clients}
+	s := Snapshot{State: stamped(h.state, h.epoch), Run: h.run, Can: []string{}, Clients: h.clients, Cloud: h.opts.Cloud != nil}
+	s.Others = slices.DeleteFunc(slices.Clone(h.others), func(o Other) bool { return o.Name == h.followed })
 	if h.source != nil {
 		for _, kind := range append([]cursor.CommandKind{cursor.Send, cursor.Stop, cursor.Press}, abilities[s.Channel]...) {
 			if !h.running() || kind == cursor.Send || kind == "picture" || live.AllowedDuringRun(kind) {
@@ -45,32 +50,37 @@ func (h *Hub) snapshot() Snapshot {
 			}
 		}
 	}
+	return s
+}
+
+// stamped is a State as a client gets it, with a prefix on the id of all that can be pressed or answered.
+func stamped(s cursor.State, prefix string) cursor.State {
 	// These change at every reading, and would make a patch of each.
 	s.LastExtractionAt, s.ProgressAt, s.ConsecutiveExtractionFailures = time.Time{}, time.Time{}, 0
 
 	s.Messages = slices.Clone(s.Messages[max(0, len(s.Messages)-maxMessages):])
 	for i := range s.Messages {
-		s.Messages[i].Actions = h.stamp(s.Messages[i].Actions)
+		s.Messages[i].Actions = stamp(prefix, s.Messages[i].Actions)
 	}
 	s.PendingApprovals = append([]cursor.Approval{}, s.PendingApprovals...)
 	for i := range s.PendingApprovals {
-		s.PendingApprovals[i].Actions = h.stamp(s.PendingApprovals[i].Actions)
+		s.PendingApprovals[i].Actions = stamp(prefix, s.PendingApprovals[i].Actions)
 	}
 	if s.Questionnaire != nil {
 		q := *s.Questionnaire
-		q.ID, q.Actions, s.Questionnaire = h.epoch+q.ID, h.stamp(q.Actions), &q
+		q.ID, q.Actions, s.Questionnaire = prefix+q.ID, stamp(prefix, q.Actions), &q
 	}
 	if s.Error != nil {
 		e := *s.Error
-		e.Actions, s.Error = h.stamp(e.Actions), &e
+		e.Actions, s.Error = stamp(prefix, e.Actions), &e
 	}
 	return s
 }
 
-func (h *Hub) stamp(actions []cursor.Action) []cursor.Action {
+func stamp(prefix string, actions []cursor.Action) []cursor.Action {
 	actions = slices.Clone(actions)
 	for i := range actions {
-		actions[i].ID = h.epoch + actions[i].ID
+		actions[i].ID = prefix + actions[i].ID
 	}
 	return actions
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/remote"
+	"github.com/autocursor/autocursor/internal/replay"
 )
 
 const listedRuns = 5
@@ -160,6 +161,9 @@ func (q *request) runs() error {
 		task := q.s.Mask(run.Task)
 		t = join("\n\n", t, lines(join(" ", bold(cmp.Or(string(run.Outcome), string(run.State))), plain(label(task, maxLine))), code(run.Name)))
 		rows = append(rows, []button{{label: "Report: " + task, id: run.Name, press: func(q *request) error { return q.reportOn(run.Name) }}})
+		if run.State == replay.Live { // one in the cloud has no buttons elsewhere
+			rows = append(rows, []button{commandButton("Stop: "+task, remote.Command{Kind: remote.StopRun, Target: run.Name})})
+		}
 	}
 	q.say(t, rows...)
 	return nil

@@ -53,6 +53,7 @@ func Handler(opts Options) http.Handler {
 	api.HandleFunc("GET /api/runs", func(w http.ResponseWriter, r *http.Request) { s.answer(w, s.Hub.Runs(r.Context()), nil) })
 	api.HandleFunc("GET /api/runs/{name}", s.run)
 	api.HandleFunc("POST /api/runs/{name}/report", s.ticketForReport)
+	s.cloudRoutes(api)
 	api.HandleFunc("DELETE /api/pair", func(w http.ResponseWriter, r *http.Request) {
 		s.answer(w, struct{}{}, s.Pairing.Revoke(deviceOf(r).ID))
 	})
@@ -126,7 +127,7 @@ func (s *server) state(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) run(w http.ResponseWriter, r *http.Request) {
-	run, err := s.Hub.Detail(r.Context(), r.PathValue("name"))
+	run, err := s.Hub.Page(r.Context(), r.PathValue("name"))
 	s.answer(w, run, err)
 }
 

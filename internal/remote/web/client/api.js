@@ -3,7 +3,9 @@ import { save } from "./saved.js";
 import { app, redraw } from "./store.js";
 
 /** The server has answered, and says no. Any other error means that no answer came. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  code = "";
+}
 
 /** @param {string} text */
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
@@ -25,11 +27,11 @@ export async function request(path, init = {}) {
   if (response.ok) return response;
   const { error } = await response.json(); // a tunnel's own error page is not JSON, and so is no answer
   if (response.status === 401 && path !== "pair" && token === app.token) setToken("");
-  throw new Refusal(error.message);
+  throw Object.assign(new Refusal(error.message), { code: error.code });
 }
 
-/** @param {string} path */
-export const get = async (path) => (await request(path)).json();
+/** @param {string} path @param {number} [patience] in milliseconds */
+export const get = async (path, patience = 20_000) => (await request(path, { signal: AbortSignal.timeout(patience) })).json();
 
 /** @param {string} path @param {object} [body] @param {number} [patience] in milliseconds */
 export async function post(path, body = {}, patience = 20_000) {

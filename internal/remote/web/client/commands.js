@@ -8,6 +8,8 @@ import { redraw } from "./store.js";
 const patience = 50_000; // the server allows a command 45 s
 const pauses = [0, 500, 1500, 3000];
 const idLife = 10 * 60_000;
+/** The ids of these are repeated however late. */
+const paidFor = ["start_cloud_run", "retry_cloud_run"];
 
 /** @type {Set<string>} */
 const underWay = new Set();
@@ -28,14 +30,14 @@ export async function give(command) {
   if (isUnderWay(command)) return null;
   const key = JSON.stringify(command);
   const earlier = unanswered.get(key);
-  const id = earlier && Date.now() - earlier.at < idLife ? earlier.id : newID();
+  const id = earlier && (paidFor.includes(command.kind) || Date.now() - earlier.at < idLife) ? earlier.id : newID();
   unanswered.delete(key);
   underWay.add(slot(command));
   redraw();
   try {
     return await insist({ id, ...command });
   } catch (error) {
-    if (error instanceof Refusal) tell(`Not done. ${explain(error)}`, "bad");
+    if (error instanceof Refusal) tell(error.code === "failed" ? explain(error) : `Not done. ${explain(error)}`, "bad"); // a failure may come halfway
     else {
       unanswered.set(key, { id, at: Date.now() });
       tell("The computer did not answer, so this may not have been done. Try again when the connection is back.", "bad");

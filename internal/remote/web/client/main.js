@@ -1,5 +1,7 @@
 // The web client starts here.
 import { keepingPlace } from "./chat/scroll.js";
+import { refreshCloud } from "./cloud/records.js";
+import { refreshChoices } from "./cloud/start.js";
 import { draw } from "./dom.js";
 import { follow } from "./events.js";
 import { dismiss, notices } from "./notices.js";
@@ -21,6 +23,8 @@ function route() {
 onRedraw(() => keepingPlace(() => draw(document.body, app.token ? shell() : pairingView(), sheet(), notices())));
 onRedraw(refreshWhileInView);
 onRedraw(refreshRuns);
+onRedraw(refreshCloud);
+onRedraw(refreshChoices);
 addEventListener("hashchange", route);
 document.addEventListener("visibilitychange", () => redraw());
 

@@ -30,9 +30,9 @@ export const sheet = () =>
     h("header", {}, h("h2", {}, open.title), h("button.round", { "aria-label": "Close", onclick: closeSheet }, icon("close"))),
     h(".sheet-body", {}, open.content()));
 
-/** Asks before something that cannot be undone. @param {string} title @param {string} text @param {string} yes @param {() => unknown} act */
-export const confirmFirst = (title, text, yes, act) =>
+/** Asks before something that cannot be undone. @param {string} title @param {string} text @param {string} yes @param {() => unknown} act @param {string} [no] */
+export const confirmFirst = (title, text, yes, act, no = "Cancel") =>
   openSheet(title, () => [
     h("p.faint", {}, text),
-    h(".buttons", {}, h("button", { onclick: closeSheet }, "Cancel"), h("button.danger", { onclick: () => (closeSheet(), act()) }, yes)),
+    h(".buttons", {}, h("button", { onclick: closeSheet }, no), h("button.danger", { onclick: () => (closeSheet(), act()) }, yes)),
   ]);

@@ -1,5 +1,6 @@
 // The frame around the views: navigation, and the sign of a lost connection.
 import { chatView } from "./chat/view.js";
+import { cloudView } from "./cloud/view.js";
 import { h } from "./dom.js";
 import { reconnect } from "./events.js";
 import { icon } from "./icons.js";
@@ -15,14 +16,16 @@ import { blank } from "./widgets.js";
 /** @param {State} state @returns {View[]} */
 function viewsOf(state) {
   const { approvals, questionnaire } = awaited(state);
+  const live = state.others?.filter((run) => run.live) ?? [];
   /** @type {View[]} */
   const views = [
     { name: "chat", label: "Chat", content: chatView, sign: Boolean(approvals.length || questionnaire) && "waiting for you" },
-    { name: "runs", label: "Runs", content: runsView, sign: Boolean(state.run?.live) && "one is live" },
+    { name: "runs", label: "Runs", content: runsView, sign: live.some(({ asking }) => asking) ? "one waits for you" : (state.run?.live || live.length > 0) && "one is live" },
+    { name: "cloud", label: "Cloud", content: cloudView },
     { name: "screen", label: "Screen", content: pictureView },
     { name: "settings", label: "Settings", content: settingsView },
   ];
-  return views.filter(({ name }) => name !== "screen" || state.channel === "screen");
+  return views.filter(({ name }) => (name !== "screen" || state.channel === "screen") && (name !== "cloud" || state.cloud));
 }
 
 /** @param {View} view @param {boolean} current */

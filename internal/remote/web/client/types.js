@@ -25,13 +25,14 @@
 /**
  * @typedef {{name: string, task: string, startedAt: string, live: boolean, round: number, maxRounds: number, seconds: number,
  *   rounds: Round[], usage: {inputTokens: number, outputTokens: number}, workspace?: string, paused?: boolean, step?: string,
- *   asking?: string, alert?: string, guidance?: string[], end?: {outcome: string, reason: string}}} Run
+ *   asking?: string, alert?: string, guidance?: string[], end?: {outcome: string, reason: string}, cloud?: boolean, chat?: State}} Run
  */
+/** @typedef {Pick<Run, "name" | "task" | "cloud" | "live" | "paused" | "step" | "round" | "asking" | "end">} Other */
 /** @typedef {{name: string, state: string, outcome?: string, reason?: string, task: string, startedAt: string, rounds: number}} RunSummary */
 
 /**
  * @typedef {{channel: string, agentStatus: string, messages: Message[], pendingApprovals: Approval[], can: string[], clients: number} & Partial<{
- *   run: Run | null, questionnaire: Questionnaire | null, error: {message: string, actions?: Action[]} | null,
+ *   run: Run | null, others: Other[] | null, cloud: boolean, questionnaire: Questionnaire | null, error: {message: string, actions?: Action[]} | null,
  *   lastExtractionError: string, agentActivityText: string, workspace: string, activeWindowId: string,
  *   chatTabs: {composerId: string, title: string, isActive: boolean}[], windows: {id: string, title: string}[],
  *   mode: {current: string, available?: Choice[]}, model: {current: string, currentId?: string},
@@ -42,7 +43,7 @@
 
 /**
  * @typedef {{kind: string, target?: string, text?: string, answers?: {letters: string[], text: string}[],
- *   checks?: string[], workspace?: string, maxRounds?: number}} Command
+ *   checks?: string[], workspace?: string, maxRounds?: number, repository?: string, branch?: string, model?: string, pullRequest?: boolean}} Command
  */
 /** @typedef {{choices?: Choice[], html?: string, run?: string}} Result */
 

@@ -28,6 +28,10 @@ export const field = (label, control, hint) => h("label.field", {}, h("b", {}, l
 /** Plain text, with what is between backticks set as code. @param {string} text */
 export const withCode = (text) => text.replace(/^```.*\n([^]*?)\n```$/gm, "`$1`").split(/`([^`]+)`/).map((piece, i) => (i % 2 ? h("code", {}, piece) : piece));
 
+/** A link to another site. With any address but an https one, it is only its text. @param {string | undefined} address @param {string} text */
+export const outLink = (address, text) =>
+  address?.startsWith("https://") ? h("a.out", { href: address, target: "_blank", rel: "noopener noreferrer" }, text, icon("out")) : h("span", {}, text);
+
 /** @param {{tone: string, text: string}} label */
 export const badge = ({ tone, text }) => h(`span.badge.${tone}`, {}, text);
 

@@ -61,7 +61,34 @@ export const channelOf = labels({
   none: ["plain", "Not reached"],
 });
 
-/** @param {import("./types.js").Run} run @returns {Label} */
+/** Cursor's word on a cloud agent. That it has finished says nothing of the checks. */
+export const agentStatusOf = labels({
+  LAUNCHING: ["busy", "Launching"],
+  CREATING: ["busy", "Starting"],
+  RUNNING: ["busy", "At work"],
+  WAITING_FOR_BACKGROUND_WORK: ["busy", "At work"],
+  FINISHED: ["plain", "Finished its turn"],
+  ERROR: ["bad", "Failed"],
+  CANCELLED: ["plain", "Cancelled"],
+  EXPIRED: ["plain", "Expired"],
+  GONE: ["plain", "Not known to Cursor"],
+});
+
+export const pullStateOf = labels({ open: ["good", "Open"], draft: ["plain", "Draft"], merged: ["busy", "Merged"], closed: ["plain", "Closed"] });
+
+export const resultOf = labels({ passed: ["good", "Passed"], failed: ["bad", "Failing"], pending: ["busy", "Running"], skipped: ["plain", "Skipped"] });
+
+export const reviewOf = labels({
+  APPROVED: ["good", "Approved"],
+  CHANGES_REQUESTED: ["warn", "Asks for changes"],
+  COMMENTED: ["plain", "Commented"],
+  DISMISSED: ["plain", "Dismissed"],
+});
+
+/** @param {string} address */
+export const shortRepository = (address) => address.replace(/^(https:\/\/)?(github\.com\/)?/, "");
+
+/** @param {import("./types.js").Other} run @returns {Label} */
 export function standingOf(run) {
   if (!run.live) return outcomeOf(run.end?.outcome ?? "killed");
   if (run.asking) return { tone: "warn", text: "Waiting for you" };

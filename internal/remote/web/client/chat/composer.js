@@ -38,7 +38,7 @@ const kind = () => (liveRun() ? "guide_run" : "send");
 async function send(_, form) {
   const box = /** @type {HTMLTextAreaElement} */ (form.querySelector("textarea"));
   const text = box.value;
-  const result = text.trim() && (await give({ kind: kind(), text }));
+  const result = text.trim() && (await give({ kind: kind(), text, target: liveRun()?.name }));
   if (!result) return;
   if (box.value.startsWith(text)) box.value = box.value.slice(text.length);
   changed(box);
@@ -60,6 +60,6 @@ export function composer(state) {
       pills(state),
       h("span.gap"),
       stoppable && commandButton({ kind: "stop" }, { key: "stop", class: "round stop", "aria-label": "Stop the agent" }, icon("stop")),
-      h("button.round.primary", { key: "send", "aria-label": guiding ? "Add guidance" : "Send", "aria-busy": isUnderWay({ kind: kind() }) }, icon("send"))),
+      h("button.round.primary", { key: "send", "aria-label": guiding ? "Add guidance" : "Send", "aria-busy": isUnderWay({ kind: kind(), target: liveRun()?.name }) }, icon("send"))),
     guiding && h("small", { id: "guiding" }, "A run is driving: this becomes guidance for its next round."));
 }

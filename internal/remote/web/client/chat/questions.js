@@ -32,11 +32,11 @@ function answer({ id, questions }, values) {
   return give({ kind: "answer", target: id, answers: answers.map(({ picked, text }) => ({ letters: picked ? [picked.letter] : [], text })) });
 }
 
-/** @param {Questionnaire} form */
-export const questions = (form) =>
+/** @param {Questionnaire} form @param {boolean} [answerable] */
+export const questions = (form, answerable = can("answer")) =>
   h("form.card.ask.busy", { key: form.id, "aria-label": "Questions", onsubmit: submitted((values) => answer(form, values)) },
     h("span.eyebrow", {}, form.questions?.length === 1 ? "Cursor has a question" : "Cursor has questions"),
     form.questions?.map(question),
     h(".buttons", {},
       form.actions?.filter(({ type }) => type === "skip").map(actionButton),
-      can("answer") && h("button.primary", { "aria-busy": isUnderWay({ kind: "answer", target: form.id }) }, "Answer")));
+      answerable && h("button.primary", { "aria-busy": isUnderWay({ kind: "answer", target: form.id }) }, "Answer")));

@@ -6,20 +6,20 @@ import { questions } from "./questions.js";
 
 /** @import {Action, Approval, State} from "../types.js" */
 
-/** No comes first and yes last. During a run, a card takes nothing else. @param {Action[]} actions */
-function offered(actions) {
+/** No comes first and yes last. During a run, a card takes nothing else. @param {Action[]} actions @param {boolean} driven */
+function offered(actions, driven) {
   const rank = (/** @type {Action} */ { type }) => ({ skip: -1, reject: -1, run: 1, approve: 1 })[type] ?? 0;
-  return actions.filter((action) => rank(action) || !liveRun()).sort((a, b) => rank(a) - rank(b));
+  return actions.filter((action) => rank(action) || !driven).sort((a, b) => rank(a) - rank(b));
 }
 
-/** @param {Approval} card */
-const approval = (card) =>
+/** @param {Approval} card @param {boolean} driven whether it is a run's */
+export const approval = (card, driven) =>
   h(".card.ask.warn", { key: card.id, role: "group", "aria-label": "Approval" },
     h("span.eyebrow", {}, "Cursor asks for approval"),
     card.description !== card.command && card.description && h("p.text", {}, card.description),
     card.command && h("pre.command", {}, card.command),
     card.partial && h("small", {}, "The command may be cut short or misread."),
-    h(".buttons", {}, offered(card.actions ?? []).map(actionButton)));
+    h(".buttons", {}, offered(card.actions ?? [], driven).map(actionButton)));
 
 /** @param {NonNullable<State["error"]>} error */
 const failure = ({ message, actions = [] }) =>
@@ -33,7 +33,7 @@ const queue = (items) =>
 /** @param {State} state */
 export const tray = ({ pendingApprovals, questionnaire, error, composerQueue }) =>
   h(".tray.column", { "aria-live": "polite" },
-    pendingApprovals.map(approval),
+    pendingApprovals.map((card) => approval(card, Boolean(liveRun()))),
     questionnaire && questions(questionnaire),
     error && failure(error),
     composerQueue?.items?.length && queue(composerQueue.items));

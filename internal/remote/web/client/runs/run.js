@@ -7,6 +7,7 @@ import { closeSheet, confirmFirst, openSheet } from "../sheet.js";
 import { liveRun } from "../store.js";
 import { badge, commandButton, field, fold, submitted, withCode } from "../widgets.js";
 import { duration, moment, plural, standingOf } from "../words.js";
+import { asks, chatOf } from "./others.js";
 import { pathOf } from "./records.js";
 import { meter, rounds } from "./rounds.js";
 
@@ -40,12 +41,12 @@ function askToResume({ name, round, maxRounds }) {
 /** @param {Run} run */
 function controls(run) {
   const target = run.name;
-  const stop = () => confirmFirst("Stop this run?", "Cursor is told to stop. Its changes stay, and the run can be carried on later.", "Stop the run", () => give({ kind: "stop_run", target }));
+  const stop = () => confirmFirst("Stop this run?", `${run.cloud ? "The cloud agent is cancelled. What it has pushed stays" : "Cursor is told to stop. Its changes stay"}, and the run can be carried on later.`, "Stop the run", () => give({ kind: "stop_run", target }));
   return h(".buttons", {},
     h("button", { key: "replay", onclick: () => openReplay(target) }, "Replay"),
     run.live && commandButton({ kind: run.paused ? "unpause_run" : "pause_run", target }, { key: "pause", class: run.paused && "primary" }, run.paused ? "Resume" : "Pause"),
     run.live && commandButton({ kind: "stop_run", target }, { key: "stop", class: "danger", onclick: stop }, "Stop"),
-    !liveRun() && !run.live && run.end?.outcome !== "done" && commandButton({ kind: "resume_run", target }, { key: "resume", onclick: () => askToResume(run) }, "Carry on"));
+    (run.cloud || !liveRun()) && !run.live && run.end?.outcome !== "done" && commandButton({ kind: "resume_run", target }, { key: "resume", onclick: () => askToResume(run) }, "Carry on"));
 }
 
 /** @param {Run} run */
@@ -71,14 +72,17 @@ const heading = (task) => (task.length > 160 ? fold({}, h("h2.opening", {}, task
 /** @param {Run} run */
 export const runCards = (run) => [
   h(".card.stack.run", { key: `run ${run.name}` },
-    h(".spread", { role: "status" }, badge(standingOf(run)), h("small.cut", {}, run.workspace?.split(/[\\/]/).pop())),
+    h(".spread", { role: "status" }, badge(standingOf(run)), h("small.cut", {}, run.cloud ? "In the cloud" : run.workspace?.split(/[\\/]/).pop())),
     heading(run.task),
     meter(run),
     h("small", {}, facts(run)),
     run.end?.reason && h("p.text", {}, withCode(sentence(run.end.reason))),
     run.live && run.paused && h("p.faint", {}, "The turn under way is finished and checked. The next prompt waits for you."),
-    run.live && (run.alert || run.asking) && h("a.strip.warn", { href: "#chat" }, h("span.text", {}, run.alert || "Cursor asks for approval."), h("b", {}, "Open")),
+    run.chat && run.alert && h("p.strip.warn.text", {}, run.alert),
+    run.live && !run.chat && (run.alert || run.asking) && h("a.strip.warn", { href: "#chat" }, h("span.text", {}, run.alert || "Cursor asks for approval."), h("b", {}, "Open")),
     controls(run)),
+  asks(run),
   guidance(run),
   rounds(run),
+  chatOf(run),
 ];

@@ -3,20 +3,26 @@ import { give, isUnderWay } from "../commands.js";
 import { h } from "../dom.js";
 import { field, fold, submitted, verbatim } from "../widgets.js";
 
-/** @param {FormData} values @param {HTMLFormElement} form */
-async function start(values, form) {
+/** The task, and what is in the fold. @param {FormData} values */
+export function settingsOf(values) {
   const value = (/** @type {string} */ name) => String(values.get(name)).trim();
   const checks = value("checks").split("\n").map((line) => line.trim()).filter(Boolean);
-  if (await give({ kind: "start_run", text: value("task"), checks, workspace: value("workspace"), maxRounds: Number(value("rounds")) })) form.reset();
+  return { text: value("task"), checks, workspace: value("workspace"), maxRounds: Number(value("rounds")) };
 }
+
+/** @param {string} usualFolder */
+export const settingsFold = (usualFolder) =>
+  fold({}, h("span.cut.faint", {}, "Checks, rounds and folder"),
+    h(".stack", {},
+      field("Checks", h("textarea.mono", { ...verbatim, name: "checks", rows: 2, placeholder: "npm test" }), "One command a line. With none, the project's tests are looked for."),
+      field("Most rounds", h("input", { name: "rounds", type: "number", min: 1, inputmode: "numeric", placeholder: "As configured" })),
+      field("Folder", h("input.mono", { ...verbatim, name: "workspace", placeholder: usualFolder }))));
+
+const start = submitted(async (values, form) => (await give({ kind: "start_run", ...settingsOf(values) })) && form.reset());
 
 /** It is only hidden during a run, so that a task that is half typed is not lost. @param {import("../types.js").State} state */
 export const startForm = ({ run, workspace }) =>
-  h("form.card.stack.start", { key: "start", hidden: Boolean(run?.live), "aria-label": "New run", onsubmit: submitted(start) },
+  h("form.card.stack.start", { key: "start", hidden: Boolean(run?.live), "aria-label": "New run", onsubmit: start },
     field("New run", h("textarea", { name: "task", rows: 3, required: true, placeholder: "What should Cursor get done?" })),
-    fold({}, h("span.cut.faint", {}, "Checks, rounds and folder"),
-      h(".stack", {},
-        field("Checks", h("textarea.mono", { ...verbatim, name: "checks", rows: 2, placeholder: "npm test" }), "One command a line. With none, the project's tests are looked for."),
-        field("Most rounds", h("input", { name: "rounds", type: "number", min: 1, inputmode: "numeric", placeholder: "As configured" })),
-        field("Folder", h("input.mono", { ...verbatim, name: "workspace", placeholder: workspace || "The one that Cursor has open" })))),
+    settingsFold(workspace || "The one that Cursor has open"),
     h("button.primary", { "aria-busy": isUnderWay({ kind: "start_run" }) }, "Start the run"));

@@ -1,9 +1,11 @@
 // The Runs view: the latest run, the form for a new one, and the earlier ones.
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
+import { otherRun } from "../store.js";
 import { badge, blank } from "../widgets.js";
 import { moment, outcomeOf, plural } from "../words.js";
-import { openedName, pathOf, records } from "./records.js";
+import { runRow } from "./others.js";
+import { openedName, openedRun, pastRuns, pathOf } from "./records.js";
 import { runCards } from "./run.js";
 import { startForm } from "./start.js";
 
@@ -16,18 +18,24 @@ const row = (run) =>
     badge(outcomeOf(run.state === "ended" ? run.outcome : run.state)));
 
 /** @param {State} state */
+function elsewhere({ others }) {
+  const live = others?.filter((run) => run.live).sort((a, b) => Number(!a.asking) - Number(!b.asking)) ?? [];
+  return live.length && [h("h2.eyebrow", { key: "others" }, "Live outside the chat"), h(".card.rows", { key: "others" }, live.map(runRow))];
+}
+
+/** @param {State} state */
 function history({ run }) {
-  const others = records.list?.filter(({ name }) => name !== run?.name) ?? [];
+  const earlier = pastRuns.value?.filter(({ name }) => name !== run?.name && !otherRun(name)?.live) ?? [];
   return [
-    records.problem && h("p.problem", {}, records.problem),
-    others.length && [h("h2.eyebrow", {}, "Earlier runs"), h(".card.rows", { key: "history" }, others.map(row))],
+    pastRuns.problem && h("p.problem", {}, pastRuns.problem),
+    earlier.length && [h("h2.eyebrow", {}, "Earlier runs"), h(".card.rows", { key: "history" }, earlier.map(row))],
   ];
 }
 
 /** @param {State} state @param {string} name */
 function opened(state, name) {
-  const run = [state.run, records.opened].find((candidate) => candidate?.name === name);
-  return run ? runCards(run) : blank(records.problem ? "This run cannot be shown" : "Reading the run…", records.problem);
+  const run = [otherRun(name)?.live ? null : state.run, openedRun.value].find((candidate) => candidate?.name === name);
+  return run ? runCards(run) : blank(openedRun.problem ? "This run cannot be shown" : "Reading the run…", openedRun.problem);
 }
 
 /** @param {State} state */
@@ -35,7 +43,7 @@ export function runsView(state) {
   const name = openedName();
   return [
     h("header.bar", {}, name && h("a.round", { href: "#runs", "aria-label": "All runs" }, icon("back")), h("h1", {}, name ? "Run" : "Runs")),
-    h(".scroller", { key: "all", hidden: Boolean(name) }, h(".column", {}, state.run && runCards(state.run), startForm(state), history(state))),
+    h(".scroller", { key: "all", hidden: Boolean(name) }, h(".column", {}, state.run && runCards(state.run), elsewhere(state), startForm(state), history(state))),
     name && h(".scroller", { key: `one ${name}` }, h(".column", {}, opened(state, name))),
   ];
 }

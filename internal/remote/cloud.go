@@ -1,0 +1,163 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/cloud/fleet"
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/live"
+)
+
+const (
+	listedAgents = 50
+	// endTime is how long a run that was told to stop gets to cancel its own agent.
+	endTime = 15 * time.Second
+)
+
+// Cloud is a hub's way to Cursor's cloud agents.
+type Cloud struct {
+	*fleet.Fleet
+	ledger *cloud.Ledger
+	// poll is the shortest pause between two refreshes, and each the pause that every agent in one earns.
+	poll, each time.Duration
+
+	mu      sync.Mutex
+	warning string // of the last refresh
+
+	retrying sync.Mutex
+	retries  map[string]string // the run that retries each agent, which the ledger learns only at its launch
+}
+
+// OpenCloud contacts nobody. Without a key for Cursor it returns nil.
+func OpenCloud(cfg *config.Config) (*Cloud, error) {
+	service, err := cloud.Configured(cfg)
+	if errors.Is(err, cloud.ErrNoKey) {
+		return nil, nil
+	}
+	agents, failure := fleet.Open(cfg)
+	c := &Cloud{Fleet: agents, ledger: service.Ledger, poll: cfg.Cloud.Poll, retries: map[string]string{}}
+	if limit := cfg.Cloud.RateLimit; limit > 0 { // half of it is left to the runs, which count their own requests
+		c.each = 2 * time.Minute / time.Duration(limit)
+	}
+	return c, cmp.Or(err, failure)
+}
+
+// keepFresh asks about the agents that no run drives. A run records its own agent's news.
+func (c *Cloud) keepFresh(ctx context.Context) {
+	for ctx.Err() == nil {
+		launches, _ := c.ledger.Launches() // the refresh meets the same fault
+		undriven := len(slices.DeleteFunc(launches, func(l cloud.Launch) bool { return l.Held || !l.Active() }))
+		err := c.Refresh(ctx)
+		c.mu.Lock()
+		if c.warning = ""; err != nil {
+			c.warning = firstLine(err)
+		}
+		c.mu.Unlock()
+		pause(ctx, max(c.poll, time.Duration(undriven)*c.each))
+	}
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}
+
+// Overview is the latest agents, and what more may be launched.
+type Overview struct {
+	fleet.List
+	Capacity cloud.Capacity `json:"capacity"`
+}
+
+// Overview asks nobody, so any number of clients may poll it.
+func (c *Cloud) Overview(ctx context.Context) (Overview, error) {
+	list, err := c.List(ctx, fleet.Filter{Limit: listedAgents, Offline: true})
+	if err == nil && list.More > 0 { // one that costs money is never left out
+		var active fleet.List
+		active, err = c.List(ctx, fleet.Filter{Active: true, Offline: true})
+		for _, a := range active.Agents {
+			if !slices.ContainsFunc(list.Agents, func(b fleet.Agent) bool { return a.AgentID == b.AgentID }) {
+				list.Agents, list.More = append(list.Agents, a), list.More-1
+			}
+		}
+	}
+	capacity, failure := c.ledger.Capacity()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	list.Warning = c.warning
+	return Overview{list, capacity}, cmp.Or(err, failure)
+}
+
+// Cloud refuses if there is no key for Cursor.
+func (h *Hub) Cloud() (*Cloud, error) {
+	if h.opts.Cloud == nil {
+		return nil, refusal(live.Unsupported, "%v, then start the server again", cloud.ErrNoKey)
+	}
+	return h.opts.Cloud, nil
+}
+
+// CloudRefusal gives the errors of a [Cloud] their codes.
+func CloudRefusal(err error) error {
+	switch {
+	case errors.As(err, new(fleet.BadRequest)):
+		return refusal(live.Invalid, "%v", err)
+	case errors.As(err, new(*cloud.CapError)):
+		return refusal(live.NotReady, "%v", err)
+	case errors.Is(err, context.DeadlineExceeded):
+		return refusal(live.Failed, "no answer came in time: see the status page")
+	}
+	return err
+}
+
+func (h *Hub) inTheCloud(ctx context.Context, cmd Command, by string) (Result, error) {
+	c, err := h.Cloud()
+	switch {
+	case err != nil:
+		return Result{}, err
+	case cmd.Kind == StartCloudRun:
+		return h.launch(ctx, cmd)
+	case cmd.Target == "": // which to the fleet is the latest
+		return Result{}, refusal(live.Invalid, "the command needs an agent's id as its target")
+	case cmd.Kind == RetryCloudRun:
+		return h.retry(ctx, c, cmd.Target)
+	}
+	return Result{}, h.cancel(ctx, c, cmd.Target, by)
+}
+
+func (h *Hub) retry(ctx context.Context, c *Cloud, name string) (Result, error) {
+	c.retrying.Lock()
+	defer c.retrying.Unlock()
+	plan, err := c.PlanRetry(ctx, name)
+	if err != nil {
+		return Result{}, err
+	}
+	id := plan.Of.AgentID
+	if run := c.retries[id]; run != "" {
+		if _, going := h.liveRun(ctx, run); going {
+			return Result{}, refusal(live.Busy, "it is being retried already: wait for that run, or stop it")
+		}
+	}
+	result, err := h.spawn(ctx, append(h.opts.Program("cloud"), "retry", "--", id), "")
+	c.retries[id] = result.Run
+	return result, err
+}
+
+// cancel stops the agent's run itself, so that the log says who wanted that.
+func (h *Hub) cancel(ctx context.Context, c *Cloud, id, by string) error {
+	launches, _ := c.ledger.Launches() // Cancel meets the same fault
+	if i := slices.IndexFunc(launches, func(l cloud.Launch) bool { return l.AgentID == id && l.Held && l.Run != "" }); i >= 0 {
+		if entry, ok := h.liveRun(ctx, launches[i].Run); ok && (live.Client{Entry: entry}).Stop(ctx, by) == nil {
+			for deadline := time.Now().Add(endTime); entry.Live(ctx) && time.Now().Before(deadline); {
+				pause(ctx, 100*time.Millisecond)
+			}
+		}
+	}
+	_, err := c.Cancel(ctx, id)
+	return err
+}

@@ -1,0 +1,51 @@
+// What the Cloud view has read. Only the list is polled, since the rest spends of Cursor's and GitHub's rate limits.
+import { Reading } from "../reading.js";
+import { pastRuns } from "../runs/records.js";
+import { app, otherRun } from "../store.js";
+import { agentStatusOf, outcomeOf, standingOf } from "../words.js";
+
+/** @import {Agent, Detail, Overview, Status} from "./types.js" */
+
+/** @type {Reading<Overview>} */
+export const overview = new Reading(2000);
+/** @type {Reading<Detail>} */
+export const detail = new Reading();
+/** @type {Reading<Status>} */
+export const status = new Reading();
+
+/** What follows #cloud/ in the address: "new", "status", an agent's id, or "". */
+export const openedPage = () => (location.hash.startsWith("#cloud/") ? new URLSearchParams(`at=${location.hash.slice(7)}`).get("at") ?? "" : "");
+
+/** @param {string} id */
+export const addressOf = (id) => `#cloud/${encodeURIComponent(id)}`;
+
+/** @param {string} id */
+export const listed = (id) => overview.value?.agents.find(({ agentId }) => agentId === id);
+
+let ended = "";
+
+/** A short run may come and go without ever being in the state, and its outcome is in the list of runs. */
+function noticeEnds() {
+  const before = ended;
+  ended = overview.value?.agents.filter(({ active }) => !active).map(({ agentId }) => agentId).join() ?? "";
+  if (ended !== before) void pastRuns.again();
+}
+
+export function refreshCloud() {
+  noticeEnds();
+  const [shown, page] = [Boolean(app.state?.cloud) && app.view === "cloud", openedPage()];
+  const agent = listed(page);
+  overview.want(shown && "cloud");
+  status.want(shown && page === "status" && "cloud/status");
+  const isAgent = !["", "new", "status"].includes(page) && Boolean(overview.value || overview.problem);
+  detail.want(shown && isAgent && `cloud/agents/${encodeURIComponent(page)}`, [agent?.active, agent?.branch, agent?.pullRequest]);
+}
+
+/** Our run's word comes before Cursor's, which says nothing of the checks. @param {Agent} agent */
+export function standingOfAgent({ run: name = "", active, held, stale, status, outcome }) {
+  const [run, record] = [otherRun(name), pastRuns.value?.find((r) => r.name === name)];
+  if (stale) return { tone: "warn", text: "Stale" };
+  if (run?.live && held) return standingOf(run);
+  const ended = !active && (run?.end?.outcome || record?.outcome || outcome);
+  return ended ? outcomeOf(ended) : agentStatusOf(status);
+}

@@ -1,0 +1,71 @@
+// The form that launches a run in the cloud. Its lists only suggest: a name that is typed is checked at the launch.
+import { give, isUnderWay } from "../commands.js";
+import { h } from "../dom.js";
+import { tell } from "../notices.js";
+import { Reading } from "../reading.js";
+import { settingsFold, settingsOf } from "../runs/start.js";
+import { app, redraw } from "../store.js";
+import { field, submitted, verbatim } from "../widgets.js";
+import { shortRepository } from "../words.js";
+import { gauges, whyFull } from "./capacity.js";
+import { openedPage, overview } from "./records.js";
+
+/** @type {Reading<{id: string, displayName: string}[]>} */
+const models = new Reading();
+/** @type {Reading<{repositories: {url: string, allowed: boolean}[]}>} */
+const repositories = new Reading();
+/** @type {Reading<{name: string}[]>} */
+const branches = new Reading();
+
+let repository = "";
+
+export function refreshChoices() {
+  const shown = Boolean(app.state?.cloud) && openedPage() === "new";
+  models.want(shown && "cloud/models");
+  repositories.want(shown && "cloud/repositories");
+  branches.want(shown && repository !== "" && `cloud/branches?${new URLSearchParams({ repository })}`);
+}
+
+/** @param {{target: HTMLInputElement}} event */
+function chooseRepository({ target }) {
+  repository = target.value.trim();
+  redraw();
+}
+
+/** All but the task stays, for the next launch. @param {FormData} values @param {HTMLFormElement} form */
+async function launch(values, form) {
+  const value = (/** @type {string} */ name) => String(values.get(name)).trim();
+  const where = { repository: value("repository"), branch: value("branch"), model: value("model"), pullRequest: values.has("pull") };
+  if (!(await give({ kind: "start_cloud_run", ...settingsOf(values), ...where }))) return;
+  /** @type {HTMLTextAreaElement} */ (form.querySelector("textarea")).value = "";
+  if (openedPage() === "new") location.hash = "cloud";
+  else tell("The cloud run has started.");
+}
+
+/** @param {string} id @param {string[]} values */
+const suggestions = (id, values) => h("datalist", { id, key: id }, [...new Set(values)].map((value) => h("option", { key: value, value })));
+
+const knownRepositories = () => [
+  ...(overview.value?.agents.map((agent) => agent.repository) ?? []),
+  ...(repositories.value?.repositories.filter(({ allowed }) => allowed).map(({ url }) => url) ?? []),
+].map(shortRepository);
+
+export function launchForm() {
+  const capacity = overview.value?.capacity;
+  const [names, busy] = [(repository && branches.value?.map(({ name }) => name)) || [], isUnderWay({ kind: "start_cloud_run" })];
+  return h("form.card.stack.start.launch", { "aria-label": "New cloud run", onsubmit: submitted(launch) },
+    field("Task", h("textarea", { name: "task", rows: 3, required: true, placeholder: "What should the agent get done?" })),
+    field("Repository", h("input", { ...verbatim, name: "repository", list: "repositories", placeholder: "owner/name, or the folder's remote", onchange: chooseRepository }), repositories.problem),
+    h(".pair", {},
+      field("Branch", h("input", { ...verbatim, name: "branch", list: "branches", placeholder: "The usual one" })),
+      field("Model", h("select", { name: "model" },
+        h("option", { value: "" }, "Default"), models.value?.map(({ id, displayName }) => h("option", { key: id, value: id }, displayName || id))))),
+    [repository && branches.problem, models.problem].map((problem) => problem && h("small", {}, problem)),
+    h("label.spread", {}, h("b", {}, "Open a pull request"), h("input.switch", { type: "checkbox", role: "switch", name: "pull" })),
+    settingsFold("The one that the server started in"),
+    capacity && gauges(capacity),
+    h("button.primary", { "aria-busy": busy, disabled: !busy && Boolean(capacity && whyFull(capacity)) }, "Launch"),
+    h("small.aside-note", {}, "Cursor charges for each launch and each round."),
+    suggestions("repositories", knownRepositories()),
+    suggestions("branches", names));
+}
