@@ -23,7 +23,7 @@ type output struct {
 
 func (s *session) newOutput() *output {
 	screen := view.On(s.forPeople(s.flags.json))
-	out := &output{session: s, screen: screen, view: view.NewRun(screen), host: &live.Host{Channel: s.channel}, json: s.flags.json}
+	out := &output{session: s, screen: screen, view: view.NewRun(screen), host: &live.Host{Channel: s.channel, Mask: s.masker.MaskKnown}, json: s.flags.json}
 	out.view.Hint, out.view.Next, out.view.CanAnswer = s.link.HowToStop(), replay.NextSteps, s.asker != nil
 	if s.flags.seat != nil { // the list says these once
 		out.view.Hint, out.view.Next = "", nil

@@ -194,7 +194,7 @@ func (v *Run) tellSteer(b orchestrator.Steer) {
 func (v *Run) tellAlert(b orchestrator.Alert) {
 	switch b.Kind {
 	case orchestrator.DecisionAlert:
-		if v.line(warn, "?", "%s", b.Text); v.CanAnswer {
+		if v.line(warn, "?", "%s", b.Text); v.CanAnswer && v.seen.Questionnaire == nil {
 			v.asking = true
 			v.detail("Type y to approve it or n to refuse it, then Enter.")
 		}
