@@ -32,7 +32,7 @@ func (a *app) hooksChange(name, short, unchanged string, change func(hookfiles.S
 	var scope, project string
 	cmd := &cobra.Command{
 		Use: name, Short: short, Args: between(0, 0),
-		RunE: func(*cobra.Command, []string) (err error) {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			switch {
 			case scope == "project":
 				setup.Root, err = workspace.Resolve(cmp.Or(project, "."))
@@ -56,6 +56,9 @@ func (a *app) hooksChange(name, short, unchanged string, change func(hookfiles.S
 			}
 			if err == nil && len(changes) == 0 {
 				fmt.Fprintln(a.out, unchanged, "Nothing was changed.")
+			}
+			if found, _ := setup.Inspect(); err == nil && found.Program != "" && found.Fault != "" { // change has read the file already
+				fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %s. Mend the file by hand.\n", view.Harmless(found.Fault))
 			}
 			return badInput(err)
 		},

@@ -25,6 +25,8 @@ func (v *visit) hooks(context.Context) {
 		v.say("hooks", Failed, "they are not installed", install)
 	case found.Program == "":
 		v.ok("hooks", "not installed, and not needed. With `autocursor hooks install`, Cursor itself tells a run what it does")
+	case found.Fault != "":
+		v.say("hooks", trouble, found.Fault, "mend the file by hand")
 	case lost != nil:
 		v.say("hooks", trouble, found.Path+" runs "+found.Program+", which is not there", install)
 	case !found.Complete:

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -31,6 +32,7 @@ const (
 	AfterFileEdit      Name = "afterFileEdit"
 	AfterResponse      Name = "afterAgentResponse"
 	AfterThought       Name = "afterAgentThought"
+	SubagentStart      Name = "subagentStart"
 	PreCompact         Name = "preCompact"
 	Stop               Name = "stop"
 )
@@ -67,12 +69,16 @@ type Event struct {
 	ToolInput  Text    `json:"tool_input,omitempty"`
 	ToolOutput Text    `json:"tool_output,omitempty"`
 	MCPServer  string  `json:"mcp_server_name,omitempty"`
+	URL        string  `json:"url,omitempty"`     // of an MCP server
 	Command    string  `json:"command,omitempty"` // a shell line, or what starts an MCP server
 	Cwd        string  `json:"cwd,omitempty"`
 	Output     string  `json:"output,omitempty"`
 	Duration   float64 `json:"duration,omitempty"` // milliseconds
 	FilePath   string  `json:"file_path,omitempty"`
 	Edits      []Edit  `json:"edits,omitempty"`
+
+	SubagentID string `json:"subagent_id,omitempty"`
+	ParentID   string `json:"parent_conversation_id,omitempty"`
 
 	Status       string `json:"status,omitempty"`
 	LoopCount    int    `json:"loop_count,omitempty"`
@@ -167,6 +173,11 @@ func (e Event) In(dir string) bool {
 		}
 	}
 	return false
+}
+
+// Opens reports whether dir itself is an open folder.
+func (e Event) Opens(dir string) bool {
+	return dir != "" && slices.ContainsFunc(e.Roots, func(root string) bool { return root != "" && folded(root) == folded(dir) })
 }
 
 // folded gives all the ways of writing a folder one form, which ends with a slash.

@@ -26,13 +26,15 @@ const (
 // document is a JSON file with comments, of which every byte that is not ours is kept.
 //
 // Our entries go first, so that the user's last one keeps the comment after it. A list or an object that we add closes on a
-// line of its own, and one of the user's stays as it was. That is how an empty one is later known for ours.
+// line of its own after a trailing space, and one of the user's stays as it was. That is how an empty one is later known for ours.
 type document struct {
 	path    string
 	root    hujson.Value
 	was     []byte
 	newline string
 	drop    bool
+	// padded means that a line end was added for the parser, which wants one after a last comment.
+	padded bool
 }
 
 func load(path string) (*document, error) {
@@ -47,8 +49,14 @@ func load(path string) (*document, error) {
 	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); bytes.Contains(data, []byte("\r\n")) {
 		d.newline = "\r\n"
 	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		data = []byte("{" + d.newline + "}" + d.newline)
+	switch {
+	case err != nil:
+		data = []byte("{" + string(d.closingAt(0)) + "}" + d.newline)
+	case len(bytes.TrimSpace(data)) == 0:
+		data = []byte("{" + d.blankClosing() + "}" + string(data))
+	}
+	if d.padded = !bytes.HasSuffix(data, []byte("\n")); d.padded {
+		data = append(data, '\n')
 	}
 	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
 		return nil, d.problem("it has more than %d lists and objects", maxBrackets)
@@ -76,6 +84,14 @@ func (d *document) lineAt(depth int) hujson.Extra {
 	return hujson.Extra(d.newline + strings.Repeat(indent, depth))
 }
 
+// closingAt comes before the closing bracket of what we add. No editor writes it so.
+func (d *document) closingAt(depth int) hujson.Extra {
+	return append(hujson.Extra(" "), d.lineAt(depth)...)
+}
+
+// blankClosing marks the object that we put into a blank file of the user's.
+func (d *document) blankClosing() string { return "  " + d.newline }
+
 func nameOf(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
 
 // member returns the value of a name, or nil. Of two, JSON's readers take the last.
@@ -98,7 +114,7 @@ func (d *document) put(o *hujson.Object, depth int, name string, value hujson.Va
 // section returns the object of that name at the top, which it adds if need be.
 func (d *document) section(name string) (*hujson.Object, error) {
 	if member(d.top(), name) == nil {
-		d.put(d.top(), 1, name, &hujson.Object{AfterExtra: d.lineAt(1)})
+		d.put(d.top(), 1, name, &hujson.Object{AfterExtra: d.closingAt(1)})
 	}
 	object, ok := member(d.top(), name).Value.(*hujson.Object)
 	if !ok {
@@ -132,14 +148,14 @@ func keepComment(extra hujson.Extra, next *hujson.Extra) {
 func (d *document) isLeftover(v hujson.Value, depth int) bool {
 	switch v := v.Value.(type) {
 	case *hujson.Object:
-		return len(v.Members) == 0 && bytes.Equal(v.AfterExtra, d.lineAt(depth))
+		return len(v.Members) == 0 && bytes.Equal(v.AfterExtra, d.closingAt(depth))
 	case *hujson.Array:
-		return len(v.Elements) == 0 && bytes.Equal(v.AfterExtra, d.lineAt(depth))
+		return len(v.Elements) == 0 && bytes.Equal(v.AfterExtra, d.closingAt(depth))
 	}
 	return false
 }
 
-// tidy removes a section that we added and have emptied, with what was added just before it, and then the file if nothing is left.
+// tidy removes a section that we added and have emptied, with what was added just before it, and then the file if we made it and nothing is left.
 func (d *document) tidy(section, companion string) {
 	top := d.top()
 	paired := len(top.Members) > 1 && nameOf(top.Members[0]) == companion && nameOf(top.Members[1]) == section
@@ -151,7 +167,12 @@ func (d *document) tidy(section, companion string) {
 
 func (d *document) edit() edit {
 	now := d.root.Pack()
-	return edit{path: d.path, content: now, drop: d.drop, needed: !bytes.Equal(now, d.was)}
+	e := edit{path: d.path, content: now, drop: d.drop, needed: !bytes.Equal(now, d.was)}
+	e.content = bytes.TrimPrefix(e.content, []byte("{"+d.blankClosing()+"}"))
+	if d.padded {
+		e.content = bytes.TrimSuffix(e.content, []byte("\n"))
+	}
+	return e
 }
 
 // entryOf writes a value on one line. Cursor strips comments even inside strings, so none may seem to start there.

@@ -107,6 +107,8 @@ type Found struct {
 	// Program is what the hooks run, or "" if there are none.
 	Program  string
 	Complete bool
+	// Fault says why Cursor would ignore the whole file, or is "".
+	Fault string
 }
 
 // Inspect looks for our hooks.
@@ -130,7 +132,7 @@ func (s Setup) Inspect() (Found, error) {
 			}
 		}
 	}
-	found.Complete = missing == 0
+	found.Complete, found.Fault = missing == 0, d.faults()
 	return found, nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/autocursor/autocursor/internal/hookevent"
 )
 
 func setupWith(t *testing.T, files map[string]string) Setup {
@@ -53,23 +55,27 @@ const usersHooks = `// mine
 
 func TestUninstallLeavesTheFilesAsTheyWere(t *testing.T) {
 	for name, files := range map[string]map[string]string{
-		"none":     {},
-		"empty":    {"hooks.json": "{}", "mcp.json": `{"mcpServers":{}}`},
-		"bare":     {"hooks.json": `{"version":1}`, "mcp.json": "{}\n"},
-		"comments": {"hooks.json": usersHooks, "mcp.json": `{"mcpServers": {"db": {"url": "http://localhost/mcp"},}}`, "rules/own.mdc": "x"},
-		"CRLF":     {"hooks.json": strings.ReplaceAll(usersHooks, "\n", "\r\n")},
+		"none":           {},
+		"empty":          {"hooks.json": "{}", "mcp.json": `{"mcpServers":{}}`},
+		"blank":          {"hooks.json": "", "mcp.json": "\n"},
+		"open":           {"hooks.json": "{\n  \"version\": 1,\n  \"hooks\": {\n  }\n}\n", "mcp.json": "{\n}\n"},
+		"last comment":   {"hooks.json": usersHooks + " // end"},
+		"named after us": {"hooks.json": `{"version":1,"hooks":{"stop":[{"command":"./autocursor-notify.sh hook"},{"command":"/bin/autocursor_log hook"}]}}`},
+		"bare":           {"hooks.json": `{"version":1}`, "mcp.json": "{}\n"},
+		"comments":       {"hooks.json": usersHooks, "mcp.json": `{"mcpServers": {"db": {"url": "http://localhost/mcp"},}}`, "rules/own.mdc": "x"},
+		"CRLF":           {"hooks.json": strings.ReplaceAll(usersHooks, "\n", "\r\n")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := setupWith(t, files)
 			wantChanges(t, s.Uninstall, 0)
 			wantChanges(t, s.Install, 3)
 			wantChanges(t, s.Install, 0)
-			if found, err := s.Inspect(); err != nil || !found.Complete || found.Program != s.Program {
+			if found, err := s.Inspect(); err != nil || !found.Complete || found.Program != s.Program || found.Fault != "" {
 				t.Errorf("found %+v, %v", found, err)
 			}
 			s.Program = "/usr/bin/autocursor"
 			wantChanges(t, s.Install, 2)
-			parsed, err := hujson.Parse([]byte(filesOf(s)["hooks.json"]))
+			parsed, err := hujson.Parse([]byte(filesOf(s)["hooks.json"] + "\n"))
 			if err != nil || decode[struct{ Version int }](parsed).Version != 1 || strings.Count(parsed.String(), "autocursor hook") != len(events) {
 				t.Errorf("%v in:\n%s", err, parsed)
 			}
@@ -132,6 +138,47 @@ func TestCodeMemoryIsFoundByItsVariable(t *testing.T) {
 	for value, want := range map[string]string{"": "", filepath.Join(t.TempDir(), "gone"): "", self: memoryMCP} {
 		if t.Setenv("CODE_MEMORY_BIN", value); FindCodeMemory() != want {
 			t.Errorf("with %q it is %q", value, FindCodeMemory())
+		}
+	}
+}
+
+func TestWhatVoidsTheFileIsToldOf(t *testing.T) {
+	for hooks, want := range map[string]string{
+		`"stop": [{"command": "curl http://localhost"}]`:  "// in a string",
+		`"stop": [{"command": "ls a/**/b"}]`:              "/* in a string",
+		`"onStop": []`:                                    `unknown event "onStop"`,
+		`"stop": [{"command": "a"},]`:                     "trailing comma",
+		`"workspaceOpen": [],`:                            "trailing comma",
+		`"stop": [{"command": "a", "loop_limit": 0}]`:     "loop_limit",
+		`"stop": [{"timeout": 5}]`:                        "no command",
+		`"stop": [{"command": "ls a/* http:\/\/b"} ] `:    "",
+		`"stop": [{"type": "prompt", "prompt": "Done?"}]`: "",
+	} {
+		s := setupWith(t, map[string]string{"hooks.json": `{"hooks": {` + hooks + `}}`})
+		wantChanges(t, s.Install, 3)
+		if found, err := s.Inspect(); err != nil || !strings.Contains(found.Fault, want) || want == "" && found.Fault != "" {
+			t.Errorf("%s gives %q, %v", hooks, found.Fault, err)
+		}
+	}
+}
+
+func TestOurToolsAreKnownByTheirServer(t *testing.T) {
+	for want, calls := range map[bool][]hookevent.Event{
+		true: {
+			{ToolName: "recall"}, {ToolName: "MCP:recall", MCPServer: "user-autocursor"},
+			{ToolName: "run_status", Command: `"C:\my tools\autocursor.exe" mcp`},
+			{ToolName: "codememory_retrieve", MCPServer: "mine", Command: "uvx code-memory-mcp"},
+		},
+		false: {
+			{ToolName: "recall", MCPServer: "notes"}, {ToolName: "recall", URL: "http://localhost/mcp"},
+			{ToolName: "run_checks", MCPServer: "autocursor", Command: "ci mcp"}, {ToolName: "deploy", MCPServer: "autocursor"},
+			{ToolName: "codememory_retrieve", Command: "db-mcp"},
+		},
+	} {
+		for _, e := range calls {
+			if OwnTool(e) != want {
+				t.Errorf("%s of %q, %q, %q: want %v", e.ToolName, e.MCPServer, e.Command, e.URL, want)
+			}
 		}
 	}
 }

@@ -17,7 +17,7 @@ const quickSeconds = 10
 var events = []hookevent.Name{
 	hookevent.SessionStart, hookevent.BeforeSubmitPrompt, hookevent.PreToolUse, hookevent.PostToolUse, hookevent.PostToolUseFailure,
 	hookevent.BeforeShell, hookevent.AfterShell, hookevent.BeforeMCP, hookevent.AfterMCP, hookevent.AfterFileEdit,
-	hookevent.AfterThought, hookevent.AfterResponse, hookevent.PreCompact, hookevent.Stop, hookevent.SessionEnd,
+	hookevent.SubagentStart, hookevent.AfterThought, hookevent.AfterResponse, hookevent.PreCompact, hookevent.Stop, hookevent.SessionEnd,
 }
 
 func hookEntry(event hookevent.Name, command string) hujson.ValueTrimmed {
@@ -47,15 +47,17 @@ func commandLine(program, goos string) string {
 
 var hookLine = lazy.MustCompile(`^(?:'((?:[^']|'\\''|'')+)'|"([^"]+)"|(\S+)) hook$`)
 
-// programOf returns the program of a hook entry if that is autocursor, wherever it lay and whatever it is now called.
+// ownName is autocursor's file name, perhaps with a version and a system. A script that is named after it does not match.
+var ownName = lazy.MustCompile(`(?i)(?:^|[/\\])autocursor(?:[-_]v?\d+(?:\.\d+)*)?(?:[-_](?:linux|darwin|windows)[-_](?:amd64|arm64))?(?:\.exe)?$`)
+
+// programOf returns the program of a hook entry if that is this autocursor, or one that lay elsewhere.
 func programOf(entry hujson.Value, current string) (string, bool) {
 	m := hookLine.FindStringSubmatch(decode[struct{ Command string }](entry).Command)
 	if m == nil {
 		return "", false
 	}
 	program := strings.NewReplacer(`'\''`, "'", "''", "'").Replace(m[1]) + m[2] + m[3]
-	base := program[strings.LastIndexAny(program, `/\`)+1:]
-	return program, program == current || strings.HasPrefix(strings.ToLower(base), "autocursor")
+	return program, program == current || ownName.MatchString(program)
 }
 
 func (s Setup) addHooks(d *document) error {
@@ -68,7 +70,7 @@ func (s Setup) addHooks(d *document) error {
 	}
 	for _, event := range slices.Backward(events) {
 		if member(hooks, string(event)) == nil {
-			d.put(hooks, 2, string(event), &hujson.Array{AfterExtra: d.lineAt(2)})
+			d.put(hooks, 2, string(event), &hujson.Array{AfterExtra: d.closingAt(2)})
 		}
 		list, ok := member(hooks, string(event)).Value.(*hujson.Array)
 		if !ok {

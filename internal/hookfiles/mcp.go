@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/autocursor/autocursor/internal/hookevent"
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Our entries in mcp.json. The second is so named that one of the user's own is never taken for it.
@@ -79,4 +82,30 @@ func removeServers(d *document) error {
 		}
 	}
 	return nil
+}
+
+var (
+	// scopePrefix is what Cursor may put before a server's name.
+	scopePrefix   = lazy.MustCompile(`^(?:user-|project-\d+-.*?-)`)
+	memoryCommand = lazy.MustCompile(`(?:^|[/\\ ])` + memoryMCP + `(?:\.exe)?["']?(?: |$)`)
+)
+
+// OwnTool reports whether an MCP call is to a tool that Install gives the agent. Any server may have a tool
+// of the same name, so the server's command decides, or else its name.
+func OwnTool(e hookevent.Event) bool {
+	named := func(names ...string) bool {
+		name := cmp.Or(e.Command, e.MCPServer) // a command may be no more than the name
+		return name == "" || slices.Contains(names, strings.TrimPrefix(name, scopePrefix.FindString(name)))
+	}
+	switch tool := strings.TrimPrefix(e.ToolName, "MCP:"); {
+	case e.URL != "":
+		return false
+	case slices.Contains([]string{"recall", "run_checks", "run_status"}, tool):
+		program := strings.Trim(strings.TrimSuffix(e.Command, " mcp"), `"'`)
+		self, _ := os.Executable() // without it there is still the name
+		return named(ownServer) || ownName.MatchString(program) || program != "" && program == self
+	case strings.HasPrefix(tool, "codememory_"):
+		return named(memoryServer, "code-memory") || memoryCommand.MatchString(e.Command)
+	}
+	return false
 }

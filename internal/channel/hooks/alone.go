@@ -75,6 +75,9 @@ func (a *Alone) Do(ctx context.Context, cmd cursor.Command) (result cursor.Resul
 	if cmd.Kind == cursor.Press {
 		return result, a.press(cmd.ID)
 	}
+	if cmd.Kind == cursor.Stop {
+		return result, a.stop()
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch t := &a.turn; {
@@ -88,11 +91,23 @@ func (a *Alone) Do(ctx context.Context, cmd cursor.Command) (result cursor.Resul
 		t.read = t.ending != "" && result.Reply.Text != ""
 	case cmd.Kind == cursor.ReadReply:
 	case cmd.Kind == cursor.NewChat && t.marker == cursor.Marker{}: // the user has just opened it for the run
-	case cmd.Kind == cursor.Stop && (a.conversation == "" || t.ending != ""):
 	default:
 		err = fmt.Errorf("%s: %w", cmd.Kind, cursor.ErrUnsupported)
 	}
 	return result, err
+}
+
+// stop can only ask the user to.
+func (a *Alone) stop() error {
+	a.mu.Lock()
+	atWork := a.conversation != "" && a.turn.ending == ""
+	a.mu.Unlock()
+	if !atWork {
+		return nil
+	}
+	a.note(cursor.Note{Kind: cursor.NoteWarning, Text: "The agent is still at work, and hooks cannot stop it: press the stop button in Cursor's chat. " +
+		"Once the run has ended, the policy no longer checks its commands."})
+	return fmt.Errorf("%s: %w", cursor.Stop, cursor.ErrUnsupported)
 }
 
 // followUp hands a prompt to the waiting stop hook, and takes it back if that has gone.

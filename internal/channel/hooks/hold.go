@@ -4,13 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/hookevent"
+	"github.com/autocursor/autocursor/internal/hookfiles"
 )
 
 // goneAfter is how long a waiting hook may fail to ask again before it is taken for ended.
@@ -117,17 +117,12 @@ func isGate(e hookevent.Event) bool {
 	return e.Name == hookevent.BeforeShell || e.Name == hookevent.BeforeMCP
 }
 
-// ownTool holds for the tools that `hooks install` gives the agent. They are left to Cursor.
-func ownTool(e hookevent.Event) bool {
-	tool := strings.TrimPrefix(e.ToolName, "MCP:")
-	return slices.Contains([]string{"recall", "run_checks", "run_status"}, tool) || strings.HasPrefix(tool, "codememory_")
-}
-
 // gate turns a gate into an approval.
-func (l *Listener) gate(e hookevent.Event) (ticket string) {
-	card := cursor.Approval{Description: "Run a command", Command: inFolder(e), Partial: len(e.Command) >= maxText}
+func (l *Listener) gate(m message) (ticket string) {
+	e := m.Event
+	card := cursor.Approval{Description: "Run a command", Command: m.command(), Partial: len(e.Command) >= maxText}
 	if e.Name == hookevent.BeforeMCP {
-		if ownTool(e) {
+		if hookfiles.OwnTool(e) { // these are left to Cursor
 			return ""
 		}
 		card = cursor.Approval{Description: strings.TrimSpace("Call the MCP tool " + e.ToolName + " " + head(string(e.ToolInput), 300))}
@@ -136,21 +131,6 @@ func (l *Listener) gate(e hookevent.Event) (ticket string) {
 	card.ID = h.id
 	card.Actions = []cursor.Action{{ID: h.id + "/run", Label: "Run", Type: cursor.ActionRun}, {ID: h.id + "/skip", Label: "Skip", Type: cursor.ActionSkip}}
 	return h.id
-}
-
-// inFolder writes a command so that the policy, which starts from the workspace, sees where it runs.
-func inFolder(e hookevent.Event) string {
-	if e.Cwd == "" || e.Cwd == "." || e.Workspace() == "" || e.In(e.Cwd) && (hookevent.Event{Roots: []string{e.Cwd}}).In(e.Workspace()) {
-		return e.Command
-	}
-	return "cd '" + strings.ReplaceAll(relative(e, e.Cwd), "'", `'\''`) + "' && " + e.Command
-}
-
-func relative(e hookevent.Event, path string) string {
-	if inside, err := filepath.Rel(e.Workspace(), path); err == nil && filepath.IsLocal(inside) {
-		path = inside
-	}
-	return filepath.ToSlash(path)
 }
 
 func (l *Listener) pendingGates() []cursor.Approval {

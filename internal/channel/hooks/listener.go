@@ -5,8 +5,9 @@
 package hooks
 
 import (
-	"context"
+	"cmp"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,7 +34,8 @@ type Listener struct {
 	folder       string
 	expected     cursor.Marker
 	conversation string
-	closed       bool // the conversation's session has ended
+	subagents    map[string]bool // that the conversation has started, by id
+	closed       bool            // the conversation's session has ended
 	transcript   string
 	chat         chat
 	turn         turn
@@ -43,14 +45,15 @@ type Listener struct {
 
 // turn is the agent's work on the latest prompt.
 type turn struct {
-	marker   cursor.Marker // zero if no prompt of ours has been heard
-	status   cursor.Status // while it lasts
-	activity string
-	heardAt  time.Time
-	spoke    bool   // the last thing that the agent did was to answer
-	ending   string // the stop hook's status, once it has come
-	endedAt  time.Time
-	read     bool // the run has had its reply
+	marker    cursor.Marker // zero if no prompt of ours has been heard
+	status    cursor.Status // while it lasts
+	activity  string
+	heardAt   time.Time
+	spoke     bool   // the last thing that the agent did was to answer
+	ending    string // the stop hook's status, once it has come
+	endedAt   time.Time
+	unstopped bool // only the end of the session has told of the ending
+	read      bool // the run has had its reply
 	// doubted means that hooks have left something untold, so the other channel must look for itself.
 	doubted bool
 }
@@ -66,7 +69,7 @@ func NewListener(note func(cursor.Note)) *Listener {
 	if note == nil {
 		note = func(cursor.Note) {}
 	}
-	return &Listener{note: note, news: make(chan struct{}), recent: map[string]firing{}}
+	return &Listener{note: note, news: make(chan struct{}), recent: map[string]firing{}, subagents: map[string]bool{}}
 }
 
 // change runs f under the lock, and wakes whoever waits for news.
@@ -87,14 +90,14 @@ func (l *Listener) hear(m message) (ticket string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	e := m.Event
-	if !l.follows(e) {
+	if !l.follows(m) {
 		return ""
 	}
 	maps.DeleteFunc(l.recent, func(_ string, f firing) bool { return time.Since(f.at) > twinTime && !l.find(f.ticket).waiting() })
 	if twin, ok := l.recent[m.Digest]; ok {
 		return twin.ticket
 	}
-	if e.TranscriptPath != "" {
+	if e.TranscriptPath != "" && e.ConversationID == l.conversation {
 		l.transcript = e.TranscriptPath
 	}
 	ticket = l.apply(m)
@@ -104,12 +107,17 @@ func (l *Listener) hear(m message) (ticket string) {
 }
 
 // follows reports whether an event is of the run's conversation, which a prompt may make it.
-func (l *Listener) follows(e hookevent.Event) bool {
-	if e.ConversationID == "" || e.ConversationID == l.conversation || e.Name != hookevent.BeforeSubmitPrompt {
-		return e.ConversationID != "" && e.ConversationID == l.conversation
-	}
-	vacant := l.conversation == "" || l.closed && !l.heldStop().waiting()
-	if !l.expected.Starts(e.Prompt) && (l.folder == "" || !vacant || !e.In(l.folder)) {
+func (l *Listener) follows(m message) bool {
+	e := m.Event
+	switch {
+	case e.Name == hookevent.SubagentStart:
+		parent := cmp.Or(e.ParentID, e.ConversationID)
+		return parent != "" && (parent == l.conversation || l.subagents[parent])
+	case e.ConversationID == "" || e.ConversationID == l.conversation:
+		return e.ConversationID != ""
+	case l.subagents[e.ConversationID]: // its deeds are the run's, but its words and its end are not the turn's
+		return isGate(e) || e.Name == hookevent.AfterShell || e.Name == hookevent.AfterMCP || e.Name == hookevent.AfterFileEdit
+	case e.Name != hookevent.BeforeSubmitPrompt, !l.expected.Starts(e.Prompt) && !l.invites(m):
 		return false
 	}
 	if l.expected == l.turn.marker && l.expected.Starts(e.Prompt) { // a copy, pasted into another chat
@@ -120,11 +128,18 @@ func (l *Listener) follows(e hookevent.Event) bool {
 	return true
 }
 
+// invites reports whether a prompt of the user's own gives its chat to a run that waits for one.
+func (l *Listener) invites(m message) bool {
+	e, vacant := m.Event, l.conversation == "" || l.closed && !l.heldStop().waiting()
+	return l.folder != "" && vacant && (e.Opens(l.folder) || e.Opens(m.Workspace)) && (e.Mode == "" || strings.EqualFold(e.Mode, "agent"))
+}
+
 // forget leaves the conversation.
 func (l *Listener) forget() {
 	l.releaseAll("the run has left this chat")
 	l.conversation, l.closed, l.transcript, l.chat, l.turn = "", false, "", chat{}, turn{}
 	clear(l.recent)
+	clear(l.subagents)
 }
 
 // expire makes the next event of these kinds a new one, even if it reads the same as the last.
@@ -149,24 +164,26 @@ func (l *Listener) apply(m message) (ticket string) {
 	case hookevent.AfterThought:
 		t.status, t.activity, t.heardAt = cursor.Thinking, "", time.Now()
 	case hookevent.AfterFileEdit:
-		l.chat.add(cursor.Message{Type: cursor.ToolMessage, Action: "Edit", Filename: relative(e, e.FilePath), Additions: m.Added, Deletions: m.Removed, Status: "completed"})
-		l.working(cursor.Generating, "Edited "+relative(e, e.FilePath))
+		l.chat.add(cursor.Message{Type: cursor.ToolMessage, Action: "Edit", Filename: m.relative(e.FilePath), Additions: m.Added, Deletions: m.Removed, Status: "completed"})
+		l.working(cursor.Generating, "Edited "+m.relative(e.FilePath))
 	case hookevent.BeforeShell, hookevent.BeforeMCP:
 		l.expire(hookevent.AfterShell, hookevent.AfterMCP)
-		t.ending = "" // only an agent at work comes to a gate
+		if e.ConversationID == l.conversation { // only an agent at work comes to a gate, but a subagent may outlast the turn
+			t.ending = ""
+		}
 		l.working(cursor.Generating, "")
-		return l.gate(e)
+		return l.gate(m)
 	case hookevent.AfterShell, hookevent.AfterMCP:
 		l.expire(hookevent.BeforeShell, hookevent.BeforeMCP)
 		l.ran(e)
 	case hookevent.PreToolUse, hookevent.PostToolUse, hookevent.PostToolUseFailure, hookevent.PreCompact:
 		t.heardAt = time.Now()
+	case hookevent.SubagentStart: // Cursor does not document which of the two ids the subagent's own hooks carry
+		l.subagents[e.SubagentID], l.subagents[e.ConversationID], t.heardAt = true, true, time.Now()
 	case hookevent.Stop:
 		return l.stopped(e.Status)
 	case hookevent.SessionEnd:
-		if l.closed = true; t.ending == "" && e.Reason != hookevent.Completed { // a stop may still follow that one
-			l.stopped(map[bool]string{true: hookevent.Errored, false: hookevent.Aborted}[e.Reason == hookevent.Errored])
-		}
+		l.sessionEnded(e.Reason)
 	}
 	return ""
 }
@@ -198,19 +215,35 @@ func (l *Listener) stopped(status string) (ticket string) {
 	if status != hookevent.Aborted && status != hookevent.Errored {
 		status = hookevent.Completed
 	}
-	l.releaseAll("the turn has ended")
-	l.expire(hookevent.BeforeSubmitPrompt)
-	t := &l.turn
-	t.ending, t.endedAt, t.heardAt, t.doubted = status, time.Now(), time.Now(), status != hookevent.Completed
+	l.endTurn(status)
 	if l.folder == "" || status != hookevent.Completed {
 		return ""
 	}
 	return l.hold(&hold{}).id
 }
 
-// settledAt is when a turn that has ended has had time to say its last words.
+// sessionEnded ends a turn that no stop has. One may still follow, or never come.
+func (l *Listener) sessionEnded(reason string) {
+	if l.closed = true; l.turn.ending != "" {
+		return
+	}
+	if reason != hookevent.Completed && reason != hookevent.Errored {
+		reason = hookevent.Aborted
+	}
+	l.endTurn(reason)
+	l.turn.unstopped = reason == hookevent.Completed
+}
+
+func (l *Listener) endTurn(status string) {
+	l.releaseAll("the turn has ended")
+	l.expire(hookevent.BeforeSubmitPrompt)
+	t := &l.turn
+	t.ending, t.endedAt, t.heardAt, t.doubted, t.unstopped = status, time.Now(), time.Now(), status != hookevent.Completed, false
+}
+
+// settledAt is when a turn that has ended has had time for its last words and its stop.
 func (t turn) settledAt() time.Time {
-	if t.spoke {
+	if t.spoke && !t.unstopped {
 		return t.endedAt
 	}
 	return t.endedAt.Add(lateReply)
@@ -227,44 +260,4 @@ func (l *Listener) StatusOf(marker cursor.Marker) cursor.Status {
 		return cursor.Generating
 	}
 	return cursor.Idle
-}
-
-// reading is how things stood when a channel last read them.
-type reading struct {
-	news <-chan struct{}
-	due  time.Time // when time alone changes the State
-}
-
-// before reports whether t is still to come, and if so has the channel read again then.
-func (r *reading) before(t time.Time) bool {
-	coming := time.Now().Before(t)
-	if coming && (r.due.IsZero() || t.Before(r.due)) {
-		r.due = t
-	}
-	return coming
-}
-
-// wait returns once there is news or the reading is out of date.
-func (r reading) wait(ctx context.Context) error {
-	var due <-chan time.Time
-	if !r.due.IsZero() {
-		due = time.After(time.Until(r.due))
-	}
-	select {
-	case <-r.news:
-	case <-due:
-	case <-ctx.Done():
-	}
-	return ctx.Err()
-}
-
-// newReading is called with the lock held.
-func (l *Listener) newReading() reading {
-	r := reading{news: l.news}
-	for _, h := range l.holds {
-		if h.waiting() {
-			r.before(h.askedAt.Add(goneAfter))
-		}
-	}
-	return r
 }

@@ -30,6 +30,8 @@ const (
 // message is what a hook tells a run: an event, or the ticket on which it waits.
 type message struct {
 	Event hookevent.Event `json:"event,omitzero"`
+	// Workspace is the run's, which need not be the first of Cursor's open folders.
+	Workspace string `json:"workspace,omitempty"`
 	// Digest is the same for each firing of one event.
 	Digest  string `json:"digest,omitempty"`
 	Added   int    `json:"added,omitempty"`
@@ -55,7 +57,7 @@ func Relay(ctx context.Context, runs registry.Registry, e hookevent.Event) hooke
 		if run.Workspace != "" && len(e.Roots) > 0 && !e.In(run.Workspace) {
 			continue
 		}
-		switch r, err := call(ctx, run, messageOf(e), patience); {
+		switch r, err := call(ctx, run, messageOf(e, run.Workspace), patience); {
 		case err == nil && r.Ticket != "":
 			return await(ctx, runs, run, e, r)
 		case err == nil && r.Reply != hookevent.Reply{}:
@@ -105,20 +107,21 @@ func call(ctx context.Context, run registry.Entry, m message, patience time.Dura
 }
 
 // messageOf leaves out what a run has no use for, and cuts the rest to size.
-func messageOf(e hookevent.Event) message {
+func messageOf(e hookevent.Event, workspace string) message {
 	e.TranscriptPath = head(e.TranscriptPath, maxField)
 	same := e
 	same.TranscriptPath, same.Roots = "", nil
 	if e.Name == hookevent.AfterThought { // Cursor repeats these under suffixed ids
 		same.GenerationID = ""
 	}
-	m := message{Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, same)))}
+	m := message{Workspace: workspace, Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, same)))}
 	for _, edit := range e.Edits {
 		m.Added, m.Removed = m.Added+lines(edit.New), m.Removed+lines(edit.Old)
 	}
 	e.Edits, e.ToolOutput, e.ToolInput = nil, "", hookevent.Text(head(string(e.ToolInput), maxField))
 	e.Prompt, e.Command, e.ErrorMessage = head(e.Prompt, maxText), head(e.Command, maxText), head(e.ErrorMessage, maxField)
 	e.Text, e.Output = tail(e.Text, maxText), tail(e.Output, maxField)
+	e.URL = head(e.URL, maxField)
 	m.Event = e
 	return m
 }

@@ -22,13 +22,15 @@ type rig struct {
 	listener *hooks.Listener
 	runs     registry.Registry
 	dir      string
+	notes    []cursor.Note
 	end      func() // ends the run
 }
 
 func newRig(t testing.TB) *rig {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
-	r := &rig{TB: t, ctx: ctx, listener: hooks.NewListener(nil), runs: registry.Registry{Dir: t.TempDir()}, dir: t.TempDir()}
+	r := &rig{TB: t, ctx: ctx, runs: registry.Registry{Dir: t.TempDir()}, dir: t.TempDir()}
+	r.listener = hooks.NewListener(func(n cursor.Note) { r.notes = append(r.notes, n) })
 	r.register("first", false)
 	return r
 }
