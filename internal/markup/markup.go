@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/microcosm-cc/bluemonday"
@@ -16,7 +17,8 @@ import (
 // MaxBytes is the size of the largest text that is formatted. A larger one is shown as it is.
 const MaxBytes = 256 << 10
 
-var policy = func() *bluemonday.Policy {
+// policy is built when it is first needed, since a hook never needs it.
+var policy = sync.OnceValue(func() *bluemonday.Policy {
 	p := bluemonday.NewPolicy()
 	p.AllowElements("p", "br", "hr", "div", "span", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "code", "kbd",
 		"strong", "b", "em", "i", "del", "s", "sub", "sup", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td")
@@ -28,7 +30,7 @@ var policy = func() *bluemonday.Policy {
 	p.RequireNoReferrerOnLinks(true)
 	p.AddTargetBlankToFullyQualifiedLinks(true)
 	return p
-}()
+})
 
 // Sanitize keeps the text, its formatting and its links to the web, and drops all else.
 func Sanitize(source string) template.HTML {
@@ -41,7 +43,7 @@ func Sanitize(source string) template.HTML {
 // sanitize shows original as it is if source is nested too deeply to be parsed.
 func sanitize(source, original string) template.HTML {
 	// The policy leaves tags unpaired, and a stray end tag would close the page's own element.
-	nodes, err := html.ParseFragment(strings.NewReader(policy.Sanitize(source)), &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div})
+	nodes, err := html.ParseFragment(strings.NewReader(policy().Sanitize(source)), &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div})
 	if err != nil {
 		return verbatim(original)
 	}
