@@ -49,7 +49,23 @@ func newRoot(a *app) *cobra.Command {
 	root.SetErr(a.err)
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the configuration `FILE` to use")
-	root.AddCommand(newRun(a), newResume(a), newServe(a), newPair(a), newCalibrate(a), newStop(a), newRuns(a), newReplay(a), newRollback(a), newDoctor(a), newStatus(a), newModels(a), newRead(a), newConfig(a), newPolicy(a), newCloud(a), newMemory(a), newMCP(a), newHooks(a), newHook(a))
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Running:", []*cobra.Command{newRun(a), newResume(a), newStop(a), newCloud(a)}},
+		{"Afterwards:", []*cobra.Command{newRuns(a), newReplay(a), newRollback(a)}},
+		{"Setting up:", []*cobra.Command{newDoctor(a), newCalibrate(a), newHooks(a), newConfig(a)}},
+		{"From a phone:", []*cobra.Command{newServe(a), newPair(a)}},
+		{"Looking:", []*cobra.Command{newStatus(a), newRead(a), newModels(a), newPolicy(a), newMemory(a)}},
+		{"For Cursor to run:", []*cobra.Command{newHook(a), newMCP(a)}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
 	return root
 }
 
