@@ -173,7 +173,7 @@ func TestGuessingIsLimitedAndShutsNoPairedDeviceOut(t *testing.T) {
 func TestATokenOutlivesARestartUntilItIsRevoked(t *testing.T) {
 	r := newRig(t)
 	r.restart()
-	events := r.request("GET /api/events", "")
+	events := r.request("GET /api/events", "") //nolint:bodyclose // the next line closes it
 	defer events.Body.Close()
 	devices, _ := r.store.Devices()
 	if err := r.store.Revoke(devices[0].ID); err != nil || events.StatusCode != http.StatusOK {
