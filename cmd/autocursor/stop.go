@@ -35,6 +35,9 @@ func newStop(a *app) *cobra.Command {
 					err = errors.Join(err, fmt.Errorf("%s: %w", e.Name, failed))
 				default:
 					fmt.Fprintln(a.out, "Stopped", view.Harmless(e.Log))
+					if e.Channel == "hooks" {
+						fmt.Fprintln(a.out, "Hooks cannot stop the agent, and its commands are no longer checked. If it is still at work, press the stop button in Cursor.")
+					}
 				}
 				live++
 			}

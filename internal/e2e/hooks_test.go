@@ -154,6 +154,34 @@ func TestARunByHooksAlone(t *testing.T) {
 	}
 }
 
+func TestAStopByHooksAloneSendsTheUserToCursor(t *testing.T) {
+	u, p := runByHooks(t)
+	u.hook("afterAgentResponse", nil)
+	u.hook("stop", nil)
+	u.start("stop").exits(0).says("stop button in Cursor")
+	p.untilSays("hooks cannot stop it")
+}
+
+func TestInstallAndDoctorWarnOfAFileThatCursorIgnores(t *testing.T) {
+	u := newUser(t)
+	u.must(os.MkdirAll(filepath.Join(u.home, ".cursor"), 0o700))
+	u.write(filepath.Join(u.home, ".cursor", "hooks.json"), `{"version":1,"hooks":{"onStop":[]}}`)
+	u.write(filepath.Join(u.home, "config.yaml"), "channels: [hooks]")
+	u.start("hooks", "install").exits(0).says("Warning", "onStop")
+	u.start("doctor").untilSays("onStop")
+}
+
+func TestByHooksAnotherOpenFolderIsOutsideTheWorkspace(t *testing.T) {
+	u, _ := runByHooks(t)
+	other := t.TempDir()
+	for cwd, want := range map[string]string{u.dir: "allow", other: "deny"} {
+		gate := fields{"command": "rm -rf src", "cwd": cwd, "workspace_roots": []string{other, u.dir}}
+		if answer := u.hook("beforeShellExecution", gate); answer["permission"] != want {
+			t.Errorf("in %s it gets %v", cwd, answer)
+		}
+	}
+}
+
 func TestAnUnansweredAskIsRefusedAndAHungRunBlocksNoHook(t *testing.T) {
 	u, p := runByHooks(t)
 	if answer := u.hook("beforeMCPExecution", nil); answer["permission"] != "deny" {
