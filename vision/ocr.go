@@ -1,16 +1,17 @@
 package vision
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
-	"github.com/autocursor/autocursor/internal/tools"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/regions/pixels"
 )
@@ -29,6 +30,8 @@ type OCROptions struct {
 	// Languages is tesseract's list, such as "eng+deu". Empty means English, and
 	// Simplified Chinese for the lines that need it if it is installed.
 	Languages string
+	// Program is tesseract's path. Empty means the one in PATH.
+	Program string
 }
 
 // OCR reads frames with tesseract. It remembers the lines that it has read, so a
@@ -44,7 +47,7 @@ type OCR struct {
 
 // NewOCR finds tesseract and checks that it has the languages.
 func NewOCR(opts OCROptions) (*OCR, error) {
-	program, err := tools.Tesseract.Find()
+	program, err := exec.LookPath(cmp.Or(opts.Program, "tesseract"))
 	if err != nil {
 		return nil, ErrNoTesseract
 	}

@@ -122,7 +122,7 @@ func (c *calibration) open(cfg *config.Config) error {
 	if endpoint, ok := cfg.VisionEndpoint(); ok {
 		c.wizard.Proposers = append(c.wizard.Proposers, wizard.ByModel(vision.NewModelReader(llm.New(endpoint))))
 	}
-	if c.wizard.OCR, err = vision.NewOCR(vision.OCROptions{Languages: cfg.Vision.Languages}); err != nil && !c.json {
+	if c.wizard.OCR, err = link.OpenOCR(cfg); err != nil && !c.json {
 		c.warn(err.Error() + ". The regions are judged by their pixels alone.")
 	}
 	return nil

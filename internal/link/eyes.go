@@ -18,7 +18,7 @@ type Eyes struct {
 
 // OpenEyes picks the reader: a model if there is one, else tesseract.
 func OpenEyes(cfg *config.Config) (Eyes, error) {
-	ocr, err := vision.NewOCR(vision.OCROptions{Languages: cfg.Vision.Languages})
+	ocr, err := OpenOCR(cfg)
 	missing := errors.Is(err, vision.ErrNoTesseract)
 	if err != nil && !missing {
 		return Eyes{}, err
@@ -37,4 +37,10 @@ func OpenEyes(cfg *config.Config) (Eyes, error) {
 		return Eyes{ocr, ocr, "tesseract (OCR)"}, nil
 	}
 	return Eyes{ocr, ocr, "tesseract (OCR), because no key is set"}, nil
+}
+
+// OpenOCR finds tesseract, also where its installer has not put it in PATH.
+func OpenOCR(cfg *config.Config) (*vision.OCR, error) {
+	program, _ := tools.Tesseract.Find() // NewOCR says that it is missing
+	return vision.NewOCR(vision.OCROptions{Languages: cfg.Vision.Languages, Program: program})
 }
