@@ -121,3 +121,12 @@ func (r Registry) StartedBy(pid int, since time.Time) (Entry, bool) {
 	}
 	return Entry{}, false
 }
+
+// ChangedAt returns when a run last began or ended.
+func (r Registry) ChangedAt() time.Time {
+	info, err := os.Stat(filepath.Join(r.Dir, "runs"))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}

@@ -68,15 +68,17 @@ type Hub struct {
 	run      *live.Run
 	followed string // the name of the run that is the source
 	others   []Other
-	fresh    bool // the state is not left over from a time when nobody watched
-	clients  int
-	leftAt   time.Time
-	answered []string // the latest approvals that a client has answered
+	// newest is the start of the newest run that was followed, and scanned the registry's age when none newer was in it.
+	newest, scanned time.Time
+	fresh           bool // the state is not left over from a time when nobody watched
+	clients         int
+	leftAt          time.Time
+	answered        []string // the latest approvals that a client has answered
 }
 
 // New returns a hub that does nothing until Run.
 func New(opts Options) *Hub {
-	h := &Hub{opts: opts, epoch: rand.Text()[:6], state: cursor.Blind("none", "Cursor has not been read yet")}
+	h := &Hub{opts: opts, epoch: rand.Text()[:6], newest: time.Now(), state: cursor.Blind("none", "Cursor has not been read yet")}
 	h.feed, h.commands = newFeed(h.epoch, opts.Mask), newCommandLog(opts.Runs.Dir)
 	h.update(func() {})
 	return h
@@ -93,7 +95,7 @@ func (h *Hub) Run(ctx context.Context) {
 	}
 	var retryAt time.Time
 	for ctx.Err() == nil {
-		if entry, ok := h.localRun(ctx); ok {
+		if entry, ok := h.nextRun(ctx); ok {
 			h.follow(ctx, entry)
 			retryAt = time.Time{}
 		} else if h.attended() && time.Now().After(retryAt) && !h.watch(ctx) {
@@ -101,6 +103,25 @@ func (h *Hub) Run(ctx context.Context) {
 		}
 		pause(ctx, lookForRuns/3)
 	}
+}
+
+// nextRun is the live local run, or else one so short that it has come and gone between two looks.
+func (h *Hub) nextRun(ctx context.Context) (registry.Entry, bool) {
+	if entry, ok := h.localRun(ctx); ok {
+		return entry, true
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	changed := h.opts.Runs.ChangedAt()
+	if changed.Equal(h.scanned) {
+		return registry.Entry{}, false
+	}
+	entries, _ := h.opts.Runs.Entries() // with no folder there are none
+	if i := slices.IndexFunc(entries, func(e registry.Entry) bool { return e.Channel != cloudChannel && e.StartedAt.After(h.newest) }); i >= 0 {
+		return entries[i], true
+	}
+	h.scanned = changed
+	return registry.Entry{}, false
 }
 
 func pause(ctx context.Context, d time.Duration) {
@@ -123,6 +144,9 @@ func (h *Hub) follow(ctx context.Context, entry registry.Entry) {
 	last, _ := runIn(entry.Log) // its last moments may have been missed
 	h.update(func() {
 		h.source, h.followed, h.run, h.fresh = nil, "", last, false
+		if entry.StartedAt.After(h.newest) {
+			h.newest = entry.StartedAt
+		}
 		h.state.PendingApprovals, h.state.Questionnaire = []cursor.Approval{}, nil
 	})
 }
@@ -155,7 +179,7 @@ func (h *Hub) watch(ctx context.Context) bool {
 	defer cancel()
 	go func() {
 		defer cancel()
-		for _, running := h.localRun(ctx); !running && h.attended() && ctx.Err() == nil; _, running = h.localRun(ctx) {
+		for _, running := h.nextRun(ctx); !running && h.attended() && ctx.Err() == nil; _, running = h.nextRun(ctx) {
 			pause(ctx, lookForRuns)
 		}
 	}()
