@@ -52,10 +52,24 @@ func (c *Client) Archive(ctx context.Context, agentID string) error {
 	return c.call(ctx, request{endpoint: "POST /v1/agents/{}/archive", ids: []string{agentID}, repeatable: true}, &struct{}{})
 }
 
-// Agent reads one agent.
+// Agent reads one agent. Its LatestRunID, which Cursor may leave out, is "" only if it has no run.
 func (c *Client) Agent(ctx context.Context, id string) (agent Agent, err error) {
-	err = c.call(ctx, get("/v1/agents/{}", id), &agent)
-	return agent, err
+	if err = c.call(ctx, get("/v1/agents/{}", id), &agent); err != nil || agent.LatestRunID != "" {
+		return agent, err
+	}
+	r := get("/v1/agents/{}/runs", id)
+	r.query = url.Values{"limit": {"1"}}
+	runs, err := items[Run](ctx, c, r)
+	if e, ok := errors.AsType[*Error](err); ok && e.Status == http.StatusNotFound {
+		e.Status, e.Code = 0, "not_found" // a 404 would be taken to say that there is no such agent
+	}
+	if err != nil {
+		return agent, fmt.Errorf("the runs of the agent %s cannot be listed: %w", id, err)
+	}
+	if len(runs) > 0 {
+		agent.LatestRunID = runs[0].ID
+	}
+	return agent, nil
 }
 
 // Run reads one run.

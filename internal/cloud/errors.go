@@ -65,6 +65,12 @@ func HasStatus(err error, status int) bool {
 	return ok && e.Status == status
 }
 
+// SaysNothingOfKey reports whether err is an answer of the API other than a refusal of the key.
+func SaysNothingOfKey(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Status != http.StatusUnauthorized && e.Status != http.StatusForbidden
+}
+
 // Lasting reports whether asking again would get the same refusal.
 func Lasting(err error) bool {
 	e, ok := errors.AsType[*Error](err)

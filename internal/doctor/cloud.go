@@ -17,7 +17,11 @@ func (v *visit) cloud(ctx context.Context) {
 	}
 	defer c.Close()
 	v.state.Channel, v.state.Workspace = "cloud", cmp.Or(v.Workspace, ".")
-	v.ok("cloud", "Cursor takes the key %q", c.Account.APIKeyName)
+	if name := c.Account.APIKeyName; name != "" {
+		v.ok("cloud", "Cursor takes the key %q", name)
+	} else {
+		v.ok("cloud", "Cursor answers, but does not say whose the key is")
+	}
 	v.ok("repository", "%s, from %s", c.Origin.Repo, cmp.Or(c.Origin.Branch, "its default branch"))
 	for _, w := range c.Warnings {
 		v.say("repository", Warning, w, "")

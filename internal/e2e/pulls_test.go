@@ -231,6 +231,8 @@ func TestPulls_ListsAndMistakes(t *testing.T) {
 	u.cloud("cancel", "").exits(2).says("empty")
 	u.github.Fail(githubapi.RateLimit, githubapi.Fault{Status: 503})
 	u.cloud("status").exits(1).says("stand-in", "503")
+	u.api.Fail(cloudapi.Me, cloudapi.Fault{Status: 404})
+	u.cloud("status").exits(0).says("takes the key")
 }
 
 func TestPulls_Branches(t *testing.T) {

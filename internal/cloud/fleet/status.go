@@ -42,6 +42,10 @@ func (f *Fleet) Status(ctx context.Context) (s Status, err error) {
 	asking.Go(func() {
 		ask(&s.Cursor, func(ctx context.Context) (string, error) {
 			account, err := f.cursor.API.Me(ctx)
+			if cloud.SaysNothingOfKey(err) {
+				_, err = f.cursor.API.Agents(ctx, 1)
+				return "takes the key", err
+			}
 			return fmt.Sprintf("takes the key named %q", account.APIKeyName), err
 		})
 	})
