@@ -106,6 +106,23 @@ func (l *Ledger) Admit(launch Launch) error {
 	})
 }
 
+// Wake comes before a follow-up to an agent that is held. It gives a [*CapError] if that has no place among the active ones.
+func (l *Ledger) Wake(agentID string) error {
+	return l.open(func(b *book) (bool, error) { return true, b.seat(agentID, l.caps) })
+}
+
+func (b *book) seat(agentID string, caps Caps) error {
+	i := b.index(agentID)
+	if i < 0 {
+		return nil
+	}
+	if active := b.capacity(caps).Active; active.Reached() && !b.Launches[i].Active() {
+		return &CapError{ActiveCap, active}
+	}
+	b.Launches[i].Held = true
+	return nil
+}
+
 // AdmitCancel counts a request to cancel, or gives a [*CapError]. One that is forced is never refused.
 func (l *Ledger) AdmitCancel(forced bool) error {
 	return l.open(func(b *book) (bool, error) {

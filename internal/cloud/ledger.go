@@ -104,18 +104,15 @@ func (l *Ledger) Forget(agentID string) error {
 }
 
 // Hold keeps an agent's place among the active ones between its rounds, until release or this process's end.
-// It comes before [Ledger.Admit].
+// It comes before [Ledger.Admit]. An agent that has ended gets a place only if one is free: see [Ledger.Wake].
 func (l *Ledger) Hold(agentID string) (release func(), err error) {
 	lock := l.holdOn(agentID)
 	err = l.open(func(b *book) (bool, error) {
 		if locked, err := lock.TryLock(); !locked {
 			return false, errors.Join(fmt.Errorf("the agent %s is in use by another run: end that with `autocursor stop`", agentID), err)
 		}
-		i := b.index(agentID)
-		if i >= 0 {
-			b.Launches[i].Held = true
-		}
-		return i >= 0, nil
+		_ = b.seat(agentID, l.caps) // it needs none until it is woken
+		return true, nil            // saved in any case, or a killed run's mark would count again
 	})
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())

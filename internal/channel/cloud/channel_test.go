@@ -1,6 +1,7 @@
 package cloud_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -243,5 +244,53 @@ func TestQueuedLaunchesWaitInsideTheCapsAndLimits(t *testing.T) {
 		if w.want(tasks, tasks); w.Counts().Limited > 0 {
 			t.Errorf("%d requests were over the limit", w.Counts().Limited)
 		}
+	})
+}
+
+func TestALostReplyIsFoundWithoutLatestRunID(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := playing(t, works)
+		omits := http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { w.ServeHTTP(renamer{rw}, r) })
+		w.opts.API = api.NewClient(api.Options{BaseURL: "http://cursor.invalid", Key: cloudapi.Key, Transport: cloudapi.Transport{Handler: omits}})
+		w.Server.Fail(cloudapi.Create, cloudapi.Fault{LoseReply: true})
+		w.Server.Fail(cloudapi.FollowUp, cloudapi.Fault{LoseReply: true})
+		w.Server.Fail(cloudapi.ListRuns, cloudapi.Fault{Status: http.StatusNotFound})
+		c := w.open(t.TempDir())
+		w.send(c, 1, cursor.Unconfirmed)
+		for round := 1; round <= 2; round++ {
+			w.send(c, round, cursor.Sent)
+			w.until(c, cursor.Idle)
+			w.want(1, round)
+		}
+	})
+}
+
+// renamer hides an agent's latestRunId.
+type renamer struct{ http.ResponseWriter }
+
+func (r renamer) Write(data []byte) (int, error) {
+	return r.ResponseWriter.Write(bytes.ReplaceAll(data, []byte("latestRunId"), []byte("otherwiseId")))
+}
+
+func (r renamer) Flush() { _ = http.NewResponseController(r.ResponseWriter).Flush() }
+
+func TestAnEndedAgentIsWokenOnlyWithinTheCap(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, dir := newWorld(t, api.Caps{Active: 1}, cloudapi.Options{Script: cloudapi.Turns(works)}), t.TempDir()
+		first := w.open(dir)
+		w.send(first, 1, cursor.Sent)
+		w.until(first, cursor.Idle)
+		first.Close()
+		other := w.open(t.TempDir())
+		w.send(other, 1, cursor.Sent)
+		resumed := w.open(dir)
+		w.until(resumed, cursor.Idle)
+		if _, err := resumed.Do(t.Context(), prompt(2)); !errors.As(err, new(*api.CapError)) {
+			t.Errorf("the send gives %v", err)
+		}
+		w.until(other, cursor.Idle)
+		other.Close()
+		w.send(resumed, 2, cursor.Sent)
+		w.want(2, 3)
 	})
 }

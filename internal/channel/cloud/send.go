@@ -76,7 +76,7 @@ func (c *Channel) submit(ctx context.Context, cmd cursor.Command) (run api.Run, 
 	var before api.Agent
 	if launches {
 		err = c.admit(ctx, id)
-	} else {
+	} else if err = c.withinCaps(ctx, "go on", func() error { return c.opts.Ledger.Wake(id) }); err == nil {
 		before, err = c.opts.API.Agent(ctx, id) // somebody may have written to it elsewhere
 	}
 	if err != nil {
@@ -107,8 +107,13 @@ func (c *Channel) admit(ctx context.Context, id string) error {
 		AgentID: id, Run: c.run, Log: c.log, Repo: c.opts.Repo, Base: c.opts.Base,
 		Model: modelID(c.model), WantsPR: c.opts.PR, RetryOf: c.opts.RetryOf,
 	}
+	return c.withinCaps(ctx, "launch", func() error { return c.opts.Ledger.Admit(launch) })
+}
+
+// withinCaps repeats take for as long as a cap that may be waited out refuses it.
+func (c *Channel) withinCaps(ctx context.Context, purpose string, take func() error) error {
 	for told, refreshed := "", false; ; {
-		err := c.opts.Ledger.Admit(launch)
+		err := take()
 		full, isCap := errors.AsType[*api.CapError](err)
 		switch {
 		case err == nil:
@@ -120,7 +125,7 @@ func (c *Channel) admit(ctx context.Context, id string) error {
 			return refusal{err}
 		case told != full.Name:
 			told = full.Name
-			c.note(cursor.NoteInfo, "Waiting to launch, because cloud.%s is %d.", full.Name, full.Cap)
+			c.note(cursor.NoteInfo, "Waiting to %s, because cloud.%s is %d.", purpose, full.Name, full.Cap)
 		}
 		if refreshed = false; api.Sleep(ctx, max(c.opts.API.Pause(), time.Until(full.FreeAt))) != nil {
 			return ctx.Err()
@@ -186,7 +191,7 @@ func (c *Channel) lookForPending(ctx context.Context) error {
 	for warned := false; ; {
 		overdue := time.Since(c.unclear) >= c.opts.API.Timeout()
 		agent, err := c.opts.API.Agent(ctx, k.AgentID)
-		absent := err == nil && !launches || launches && api.HasStatus(err, http.StatusNotFound)
+		absent := err == nil && !launches && agent.LatestRunID != "" || launches && api.HasStatus(err, http.StatusNotFound)
 		switch {
 		case err == nil && agent.LatestRunID != "" && agent.LatestRunID != k.Pending.After:
 			if launches {
