@@ -17,6 +17,9 @@ func (r *run) judge() step {
 	rd := r.round()
 	verdict := func(f Finding, reason string) step { return Verdict{rd.number, f, reason} }
 
+	if rd.outOfReach() {
+		return verdict(Unchecked, rd.missing())
+	}
 	if rd.missing() != "" {
 		return verdict(Failing, rd.missing())
 	}
@@ -52,7 +55,7 @@ func (r *run) wantsOpinion() bool { return r.HasModel && r.round().opinion == ni
 func (r *run) conclude() step {
 	rd := r.round()
 	finding, reason := rd.verdict.Finding, rd.verdict.Reason
-	stuck := r.stuck() && !r.unsaid
+	stuck := r.stuck() && !r.unsaid && !rd.outOfReach()
 	lastChance := rd.number >= r.MaxRounds || stuck || finding == Unchecked
 	bent := r.bent(rd)
 	staysBent := finding == Weakened && len(r.bent(r.rounds[max(0, len(r.rounds)-2)])) > 0
@@ -125,6 +128,8 @@ func (rd *round) missing() string {
 	}
 	return rd.survey.Missing
 }
+
+func (rd *round) outOfReach() bool { return rd.missing() != "" && rd.survey.OutOfReach }
 
 // problem says why the round's checks could not be run to their end.
 func (rd *round) problem() string {

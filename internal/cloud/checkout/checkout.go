@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/autocursor/autocursor/internal/cloud"
@@ -18,10 +20,20 @@ import (
 )
 
 const (
-	baseRef    = "refs/autocursor/base"
-	workRef    = "refs/autocursor/work"
-	fetchTries = 3
-	fetchTime  = 10 * time.Minute
+	baseRef = "refs/autocursor/base"
+	workRef = "refs/autocursor/work"
+	// latestRef is the starting branch as it is now, with latestDepth commits. ownRef is the last work that was not on it.
+	latestRef   = "refs/autocursor/latest"
+	ownRef      = "refs/autocursor/own"
+	latestDepth = 100
+	fetchTries  = 3
+	fetchTime   = 10 * time.Minute
+)
+
+// A further prompt can mend these, and no other failure to fetch.
+var (
+	errAbsent  = errors.New("the remote has no such branch")
+	errBadName = errors.New("its name cannot be used")
 )
 
 // Options says whose clone it is.
@@ -84,7 +96,7 @@ func Open(ctx context.Context, opts Options) (*Checkout, error) {
 	if c.files, err = workspace.Open(ctx, opts.Workspace); err != nil {
 		return nil, err
 	}
-	for _, lock := range []string{"index", "shallow", "config", "HEAD", baseRef, workRef} {
+	for _, lock := range []string{"index", "shallow", "config", "HEAD", baseRef, workRef, latestRef, ownRef} {
 		_ = os.Remove(filepath.Join(c.clone, ".git", lock+".lock")) // a killed run's
 	}
 	if _, err := git(ctx, c.clone, "init", "--quiet", "--template="); err != nil {
@@ -99,7 +111,7 @@ func (c *Checkout) Dir() string { return c.dir }
 
 // Survey fetches the agent's branch, or before round 1 the starting branch, and surveys that.
 func (c *Checkout) Survey(ctx context.Context, req orchestrator.SurveyRequest) (orchestrator.Survey, error) {
-	if branch := c.opts.Branch(); req.Break == orchestrator.BreakEnds && branch != "" && ask(ctx, c.clone, "rev-parse", "--verify", "--quiet", "HEAD") == "" { // it was shelved
+	if branch := c.opts.Branch(); req.Break == orchestrator.BreakEnds && branch != "" && c.commitOf(ctx, "HEAD") == "" { // it was shelved
 		if err := c.fetchWork(ctx, branch); err != nil {
 			return orchestrator.Survey{}, err
 		}
@@ -109,8 +121,8 @@ func (c *Checkout) Survey(ctx context.Context, req orchestrator.SurveyRequest) (
 		return c.surveyAt(ctx, "HEAD", req)
 	}
 	if req.Start == "" {
-		if err := c.fetchBase(ctx); err != nil {
-			return orchestrator.Survey{Missing: fmt.Sprintf("the starting branch cannot be fetched from %s (%v)", c.opts.Origin.Repo, err)}, ctx.Err()
+		if err := c.fetchBase(ctx, req.Round); err != nil {
+			return c.withoutBase(err), ctx.Err()
 		}
 		base, err := c.surveyAt(ctx, baseRef, orchestrator.SurveyRequest{})
 		if req.Round == 0 || err != nil {
@@ -123,15 +135,46 @@ func (c *Checkout) Survey(ctx context.Context, req orchestrator.SurveyRequest) (
 		return orchestrator.Survey{Missing: "the agent has pushed no branch"}, nil
 	}
 	if err := c.fetchWork(ctx, branch); err != nil {
-		return orchestrator.Survey{Missing: err.Error()}, ctx.Err()
+		return orchestrator.Survey{Missing: err.Error(), OutOfReach: !errors.Is(err, errAbsent) && !errors.Is(err, errBadName)}, ctx.Err()
+	}
+	if borrowed, err := c.isOthersWork(ctx); err != nil {
+		return c.withoutBase(err), ctx.Err()
+	} else if borrowed {
+		return orchestrator.Survey{Missing: fmt.Sprintf("the agent's branch %s has no commit that is not on the starting branch", branch)}, nil
 	}
 	return c.surveyAt(ctx, workRef, req)
 }
 
+func (c *Checkout) withoutBase(err error) orchestrator.Survey {
+	return orchestrator.Survey{Missing: fmt.Sprintf("the starting branch cannot be fetched from %s (%v)", c.opts.Origin.Repo, err), OutOfReach: true}
+}
+
+// isOthersWork reports whether the agent's branch differs from the baseline only because the starting branch has moved.
+func (c *Checkout) isOthersWork(ctx context.Context) (bool, error) {
+	if work := c.commitOf(ctx, workRef); work == c.commitOf(ctx, baseRef) || work == c.commitOf(ctx, ownRef) { // its own may have been merged since
+		return false, nil
+	}
+	switch err := c.fetch(ctx, "origin", c.opts.Origin.ref(), latestRef, latestDepth, fetchTries); {
+	case errors.Is(err, errAbsent):
+	case err != nil:
+		return false, err
+	default:
+		if _, err := git(ctx, c.clone, "merge-base", "--is-ancestor", workRef, latestRef); err == nil {
+			return true, nil
+		}
+	}
+	_, err := git(ctx, c.clone, "update-ref", ownRef, workRef)
+	return false, err
+}
+
+func (c *Checkout) commitOf(ctx context.Context, ref string) string {
+	return ask(ctx, c.clone, "rev-parse", "--verify", "--quiet", ref)
+}
+
 func (c *Checkout) fetchWork(ctx context.Context, branch string) error {
-	err := cloud.CheckBranch(branch)
-	if err == nil {
-		err = c.fetch(ctx, "origin", "refs/heads/"+branch, workRef, fetchTries)
+	err := errBadName
+	if cloud.CheckBranch(branch) == nil {
+		err = c.fetch(ctx, "origin", "refs/heads/"+branch, workRef, 1, fetchTries)
 	}
 	if err != nil {
 		return fmt.Errorf("the agent's branch %s cannot be fetched (%w)", branch, err)
@@ -140,28 +183,42 @@ func (c *Checkout) fetchWork(ctx context.Context, branch string) error {
 }
 
 // fetchBase gets the starting branch once, so that later pushes to it are not taken for the agent's work.
-func (c *Checkout) fetchBase(ctx context.Context) error {
-	o := c.opts.Origin
-	if ask(ctx, c.clone, "rev-parse", "--verify", "--quiet", baseRef) != "" {
+func (c *Checkout) fetchBase(ctx context.Context, round int) error {
+	o, tries := c.opts.Origin, fetchTries
+	if round == 0 { // the run can start without it
+		tries = 1
+	}
+	if c.commitOf(ctx, baseRef) != "" {
 		return nil
 	}
-	err := c.fetch(ctx, "origin", o.ref(), baseRef, 1)
-	if err != nil && o.IsHere() && c.fetch(ctx, o.top, o.lastFetched(), baseRef, 1) == nil {
+	err := c.fetch(ctx, "origin", o.ref(), baseRef, 1, tries)
+	if err != nil && o.IsHere() && c.fetch(ctx, o.top, o.lastFetched(), baseRef, 1, 1) == nil {
 		c.opts.Warn("The starting branch cannot be fetched, so the work is compared with it as you last fetched it.")
 		return nil
 	}
 	return err
 }
 
-func (c *Checkout) fetch(ctx context.Context, remote, from, to string, tries int) error {
+func (c *Checkout) fetch(ctx context.Context, remote, from, to string, depth, tries int) error {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
 	for try := 1; ; try++ {
-		_, err := git(ctx, c.clone, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", remote, "+"+from+":"+to)
+		_, err := git(ctx, c.clone, "fetch", "--quiet", "--depth="+strconv.Itoa(depth), "--no-tags", "--no-recurse-submodules", "--", remote, "+"+from+":"+to)
+		if err != nil && try == tries && c.lacks(ctx, remote, from) {
+			return errAbsent
+		}
 		if err == nil || try == tries || cloud.Sleep(ctx, c.opts.Pause) != nil {
 			return err
 		}
 	}
+}
+
+// lacks holds only if the remote answers.
+func (c *Checkout) lacks(ctx context.Context, remote, ref string) bool {
+	ctx, cancel := context.WithTimeout(ctx, reachTime)
+	defer cancel()
+	found, err := git(ctx, c.clone, "ls-remote", "--", remote, ref)
+	return err == nil && found == ""
 }
 
 func (c *Checkout) surveyAt(ctx context.Context, ref string, req orchestrator.SurveyRequest) (orchestrator.Survey, error) {

@@ -98,3 +98,29 @@ func TestBorrowedPackagesLeadToTheAgentsCode(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAColleaguesCommitIsNotTheAgentsWork(t *testing.T) {
+	for name, later := range map[string]string{"at the tip": "", "further back": "git commit -q --allow-empty -m Later; git push -q origin main"} {
+		t.Run(name, func(t *testing.T) {
+			dir := project(t)
+			shell(t, dir, "git clone -q ../remote ../other; cd ../other; echo z > z; git add z; git commit -qm Theirs; git push -qf origin main main:work; "+later)
+			shell(t, dir, "mv ../remote ../away")
+			c, _ := open(t, dir)
+			base, err := c.Survey(t.Context(), orchestrator.SurveyRequest{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			shell(t, dir, "mv ../away ../remote")
+			req := orchestrator.SurveyRequest{Round: 1, Start: base.Checkpoint, Previous: base.Checkpoint}
+			if work, err := c.Survey(t.Context(), req); err != nil || !strings.Contains(work.Missing, "has no commit") || work.OutOfReach {
+				t.Errorf("%+v, %v", work, err)
+			}
+			for _, script := range []string{"echo y > y; git add y; git commit -qm Own; git push -q origin main:work", "git push -q origin main"} {
+				shell(t, dir, "cd ../other; "+script)
+				if work, err := c.Survey(t.Context(), req); err != nil || work.Missing != "" {
+					t.Errorf("after %s: %+v, %v", script, work, err)
+				}
+			}
+		})
+	}
+}
