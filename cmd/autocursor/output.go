@@ -3,6 +3,7 @@ package main
 import (
 	"time"
 
+	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/view"
@@ -24,7 +25,10 @@ type output struct {
 func (s *session) newOutput() *output {
 	screen := view.On(s.forPeople(s.flags.json))
 	out := &output{session: s, screen: screen, view: view.NewRun(screen), host: &live.Host{Channel: s.channel, Mask: s.masker.MaskKnown}, json: s.flags.json}
-	out.view.Hint, out.view.Next, out.view.CanAnswer = s.link.HowToStop(), replay.NextSteps, s.asker != nil
+	out.view.Hint, out.view.CanAnswer = s.link.HowToStop(), s.asker != nil
+	out.view.Next = func(start orchestrator.Start, end orchestrator.End) [][2]string {
+		return replay.StepsAfter(journal.NameOf(end.Log), start, end)
+	}
 	if s.flags.seat != nil { // the list says these once
 		out.view.Hint, out.view.Next = "", nil
 	}

@@ -134,7 +134,9 @@ func (a *app) play(ctx context.Context, log *replay.Log, path string, f replayFl
 	}
 	player.View = view.NewRun(screen)
 	player.View.Keys, player.View.Log = hint, path
-	player.View.Next = func(end orchestrator.End) [][2]string { return replay.NextStepsFor(a.nameFor(path), end) }
+	player.View.Next = func(start orchestrator.Start, end orchestrator.End) [][2]string {
+		return replay.StepsAfter(a.nameFor(path), start, end)
+	}
 	return player.Play(ctx, log)
 }
 

@@ -41,6 +41,14 @@ func NextStepsFor(log string, end orchestrator.End) (steps [][2]string) {
 	return append(steps, [2]string{"to go on", resume}, report)
 }
 
+// StepsAfter is [NextStepsFor] for a run whose start is known. A cloud run, which alone has a repository, cannot be rolled back.
+func StepsAfter(log string, start orchestrator.Start, end orchestrator.End) [][2]string {
+	if start.Setup["repository"] != "" {
+		end.BetterRound = nil
+	}
+	return NextStepsFor(log, end)
+}
+
 // pageOf names the page after its run, so that it replaces no report.html of the user's.
 func pageOf(log string) string { return strings.TrimSuffix(filepath.Base(log), ".log") + ".html" }
 

@@ -22,7 +22,7 @@ type Run struct {
 	// CanAnswer means that the user can answer an approval by typing.
 	CanAnswer bool
 	// Next gives the commands to show below the summary, by label.
-	Next func(orchestrator.End) [][2]string
+	Next func(orchestrator.Start, orchestrator.End) [][2]string
 	// Keys names the keys of a replay, and Log where its log is now.
 	Keys, Log string
 	// Foreign means that the log is Auto-Cursor's, where a check or a count that is absent may still have been.

@@ -34,7 +34,7 @@ func (v *Run) summary(end orchestrator.End) {
 	s.Field("diff", firstLines(end.Diff))
 	s.path("log", cmp.Or(v.Log, end.Log))
 	if v.Next != nil {
-		s.Steps(v.Next(end))
+		s.Steps(v.Next(v.history.Start(), end))
 	}
 }
 

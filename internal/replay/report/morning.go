@@ -110,18 +110,18 @@ func (s *story) tellEnd(p *page, logPath string) {
 	if p.Evidence != nil {
 		p.Evidence.Text.set(maxTextBytes)
 	}
-	p.Next = nextSteps(logPath, s.history.Start().Log, end)
+	p.Next = nextSteps(logPath, s.history.Start(), end)
 }
 
 // nextSteps calls a run by its name while its log is where it was written, and else by the log's path.
-func nextSteps(logPath, writtenAt string, end orchestrator.End) [][2]string {
+func nextSteps(logPath string, start orchestrator.Start, end orchestrator.End) [][2]string {
 	log := logPath
 	if now, err := filepath.EvalSymlinks(logPath); err == nil {
-		if now, err = filepath.Abs(now); err == nil && now == writtenAt && end.Outcome != replay.Unknown {
+		if now, err = filepath.Abs(now); err == nil && now == start.Log && end.Outcome != replay.Unknown {
 			log = journal.NameOf(logPath)
 		}
 	}
-	steps := replay.NextStepsFor(log, end)
+	steps := replay.StepsAfter(log, start, end)
 	last := &steps[len(steps)-1] // it would write this very page
 	command, _, _ := strings.Cut(last[1], " --html ")
 	if *last = [2]string{"to watch it in a terminal", command}; end.Outcome == "" {
