@@ -130,6 +130,16 @@ func (a *app) resume(ctx context.Context, path string, f sessionFlags) error {
 }
 
 func (s *session) carryOn(ctx context.Context, p *past) (orchestrator.End, error) {
+	switch end, err := s.doneByRetry(ctx, p); {
+	case err != nil:
+		return orchestrator.End{}, err
+	case end.Outcome != orchestrator.Done:
+	case s.plan == nil && s.flags.seat == nil:
+		return orchestrator.End{}, badInputf("its retry %s has done that run's task, so nothing is left to resume", journal.NameOf(end.Log))
+	default:
+		s.warn("This task is skipped, because its retry " + journal.NameOf(end.Log) + " has done it.")
+		return end, nil
+	}
 	out := s.newOutput()
 	var history orchestrator.History
 	// It is read again, now that the locks keep any other run from adding to it.

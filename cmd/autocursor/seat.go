@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,7 +41,7 @@ func (c *crew) Do(ctx context.Context, turn *parallel.Turn) (orchestrator.End, p
 	c.board.Begin(turn.Number)
 	if c.repo == nil {
 		end, err := t.drive(ctx, c.list.Dir)
-		return end, t.cloudWork(), err
+		return end, t.cloudWork(cmp.Or(end.Log, turn.Log)), err
 	}
 	tree := c.treeOf(turn.Result)
 	if turn.Log == "" {
@@ -83,10 +84,10 @@ func (c *crew) Ended(r parallel.Result, problem error) {
 	}
 }
 
-func (t *seat) cloudWork() parallel.Work {
+func (t *seat) cloudWork(log string) parallel.Work {
 	launches, _ := t.lead.link.Cloud.Service.Ledger.Launches() // the run has reported a ledger that fails
 	for _, l := range launches {
-		if l.Log == t.turn.Log && l.Log != "" {
+		if l.Log == log && l.Log != "" {
 			return parallel.Work{Branch: l.Branch, PR: l.PR}
 		}
 	}

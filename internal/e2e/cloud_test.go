@@ -286,3 +286,65 @@ func TestCloud_WhatIsWrongIsRefusedBeforeALaunch(t *testing.T) {
 	u.run().exits(2).says("CURSOR_API_KEY is not set")
 	u.wantSent(0, 0)
 }
+
+func TestCloud_AServerThatDoesNotSayWhoseTheKeyIs(t *testing.T) {
+	u := inTheCloud(t, "", pushesTheFix)
+	absent := cloudapi.Fault{Status: http.StatusNotFound}
+	u.api.Fail(cloudapi.Me, absent, absent, cloudapi.Fault{Status: http.StatusForbidden, Message: "Not for you"})
+	u.run().exits(0)
+	u.start("doctor").exits(0).says("does not say whose")
+	u.run().exits(2).says("Not for you")
+	u.wantSent(1, 1)
+}
+
+func TestCloud_ARemoteOutOfReachCostsNoPrompt(t *testing.T) {
+	u := inTheCloud(t, "", pushesTheFix)
+	u.shell(`git config url."$HOME/nowhere".insteadOf https://github.com/acme/shop && git remote set-url origin https://github.com/acme/shop`)
+	p := u.run().exits(6).says("cursor/task-1 cannot be fetched")
+	u.start("resume").exits(6)
+	u.shell("git remote set-url origin git@github.com:acme/shop.git")
+	u.start("resume").exits(0)
+	u.wantSent(1, 1)
+	u.start("replay", "--verify", eventsOf[orchestrator.Start](p)[0].Log).exits(0)
+}
+
+func TestCloud_ARetriedRunIsNotResumed(t *testing.T) {
+	finish, slow := make(chan struct{}), pushesTheFix
+	slow.Until = finish
+	u := inTheCloud(t, "", pushes("41"), slow)
+	u.run("-r", "1").exits(3)
+	first := u.launches()[0]
+	retry := u.start("cloud", "retry", first.AgentID, "--json").untilTheAgentWorks()
+	u.start("resume", first.Log, "-r", "3").exits(2).says("being retried")
+	close(finish)
+	retry.exits(0)
+	u.start("resume", first.Log, "-r", "3").exits(2).says("has done that run's task")
+	u.wantSent(2, 2)
+}
+
+func TestCloud_AListSkipsATaskThatItsRetryHasDone(t *testing.T) {
+	for name, more := range map[string][]string{"in turn": nil, "in parallel": {"--parallel", "2"}} {
+		t.Run(name, func(t *testing.T) {
+			u := inTheCloud(t, "", cloudapi.Turn{Endless: true}, pushesTheFix)
+			u.write(filepath.Join(u.dir, "PLAN.md"), "- [ ] Make the total 42\n")
+			p := u.start(append([]string{"run", "--json", "--tasks", "PLAN.md", "--channel", "cloud", "--check", "grep -qx 42 total"}, more...)...).untilTheAgentWorks()
+			u.must(p.cmd.Process.Signal(os.Interrupt))
+			p.exits(130)
+			first := u.launches()[0]
+			u.start("cloud", "retry", first.AgentID).exits(0)
+			u.start("resume", first.Log).exits(0)
+			u.wantSent(2, 2)
+			u.wantOutput("cat PLAN.md", "- [x] Make the total 42\n")
+		})
+	}
+}
+
+func TestCloud_NoRollbackIsOffered(t *testing.T) {
+	u := inTheCloud(t, "", pushes("41"))
+	run := u.start("run", "-i", "Keep the total", "-r", "1", "--check", "grep -qx 0 total").exits(3)
+	for _, p := range []*process{run, u.start("replay", u.launches()[0].Log).exits(0)} {
+		if text := p.says("did better", "autocursor resume").stdout.String(); strings.Contains(text, "rollback") {
+			t.Error(text)
+		}
+	}
+}
