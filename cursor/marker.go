@@ -2,7 +2,6 @@ package cursor
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -22,7 +21,7 @@ func (m Marker) String() string {
 const digitLike = `[0-9OoQlI|!SsBZz]`
 
 var (
-	markerPattern = regexp.MustCompile(`[rR]u[nm]\W{0,2}(` + digitLike + `(?: ?` + digitLike + `){5})\W{0,2}r[o0]und\W{0,2}?(` +
+	markerPattern = onDemand(`[rR]u[nm]\W{0,2}(` + digitLike + `(?: ?` + digitLike + `){5})\W{0,2}r[o0]und\W{0,2}?(` +
 		digitLike + `{1,4})\W{0,2}tr[yv]\W{0,2}?(\d{1,3}|` + digitLike + `)`)
 	toDigits = strings.NewReplacer(" ", "", "O", "0", "o", "0", "Q", "0", "l", "1", "I", "1", "|", "1", "!", "1",
 		"S", "5", "s", "5", "B", "8", "Z", "2", "z", "2")
@@ -36,7 +35,7 @@ func FindMarkers(text string) []Marker {
 		return n
 	}
 	var found []Marker
-	for _, m := range markerPattern.FindAllStringSubmatch(text, -1) {
+	for _, m := range markerPattern().FindAllStringSubmatch(text, -1) {
 		found = append(found, Marker{number(m[1]), number(m[2]), number(m[3])})
 	}
 	return found
@@ -49,13 +48,13 @@ func (m Marker) Starts(text string) bool {
 	return len(found) > 0 && found[0] == m
 }
 
-var exactMarker = regexp.MustCompile(`^\[run \d{6} round \d+ try \d+]`)
+var exactMarker = onDemand(`^\[run \d{6} round \d+ try \d+]`)
 
 // Replaces reports whether prompt, which starts with m, may take the place of what the composer
 // holds: a prompt of the same run, or one that another run left whole, by its first and last line.
 func (m Marker) Replaces(held, prompt string) bool {
 	held, prompt = strings.TrimSpace(held), strings.TrimSpace(prompt)
-	return m.Owns(held) || exactMarker.MatchString(held) && strings.HasSuffix(held, prompt[strings.LastIndexByte(prompt, '\n')+1:])
+	return m.Owns(held) || exactMarker().MatchString(held) && strings.HasSuffix(held, prompt[strings.LastIndexByte(prompt, '\n')+1:])
 }
 
 // Owns reports whether text is a prompt of m's run, as opposed to the user's own words.

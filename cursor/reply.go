@@ -1,7 +1,6 @@
 package cursor
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -18,8 +17,8 @@ type Reply struct {
 const maxSummaryRunes = 1000
 
 var (
-	summaryLabel = regexp.MustCompile(`(?im)^[\s#*_>-]*(?:summary|总结|摘要)[*_ ]*(?:[:：][*_ ]*|$)`)
-	commandLabel = regexp.MustCompile(`(?im)(?:test(?:ing)? ?command|command to (?:run the tests|test)|run (?:the )?tests(?: with)?|to test(?:, run)?|测试命令)[*_ ]*(?:[:：][*_ ]*|$)`)
+	summaryLabel = onDemand(`(?im)^[\s#*_>-]*(?:summary|总结|摘要)[*_ ]*(?:[:：][*_ ]*|$)`)
+	commandLabel = onDemand(`(?im)(?:test(?:ing)? ?command|command to (?:run the tests|test)|run (?:the )?tests(?: with)?|to test(?:, run)?|测试命令)[*_ ]*(?:[:：][*_ ]*|$)`)
 )
 
 // ParseReply finds the summary and the proposed test command in a reply, be it
@@ -54,11 +53,11 @@ func ReplyTo(m Marker, messages []Message) Reply {
 }
 
 func summaryOf(text string) string {
-	labels := summaryLabel.FindAllStringIndex(text, -1)
+	labels := summaryLabel().FindAllStringIndex(text, -1)
 	if labels != nil {
 		text = text[labels[len(labels)-1][1]:]
 	}
-	if found := commandLabel.FindAllStringIndex(text, -1); found != nil {
+	if found := commandLabel().FindAllStringIndex(text, -1); found != nil {
 		text = text[:found[len(found)-1][0]]
 	}
 	runes := []rune(strings.Trim(text, " \t\r\n#*_>-"))

@@ -70,7 +70,7 @@ func (a answer) reading(v view, chat cutting) Reading {
 	}
 	r.setMessages(messages)
 	r.Summary, r.TestCommand = cmp.Or(a.Summary, r.Summary), cmp.Or(strings.Trim(a.TestCommand, "` \n"), r.TestCommand)
-	if cutShort.MatchString(r.TestCommand) {
+	if cutShort().MatchString(r.TestCommand) {
 		r.TestCommand = ""
 	}
 	return r
@@ -120,7 +120,7 @@ func (f controlFinder) retry(c *control) *Button {
 
 func (f controlFinder) card(a *cardAnswer) *Card {
 	card := &Card{Description: a.Description, Command: strings.TrimPrefix(strings.TrimSpace(a.Command), "$ "), Partial: a.Partial}
-	card.Partial = card.Partial || cutShort.MatchString(card.Command)
+	card.Partial = card.Partial || cutShort().MatchString(card.Command)
 	for _, c := range a.Buttons {
 		card.Buttons = append(card.Buttons, f.cardButton(c))
 	}

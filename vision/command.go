@@ -2,7 +2,6 @@ package vision
 
 import (
 	"image"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -11,21 +10,21 @@ import (
 const maxCommandLines = 4
 
 var (
-	shellPrompt = regexp.MustCompile(`^[$§] ?|^[S5>] `)
-	cutShort    = regexp.MustCompile(`(^|[^/])\.\.\.$|…$`) // Go's ./... is whole
+	shellPrompt = onDemand(`^[$§] ?|^[S5>] `)
+	cutShort    = onDemand(`(^|[^/])\.\.\.$|…$`) // Go's ./... is whole
 	// goesOn ends a line after which a new line means the same as a space.
-	goesOn = regexp.MustCompile(`(&&|\|)$`)
+	goesOn = onDemand(`(&&|\|)$`)
 	// halfOption is an option that was wrapped after one of its hyphens.
-	halfOption = regexp.MustCompile(` --[a-z][a-z-]*-$`)
+	halfOption = onDemand(` --[a-z][a-z-]*-$`)
 	// onlyArgument is a word that starts no command, or none but a test of the project.
-	onlyArgument = regexp.MustCompile(`^(--?[a-zA-Z].*|&&|\|\|?|2>&1|(\./)?([\w-]+/)*\.\.\.|(tests?|spec)/([\w-]+/)*[\w-]*(\.\w+)*(::\S+)?)$`)
+	onlyArgument = onDemand(`^(--?[a-zA-Z].*|&&|\|\|?|2>&1|(\./)?([\w-]+/)*\.\.\.|(tests?|spec)/([\w-]+/)*[\w-]*(\.\w+)*(::\S+)?)$`)
 )
 
 // unwrap joins the lines of a command on a card. A break may stand for a space,
 // for nothing or for a new line: sure means that it is plain which, or does not matter.
 func (p page) unwrap(lines []row, card image.Rectangle) (command string, sure bool) {
 	edge := card.Max.X - min(max(lines[0].box().Min.X-card.Min.X, 0), p.u.Times(0.7))
-	command, sure = shellPrompt.ReplaceAllString(lines[0].text(), ""), len(lines) <= maxCommandLines
+	command, sure = shellPrompt().ReplaceAllString(lines[0].text(), ""), len(lines) <= maxCommandLines
 	for i, line := range lines[1:] {
 		before, next := lines[i], line.words[0]
 		letter, room := before.box().Dx()/utf8.RuneCountInString(before.text()), edge-before.box().Max.X
@@ -33,19 +32,19 @@ func (p page) unwrap(lines []row, card image.Rectangle) (command string, sure bo
 		switch {
 		case room > line.phrases(letter)[0].box().Dx()+3*letter: // the next word would have fitted
 			joint = "\n"
-		case halfOption.MatchString(command) && programLike(next.text) == "":
+		case halfOption().MatchString(command) && programLike(next.text) == "":
 			joint = ""
 		case full && len(before.words) == 1, strings.HasSuffix(command, "-") && !strings.HasSuffix(command, " --"):
 			joint, sure = "", false
-		case goesOn.MatchString(command) && !full:
+		case goesOn().MatchString(command) && !full:
 		case strings.HasSuffix(command, ` \`):
 			joint, sure = "\n", sure && !full
 		default: // a full line may have been broken within a word
-			sure = sure && !full && onlyArgument.MatchString(next.text)
+			sure = sure && !full && onlyArgument().MatchString(next.text)
 		}
 		command += joint + line.text()
 	}
-	return command, sure && !cutShort.MatchString(command)
+	return command, sure && !cutShort().MatchString(command)
 }
 
 // reachesEdge reports whether a line in a box runs on into the box's margin, where it is cut off.

@@ -3,21 +3,20 @@ package vision
 import (
 	"fmt"
 	"image"
-	"regexp"
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/regions/pixels"
 )
 
-var markerStart = regexp.MustCompile(`^.{0,3}[rR]u[nm]`)
+var markerStart = onDemand(`^.{0,3}[rR]u[nm]`)
 
 // barForI matches the word "I" read as a bar, which it is in most sans-serif
 // fonts. A pipe is not followed by a verb of this kind.
-var barForI = regexp.MustCompile(`(^| )\|(['’](?:ve|ll|m|d)\b| (?:[a-z]{4,}ed|added|fixed|moved|used|have|had|will|can|could|cannot|am|was|did|also|made|wrote|ran|left|found|kept|built|see|need)\b)`)
+var barForI = onDemand(`(^| )\|(['’](?:ve|ll|m|d)\b| (?:[a-z]{4,}ed|added|fixed|moved|used|have|had|will|can|could|cannot|am|was|did|also|made|wrote|ran|left|found|kept|built|see|need)\b)`)
 
 func startsWithMarker(text string) bool {
-	return markerStart.MatchString(text) && len(cursor.FindMarkers(text)) > 0
+	return markerStart().MatchString(text) && len(cursor.FindMarkers(text)) > 0
 }
 
 // isPrompt tells the user's bubble, which is as wide as the composer, from a
@@ -57,7 +56,7 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 			continue
 		}
 		if around.Empty() {
-			text = barForI.ReplaceAllString(text, "${1}I$2")
+			text = barForI().ReplaceAllString(text, "${1}I$2")
 		}
 		gap := 0
 		if before != nil {

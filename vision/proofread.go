@@ -3,7 +3,6 @@ package vision
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -77,7 +76,7 @@ var (
 	// asTyped undoes the typography that tesseract sees in a shell line.
 	asTyped = strings.NewReplacer("—-", "--", "-—", "--", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 	// misreadThree is the 3 of python3 or pip3 read as an S, or as both.
-	misreadThree = regexp.MustCompile(`^(python|pip)(3[sS]|[sS]3?)$`)
+	misreadThree = onDemand(`^(python|pip)(3[sS]|[sS]3?)$`)
 	// programs are the names to which a misreading is put right. No other is ever changed.
 	programs = strings.Fields(`ls ln ll less tail kill pkill killall file sleep curl lsof ldd go gofmt golangci-lint python python3 pip3 poetry
 		pylint flake8 black isort tox coverage node eslint cargo dotnet docker kubectl gradle bundle perl clang mocha echo sort touch
@@ -86,7 +85,7 @@ var (
 
 // programLike returns the well-known program that a word reads like, or "".
 func programLike(text string) string {
-	shape := lookAlike.Replace(misreadThree.ReplaceAllString(text, "${1}3"))
+	shape := lookAlike.Replace(misreadThree().ReplaceAllString(text, "${1}3"))
 	for _, name := range programs {
 		if lookAlike.Replace(name) == shape {
 			return name

@@ -2,7 +2,6 @@ package vision
 
 import (
 	"image"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,22 +11,22 @@ import (
 )
 
 var (
-	questionsTitle = regexp.MustCompile(`(?i)^(\S{1,3} )?questions?\b`)
-	numbered       = regexp.MustCompile(`^(\d{1,2})[.,)] ?(.*)`)
-	freeform       = regexp.MustCompile(`(?i)^other\b\W*$`)
+	questionsTitle = onDemand(`(?i)^(\S{1,3} )?questions?\b`)
+	numbered       = onDemand(`^(\d{1,2})[.,)] ?(.*)`)
+	freeform       = onDemand(`(?i)^other\b\W*$`)
 )
 
 // questions reads a card of numbered questions. Its options are lettered in
 // order, which is surer than reading a letter in a little frame.
 func (p page) questions(rows []row, buttons []Button) []Question {
-	title := slices.IndexFunc(rows, func(r row) bool { return questionsTitle.MatchString(r.text()) })
+	title := slices.IndexFunc(rows, func(r row) bool { return questionsTitle().MatchString(r.text()) })
 	if title < 0 && !strings.EqualFold(buttons[len(buttons)-1].Label, "Continue") {
 		return nil
 	}
 	var list []Question
 	var left int
 	for _, r := range rows[title+1:] {
-		m := numbered.FindStringSubmatch(r.text())
+		m := numbered().FindStringSubmatch(r.text())
 		if m != nil || list == nil && title >= 0 {
 			q := cursor.Question{Number: strconv.Itoa(len(list) + 1), Text: r.text(), IsActive: list == nil}
 			if m != nil {
@@ -68,7 +67,7 @@ func (p page) addOption(q *Question, r row, left int) {
 
 func (q *Question) add(label string, box regions.Rect) {
 	if n := len(q.Options); n < 26 {
-		q.Options = append(q.Options, cursor.Option{Letter: string(rune('A' + n)), Label: label, IsFreeform: freeform.MatchString(label)})
+		q.Options = append(q.Options, cursor.Option{Letter: string(rune('A' + n)), Label: label, IsFreeform: freeform().MatchString(label)})
 		q.Boxes = append(q.Boxes, box)
 	}
 }

@@ -2,7 +2,6 @@ package vision
 
 import (
 	"image"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -80,22 +79,22 @@ func (r row) inside(box image.Rectangle) row {
 	return r
 }
 
-var wordLike = regexp.MustCompile(`[\pL\d]{3}|\p{Han}`)
+var wordLike = onDemand(`[\pL\d]{3}|\p{Han}`)
 
 // withoutIcon drops what tesseract made of an icon at the start of the row.
 func (r row) withoutIcon() row {
-	if len(r.words) > 1 && !wordLike.MatchString(r.words[0].text) && !shortWord.MatchString(r.words[0].text) {
+	if len(r.words) > 1 && !wordLike().MatchString(r.words[0].text) && !shortWord().MatchString(r.words[0].text) {
 		r.words = r.words[1:]
 	}
 	return r
 }
 
-var shortWord = regexp.MustCompile(`^(We|It|No|An|In|To|By|If)\b`)
+var shortWord = onDemand(`^(We|It|No|An|In|To|By|If)\b`)
 
 // noise reports whether the row is only icons or specks.
 func (r row) noise() bool {
 	return !slices.ContainsFunc(r.words, func(w word) bool {
-		return w.confidence > sure && len(r.words) <= 2 && len(w.text) > 1 || wordLike.MatchString(w.text) && (w.confidence > 55 || len(w.text) > 5)
+		return w.confidence > sure && len(r.words) <= 2 && len(w.text) > 1 || wordLike().MatchString(w.text) && (w.confidence > 55 || len(w.text) > 5)
 	})
 }
 

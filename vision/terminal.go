@@ -1,16 +1,15 @@
 package vision
 
 import (
-	"regexp"
 	"strconv"
 
 	"github.com/autocursor/autocursor/cursor"
 )
 
 var (
-	exitReport = regexp.MustCompile(`(?i)(?:^\W*(?:(?:the )?(?:terminal )?(?:process|command)\b.*)?(?:exit(?:ed)?(?: with)?(?: exit)? (?:code|status)))\W{0,3}?(-?\d{1,10})\W*$`)
-	echoStatus = regexp.MustCompile(`(?i)echo "?\$(\?|LASTEXITCODE)"?$`)
-	barePrompt = regexp.MustCompile(`[$#%>❯] ?\S?$`) // the caret can read as a letter
+	exitReport = onDemand(`(?i)(?:^\W*(?:(?:the )?(?:terminal )?(?:process|command)\b.*)?(?:exit(?:ed)?(?: with)?(?: exit)? (?:code|status)))\W{0,3}?(-?\d{1,10})\W*$`)
+	echoStatus = onDemand(`(?i)echo "?\$(\?|LASTEXITCODE)"?$`)
+	barePrompt = onDemand(`[$#%>❯] ?\S?$`) // the caret can read as a letter
 )
 
 // terminalOf leaves out the panel's tab strip and Cursor's hint below the output.
@@ -28,16 +27,16 @@ func terminalOf(rows []row) *cursor.Terminal {
 // command's, or something that a test printed.
 func exitCode(rows []row) *int {
 	last := len(rows) - 1
-	for last >= 0 && barePrompt.MatchString(rows[last].text()) {
+	for last >= 0 && barePrompt().MatchString(rows[last].text()) {
 		last--
 	}
 	if last < 0 {
 		return nil
 	}
 	number := rows[last].text()
-	if m := exitReport.FindStringSubmatch(number); m != nil {
+	if m := exitReport().FindStringSubmatch(number); m != nil {
 		number = m[1]
-	} else if last == 0 || !echoStatus.MatchString(rows[last-1].text()) {
+	} else if last == 0 || !echoStatus().MatchString(rows[last-1].text()) {
 		return nil
 	}
 	code, err := strconv.Atoi(number)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/autocursor/autocursor/internal/view"
@@ -22,6 +23,9 @@ func execute(args []string) int {
 	if isHook(args) {
 		runHook(ctx, os.Stdin, os.Stdout)
 		return 0
+	}
+	if os.Getenv("GOGC") == "" { // most of the heap is pictures, which cost a collection nothing to scan
+		debug.SetGCPercent(30)
 	}
 	root := newRoot(&app{in: os.Stdin, out: os.Stdout, err: os.Stderr})
 	root.SetArgs(args)

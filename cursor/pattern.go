@@ -1,0 +1,11 @@
+package cursor
+
+import (
+	"regexp"
+	"sync"
+)
+
+// onDemand compiles a pattern when it is first used, so that a program which starts often, such as a hook, starts quickly.
+func onDemand(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
