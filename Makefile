@@ -33,8 +33,11 @@ demo: need-demo $(PAGE) build ## Watch a run on a stand-in for Cursor, with no k
 	@bin/demo $(ARGS)
 
 # The longest packages start first. They mostly wait, so three at a time fit two cores.
-test: need-test lint unit-extension ## Lint, then run all tests
-	go test -p 3 -timeout 30m ./internal/e2e ./internal/channel/screen ./...
+# The linters get what the tests leave of the processor.
+test: need-test $(PAGE) $(LINTER) $(ACTIONLINT) unit-extension ## Run all tests and the linters
+	nice -n 19 $(MAKE) lint >.tools/lint.log 2>&1 & linting=$$!; \
+	go test -p 3 -timeout 30m ./internal/e2e ./internal/channel/screen ./...; tested=$$?; \
+	wait $$linting; linted=$$?; cat .tools/lint.log; [ $$tested = 0 ] && [ $$linted = 0 ]
 
 lint: $(PAGE) $(LINTER) $(ACTIONLINT) lint-extension ## Check the Go, JavaScript and TypeScript code and the workflows
 	$(ACTIONLINT)

@@ -72,11 +72,7 @@ func (o Options) Names() ([]string, error) {
 	if o.Channel == Auto {
 		wanted = withoutLayer(o.Config.Channels)
 	}
-	built := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return openers[name] == nil })
-	if len(built) == 0 {
-		return nil, fmt.Errorf("this version has no %s channel: use screen, cdp, hooks or acp", strings.Join(wanted, " or "))
-	}
-	return built, o.vetCloud(built)
+	return wanted, o.vetCloud(wanted)
 }
 
 // Link is the open way to Cursor.
