@@ -164,7 +164,9 @@ function showFrame(index) {
   say("viewer-caption", frame.title);
   button("viewer-back").disabled = index === 0;
   button("viewer-on").disabled = index === film.length - 1;
-  if (!viewer.open) viewer.showModal();
+  if (viewer.open) return;
+  viewer.showModal();
+  button("viewer-close").focus();
 }
 
 function showFilm() {
