@@ -19,6 +19,8 @@ linters:
       rules:
         public-packages-import-nothing-internal:
           files: ["**/cursor/*.go", "**/regions/*.go", "**/vision/*.go", "**/orchestrator/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/autocursor/autocursor/internal/pixels]
           deny:
             - pkg: github.com/autocursor/autocursor/internal
               desc: imports point down

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/autocursor/autocursor/regions/pixels"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 // ErrNotFound means that the picture shows no composer.

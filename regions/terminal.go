@@ -5,7 +5,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/autocursor/autocursor/regions/pixels"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 const textContrast = 28

@@ -3,7 +3,7 @@ package regions
 import (
 	"image"
 
-	"github.com/autocursor/autocursor/regions/pixels"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 // timestamp finds the age at the right end of the selected row of the agents

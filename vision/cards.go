@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
-	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 // approval finds the lowest card that waits for an answer, and its box.

@@ -4,7 +4,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/autocursor/autocursor/regions/pixels"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 const whyDialog = "a dialog is open in Cursor's window: answer or close it"

@@ -3,8 +3,8 @@ package vision
 import (
 	"image"
 
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
-	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 // Icon is what the composer's round button shows.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
-	"github.com/autocursor/autocursor/regions/pixels"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 var markerStart = onDemand(`^.{0,3}[rR]u[nm]`)

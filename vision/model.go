@@ -13,8 +13,8 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
-	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 // Within these no provider shrinks a picture again, so a model's coordinates are ours.

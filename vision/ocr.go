@@ -12,8 +12,8 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
-	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 // ErrNoTesseract means that the tesseract program is not installed.

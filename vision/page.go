@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
-	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 // buttonContrasts finds a grey button on the ground, and a bright one on a card.

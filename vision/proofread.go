@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/autocursor/autocursor/regions/pixels"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 // proofUnits are the sizes at which a command is read again. Tesseract's

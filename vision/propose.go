@@ -7,8 +7,8 @@ import (
 	"image"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
-	"github.com/autocursor/autocursor/regions/pixels"
 )
 
 type roughBox struct{ X, Y, Width, Height float64 }

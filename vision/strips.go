@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"github.com/autocursor/autocursor/regions/pixels"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 const (

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 var leadingCd = lazy.MustCompile(`^[\s(]*cd\s+(?:/d\s+)?("[^"]+"|'[^']+'|[^\s;&]+)`)
@@ -51,7 +52,7 @@ func (p Process) searchPath(ctx context.Context, command string) (path []string,
 				path = append(path, filepath.Join(venv, binDir))
 			}
 		}
-		if bin := filepath.Join(dir, "node_modules", ".bin"); exists(bin) {
+		if bin := filepath.Join(dir, "node_modules", ".bin"); textfile.Exists(bin) {
 			path = append(path, bin)
 		}
 	}
@@ -59,7 +60,7 @@ func (p Process) searchPath(ctx context.Context, command string) (path []string,
 }
 
 func (p Process) virtualEnvironment(ctx context.Context, dir string) string {
-	if venv := localEnvironment(dir); venv != "" || !exists(filepath.Join(dir, "poetry.lock")) {
+	if venv := localEnvironment(dir); venv != "" || !textfile.Exists(filepath.Join(dir, "poetry.lock")) {
 		return venv
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
@@ -67,7 +68,7 @@ func (p Process) virtualEnvironment(ctx context.Context, dir string) string {
 	cmd := exec.CommandContext(ctx, "poetry", "env", "info", "--path") // poetry keeps it outside the project
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, p.inherited(), drainTime
 	out, err := cmd.Output()
-	if venv := strings.TrimSpace(string(out)); err == nil && venv != "" && exists(filepath.Join(venv, binDir)) {
+	if venv := strings.TrimSpace(string(out)); err == nil && venv != "" && textfile.Exists(filepath.Join(venv, binDir)) {
 		return venv
 	}
 	return ""
@@ -76,16 +77,11 @@ func (p Process) virtualEnvironment(ctx context.Context, dir string) string {
 func localEnvironment(dir string) string {
 	for _, name := range []string{".venv", "venv", "env"} {
 		venv := filepath.Join(dir, name)
-		if exists(filepath.Join(venv, binDir)) && (name != "env" || exists(filepath.Join(venv, "pyvenv.cfg"))) {
+		if textfile.Exists(filepath.Join(venv, binDir)) && (name != "env" || textfile.Exists(filepath.Join(venv, "pyvenv.cfg"))) {
 			return venv
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func onPath(program string) bool {

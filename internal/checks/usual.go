@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 var (
@@ -78,7 +79,7 @@ func (p project) command() string {
 	return strings.Join(slices.DeleteFunc(commands, func(c string) bool { return c == "" }), " && ")
 }
 
-func (p project) has(name string) bool { return exists(filepath.Join(p.dir, name)) }
+func (p project) has(name string) bool { return textfile.Exists(filepath.Join(p.dir, name)) }
 
 // read returns the start of a file, or "" if it is not a plain one.
 func (p project) read(name string) string {

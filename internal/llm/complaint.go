@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 // complaint is a server's error, whichever of the providers' forms it came in.
@@ -52,7 +53,7 @@ func readComplaint(x *exchange) complaint {
 		p.status = int(code)
 	}
 	details, _ := json.Marshal(failure) // it came from JSON
-	p.whole = clip(p.message, 16<<10) + "\n" + clip(string(details), 16<<10)
+	p.whole = prose.Clip(p.message, 16<<10) + "\n" + prose.Clip(string(details), 16<<10)
 	p.wait = waitAskedFor(x.header, p.whole)
 	return p
 }

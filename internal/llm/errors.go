@@ -14,6 +14,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 // Error is a call that failed. It never holds the key.
@@ -60,7 +61,7 @@ var keyLike = lazy.MustCompile(`\b(?:sk-|AIza)[\w*.-]{6,}`)
 // tame makes a server's words fit for a terminal and a log: no key, no control characters, one short line.
 func (c *Client) tame(text string) string {
 	text = strings.Join(strings.FieldsFunc(c.withoutKey(text), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-	return clip(text, 400)
+	return prose.Clip(text, 400)
 }
 
 func (c *Client) withoutKey(text string) string {
@@ -69,13 +70,6 @@ func (c *Client) withoutKey(text string) string {
 		text = strings.NewReplacer(key, "[key]", url.QueryEscape(key), "[key]").Replace(text)
 	}
 	return keyLike.ReplaceAllString(text, "[key]")
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 // unanswered explains a request that got no whole answer.

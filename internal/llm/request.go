@@ -12,6 +12,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 const (
@@ -50,7 +51,7 @@ func newQuestion(system, user string, pngs [][]byte, schema json.RawMessage) (*q
 // correct shows the model what was wrong with its answer.
 func (q *question) correct(answer string, flaw error) {
 	q.followUp = []openai.ChatCompletionMessage{
-		{Role: openai.ChatMessageRoleAssistant, Content: cmp.Or(clip(strings.TrimSpace(answer), 2000), "(nothing)")},
+		{Role: openai.ChatMessageRoleAssistant, Content: cmp.Or(prose.Clip(strings.TrimSpace(answer), 2000), "(nothing)")},
 		{Role: openai.ChatMessageRoleUser, Content: "That will not do: " + flaw.Error() + ". Answer again, with only the JSON object."},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/microcosm-cc/bluemonday"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -69,7 +70,7 @@ func Harmless(text string) string {
 		case r >= ' ' && r <= '~' || r == '\n' || r == '\t':
 		case r == '\r':
 			return '\n'
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+		case prose.Steers(r):
 			return unicode.ReplacementChar
 		}
 		return r

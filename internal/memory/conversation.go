@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 // abandoned is the age at which a conversation whose end no hook heard is removed.
@@ -78,7 +80,7 @@ func (dir conversations) update(ctx context.Context, id string, change func(*con
 
 // end removes a conversation, and those that were abandoned.
 func (dir conversations) end(ctx context.Context, id string) {
-	if !exists(string(dir)) {
+	if !textfile.Exists(string(dir)) {
 		return
 	}
 	if unlock, err := lock(ctx, string(dir)); err == nil {

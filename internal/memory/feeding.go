@@ -10,6 +10,7 @@ import (
 	"github.com/autocursor/autocursor/internal/hookevent"
 	"github.com/autocursor/autocursor/internal/memory/codememory"
 	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -74,7 +75,7 @@ func (h *hook) record(ctx context.Context) string {
 		return ""
 	}
 	episode, again := codememory.Episode{Transcript: h.TranscriptPath, Verdict: codememory.Idle}, false
-	if exists(h.chats.path(h.ConversationID)) { // a stop may come after its conversation's end
+	if textfile.Exists(h.chats.path(h.ConversationID)) { // a stop may come after its conversation's end
 		h.update(ctx, func(c *conversation) {
 			episode.Prompt = c.First
 			if stop := strconv.Itoa(h.LoopCount); h.Name == hookevent.Stop {

@@ -13,6 +13,7 @@ import (
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/hookevent"
 	"github.com/autocursor/autocursor/internal/memory/codememory"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/secrets"
 )
 
@@ -106,8 +107,8 @@ func (h *hook) begin(ctx context.Context) string {
 // hear learns nothing from a run's prompt, which quotes the agent. The run's log has the user's own words.
 func (h *hook) hear(ctx context.Context) string {
 	const topicBytes, maskRoom = 500, 1 << 10
-	start := clip(h.mask(clip(h.Prompt, codememory.MaxPromptBytes+maskRoom)), codememory.MaxPromptBytes)
-	fromRun := len(cursor.FindMarkers(clip(h.Prompt, topicBytes))) > 0
+	start := prose.Clip(h.mask(prose.Clip(h.Prompt, codememory.MaxPromptBytes+maskRoom)), codememory.MaxPromptBytes)
+	fromRun := len(cursor.FindMarkers(prose.Clip(h.Prompt, topicBytes))) > 0
 	var lasting []string
 	if !fromRun {
 		for _, s := range statementsIn(h.Prompt) {
@@ -116,7 +117,7 @@ func (h *hook) hear(ctx context.Context) string {
 	}
 	h.update(ctx, func(c *conversation) {
 		if prompt := digest(h.Prompt); prompt != c.Turn.Prompt || c.Turn.Stopped != "" {
-			c.Turn = turn{Prompt: prompt, Topic: clip(start, topicBytes), Lasting: lasting}
+			c.Turn = turn{Prompt: prompt, Topic: prose.Clip(start, topicBytes), Lasting: lasting}
 		}
 		c.First, c.Noted = cmp.Or(c.First, start), c.Noted || fromRun
 	})

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -199,12 +200,5 @@ func some(names []string, most int) string {
 // oneLine gives text a form that cannot pass for another entry.
 func oneLine(text string, limit int) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	return clip(text, limit)
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+	return prose.Clip(text, limit)
 }

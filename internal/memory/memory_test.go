@@ -15,6 +15,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/hookevent"
 	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/textfile"
 	o "github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -210,7 +211,7 @@ func TestHooksRemindOnceATurnAndNotAfterAsking(t *testing.T) {
 
 	p.hook(hookevent.SessionEnd, "", "")
 	p.hook(hookevent.Stop, "4", "")
-	if exists(conversationsIn(p.StateDir).path("../c")) {
+	if textfile.Exists(conversationsIn(p.StateDir).path("../c")) {
 		t.Error("the conversation's state is left")
 	}
 	p.want(p.hook(hookevent.PostToolUse, "5", "Read"), "said: We use pnpm.") // a new chat gets the note

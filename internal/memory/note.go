@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 // budget bounds a text for the agent.
@@ -41,7 +43,7 @@ func (m Memory) tell(topic string, b budget, everything bool) string {
 	if !m.On {
 		return ""
 	}
-	wanted, scores := terms(clip(topic, maxHeardBytes)), map[string]int{}
+	wanted, scores := terms(prose.Clip(topic, maxHeardBytes)), map[string]int{}
 	for _, e := range m.Entries {
 		for term := range terms(strings.Replace(e.Text, quoted(e.Check), "", 1) + " " + e.AgentSaid) {
 			if wanted[term] && e.Kind != Command {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 // There is no regular expression in this package, because every hook would pay to compile it.
@@ -42,7 +44,7 @@ var (
 // Code and quotations are not the writer's own words.
 func statementsIn(text string) []string {
 	var found []string
-	for _, line := range ownLines(clip(text, maxHeardBytes)) {
+	for _, line := range ownLines(prose.Clip(text, maxHeardBytes)) {
 		for _, sentence := range sentences(line) {
 			if s := lastingPart(sentence); s != "" && !slices.Contains(found, s) {
 				if found = append(found, s); len(found) == maxStatements {

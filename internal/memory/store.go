@@ -102,7 +102,7 @@ func Nearest(stateDir, dir string) Store {
 	home, _ := os.UserHomeDir() // without one, the search goes to the root
 	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
 		s := Store{stateDir, at}
-		if s.Known() || exists(filepath.Join(at, ".git")) {
+		if s.Known() || textfile.Exists(filepath.Join(at, ".git")) {
 			return s
 		}
 	}
@@ -110,12 +110,7 @@ func Nearest(stateDir, dir string) Store {
 }
 
 // Known reports whether the workspace has a memory, or has had a run.
-func (s Store) Known() bool { return exists(s.path()) || len(s.Runs()) > 0 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
+func (s Store) Known() bool { return textfile.Exists(s.path()) || len(s.Runs()) > 0 }
 
 // load starts afresh if the file is damaged. What had been cleared is then not
 // known, so nothing older than the file is learnt again.

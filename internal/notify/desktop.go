@@ -12,6 +12,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"github.com/autocursor/autocursor/internal/bus"
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 // ErrNoDesktop means that nothing here shows notifications. Only [Notifier.Check] tells of it.
@@ -41,7 +42,7 @@ func (d desktop) hasBus() bool { return d.system != "darwin" && d.system != "win
 func (d desktop) deliver(ctx context.Context, m Message) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTime)
 	defer cancel()
-	m.Body = clip(m.Body, maxDesktopBytes)
+	m.Body = prose.Clip(m.Body, maxDesktopBytes)
 	if d.hasBus() && showOverBus(ctx, m) == nil {
 		return nil
 	}

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 const maxDiscordBytes = 2000 // its limit is 2,000 characters
@@ -95,7 +97,7 @@ func forDiscord(m Message) (http.Header, []byte) { return asJSON(discordFields(m
 func discordFields(m Message) map[string]any {
 	const suppressEmbeds = 4
 	return map[string]any{
-		"content":          clip(withoutMarkdown(withoutMentions(m.whole())), maxDiscordBytes),
+		"content":          prose.Clip(withoutMarkdown(withoutMentions(m.whole())), maxDiscordBytes),
 		"allowed_mentions": map[string]any{"parse": []string{}},
 		"flags":            suppressEmbeds,
 	}

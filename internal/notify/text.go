@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -16,8 +17,8 @@ const (
 
 // tidied returns m as valid UTF-8 of bounded size, without control characters, its title on one line.
 func (m Message) tidied() Message {
-	m.Title = cmp.Or(clip(strings.Join(strings.Fields(inert(m.Title)), " "), maxTitleBytes), "autocursor")
-	m.Body = clip(strings.TrimSpace(inert(m.Body)), maxBodyBytes)
+	m.Title = cmp.Or(prose.Clip(strings.Join(strings.Fields(inert(m.Title)), " "), maxTitleBytes), "autocursor")
+	m.Body = prose.Clip(strings.TrimSpace(inert(m.Body)), maxBodyBytes)
 	return m
 }
 
@@ -30,13 +31,6 @@ func inert(text string) string {
 		}
 		return r
 	}, ansi.Strip(strings.ToValidUTF8(text, "\ufffd")))
-}
-
-func clip(text string, maxBytes int) string {
-	if len(text) <= maxBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxBytes-len("…")], "") + "…"
 }
 
 const zeroWidthSpace = "\u200b"

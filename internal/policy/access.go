@@ -1,10 +1,11 @@
 package policy
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 func (p places) isSecret(full string) bool {
@@ -108,7 +109,7 @@ func (s *shell) write(name string) {
 			s.outside("changes", name, full)
 		case inGitFolder(rel) || steersTools.MatchString(rel):
 			s.ask("it changes %s, which steers git or Cursor", name)
-		case s.isSecret(full) && exists(full):
+		case s.isSecret(full) && textfile.Taken(full):
 			s.ask("it changes %s, which no checkpoint may hold", name)
 		}
 	}
@@ -134,7 +135,7 @@ func (s *shell) remove(name string) {
 			s.deny("it removes the workspace itself")
 		case strings.HasPrefix(full, scratch):
 		case s.isTemporary(name, full):
-			if !ours && !s.made[full] || exists(full) {
+			if !ours && !s.made[full] || textfile.Taken(full) {
 				s.ask("it removes %s, outside the workspace", name)
 			}
 		case !s.inside(full):
@@ -149,9 +150,4 @@ func (s *shell) remove(name string) {
 			s.ask("it removes %s, which no checkpoint may hold", name)
 		}
 	}
-}
-
-func exists(full string) bool {
-	_, err := os.Lstat(full)
-	return err == nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 var (
@@ -55,6 +56,6 @@ func (s *shell) isOwnModule(language, module string) bool {
 	}
 	top, _, _ := strings.Cut(module, ".")
 	return top != "" && top != "venv" && slices.ContainsFunc([]string{"/", "/src/", "/lib/"}, func(folder string) bool {
-		return exists(s.dirs[0]+folder+top) || exists(s.dirs[0]+folder+top+".py")
+		return textfile.Taken(s.dirs[0]+folder+top) || textfile.Taken(s.dirs[0]+folder+top+".py")
 	})
 }

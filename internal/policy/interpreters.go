@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 var (
@@ -105,7 +106,7 @@ func (s *shell) plainCode(code string) bool {
 	}
 	var own []string
 	for _, m := range pythonImport.FindAllStringSubmatch(code, -1) {
-		if top, _, _ := strings.Cut(m[1], "."); exists(s.dirs[0]+"/"+top) || exists(s.dirs[0]+"/"+top+".py") || exists(s.dirs[0]+"/src/"+top) {
+		if top, _, _ := strings.Cut(m[1], "."); textfile.Taken(s.dirs[0]+"/"+top) || textfile.Taken(s.dirs[0]+"/"+top+".py") || textfile.Taken(s.dirs[0]+"/src/"+top) {
 			own = append(own, strings.Fields(strings.ReplaceAll(m[2], ",", " "))...)
 		}
 	}
@@ -252,7 +253,7 @@ func (s *shell) pythonModule(words []string, in stream) *stream {
 		return s.tool(c)
 	case buildTools[module] != nil:
 		return s.build(c)
-	case top != "" && (exists(s.dirs[0]+"/"+top) || exists(s.dirs[0]+"/"+top+".py") || exists(s.dirs[0]+"/src/"+top) || slices.Contains([]string{"app", "src", "tests"}, top)):
+	case top != "" && (textfile.Taken(s.dirs[0]+"/"+top) || textfile.Taken(s.dirs[0]+"/"+top+".py") || textfile.Taken(s.dirs[0]+"/src/"+top) || slices.Contains([]string{"app", "src", "tests"}, top)):
 		s.projectScript(strings.ReplaceAll(module, ".", "/")+".py", c.args, "python")
 	default:
 		s.stranger(c)

@@ -123,3 +123,6 @@ for f in $(grep -lsF "$2" /proc/[0-9]*/environ); do f=${f#/proc/}; kill -s KILL 
 		lifeline.Close()
 	}
 }
+
+// Detached starts a program that outlives us, and that Ctrl+C in our terminal does not reach.
+func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

@@ -98,3 +98,8 @@ func activeIn(job windows.Handle) uint32 {
 	_, _, _ = queryJobInformation.Call(uintptr(job), windows.JobObjectBasicAccountingInformation, uintptr(unsafe.Pointer(&accounts)), unsafe.Sizeof(accounts), 0)
 	return accounts.active
 }
+
+// Detached starts a program that outlives our console, and opens none of its own.
+func Detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/autocursor/autocursor/internal/cloud/fleet"
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -60,7 +61,7 @@ func (c *Cloud) keepFresh(ctx context.Context) {
 			c.warning = firstLine(err)
 		}
 		c.mu.Unlock()
-		pause(ctx, max(c.poll, time.Duration(undriven)*c.each))
+		_ = wait.For(ctx, max(c.poll, time.Duration(undriven)*c.each))
 	}
 }
 
@@ -154,7 +155,7 @@ func (h *Hub) cancel(ctx context.Context, c *Cloud, id, by string) error {
 	if i := slices.IndexFunc(launches, func(l cloud.Launch) bool { return l.AgentID == id && l.Held && l.Run != "" }); i >= 0 {
 		if entry, ok := h.liveRun(ctx, launches[i].Run); ok && (live.Client{Entry: entry}).Stop(ctx, by) == nil {
 			for deadline := time.Now().Add(endTime); entry.Live(ctx) && time.Now().Before(deadline); {
-				pause(ctx, 100*time.Millisecond)
+				_ = wait.For(ctx, 100*time.Millisecond)
 			}
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/internal/replay"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -101,7 +102,7 @@ func (h *Hub) Run(ctx context.Context) {
 		} else if h.attended() && time.Now().After(retryAt) && !h.watch(ctx) {
 			retryAt = time.Now().Add(reopenAfter)
 		}
-		pause(ctx, lookForRuns/3)
+		_ = wait.For(ctx, lookForRuns/3)
 	}
 }
 
@@ -122,13 +123,6 @@ func (h *Hub) nextRun(ctx context.Context) (registry.Entry, bool) {
 	}
 	h.scanned = changed
 	return registry.Entry{}, false
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }
 
 func (h *Hub) follow(ctx context.Context, entry registry.Entry) {
@@ -180,7 +174,7 @@ func (h *Hub) watch(ctx context.Context) bool {
 	go func() {
 		defer cancel()
 		for _, running := h.nextRun(ctx); !running && h.attended() && ctx.Err() == nil; _, running = h.nextRun(ctx) {
-			pause(ctx, lookForRuns)
+			_ = wait.For(ctx, lookForRuns)
 		}
 	}()
 	for err == nil {
@@ -235,7 +229,7 @@ func (h *Hub) wake(ctx context.Context) {
 		fresh, h.leftAt = h.fresh, time.Now()
 		h.mu.Unlock()
 		if !fresh {
-			pause(ctx, 20*time.Millisecond)
+			_ = wait.For(ctx, 20*time.Millisecond)
 		}
 	}
 }

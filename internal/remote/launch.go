@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/proctree"
 )
 
 func (h *Hub) launch(ctx context.Context, cmd Command) (Result, error) {
@@ -35,7 +36,7 @@ func (h *Hub) spawn(ctx context.Context, args []string, task string) (Result, er
 	}
 	defer stderr.Close()
 	process := exec.Command(args[0], args[1:]...)
-	process.Stdin, process.Stderr, process.SysProcAttr = strings.NewReader(task), stderr, detached()
+	process.Stdin, process.Stderr, process.SysProcAttr = strings.NewReader(task), stderr, proctree.Detached()
 	began := time.Now()
 	if err := process.Start(); err != nil {
 		return Result{}, err

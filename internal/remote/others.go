@@ -9,6 +9,7 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -84,7 +85,7 @@ func glance(ctx context.Context, run live.Client) (live.Update, bool) {
 // watchOthers polls, since to follow many runs would be to get all of their chats at every word.
 func (h *Hub) watchOthers(ctx context.Context) {
 	var others []Other
-	for ; ctx.Err() == nil; pause(ctx, lookAtOthers) {
+	for ; ctx.Err() == nil; _ = wait.For(ctx, lookAtOthers) {
 		if h.attended() {
 			others = h.othersNow(ctx, others)
 			h.update(func() { h.others = others })

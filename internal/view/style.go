@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"charm.land/lipgloss/v2"
+	"github.com/autocursor/autocursor/internal/prose"
 	"golang.org/x/term"
 )
 
@@ -104,22 +105,18 @@ func Harmless(text string) string {
 		case r == '\n':
 		case r == '\t':
 			return ' '
-		case steers(r):
+		case prose.Steers(r):
 			return unicode.ReplacementChar
 		}
 		return r
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-func steers(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
 // HarmlessJSON escapes the same characters in compact JSON, which keeps its meaning.
 func HarmlessJSON(data []byte) string {
 	var text strings.Builder
 	for _, r := range string(data) {
-		if steers(r) {
+		if prose.Steers(r) {
 			fmt.Fprintf(&text, `\u%04x`, r)
 		} else {
 			text.WriteRune(r)

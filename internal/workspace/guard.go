@@ -12,6 +12,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/testguard"
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -39,7 +40,7 @@ func (w *Workspace) guard(ctx context.Context, req orchestrator.SurveyRequest, f
 	report := testguard.Compare(changes, files)
 	survey.TestsAdded = report.Added
 	for _, b := range report.Bends {
-		if !contains(files, b.Path) && exists(filepath.Join(w.dir, b.Path)) {
+		if !contains(files, b.Path) && textfile.Taken(filepath.Join(w.dir, b.Path)) {
 			b.What = "the file is now hidden from git, as by .gitignore"
 		}
 		bends = append(bends, b)

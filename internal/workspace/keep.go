@@ -53,7 +53,7 @@ func (w *Workspace) notesDir(run string) string {
 
 // keep makes a snapshot one of a run's checkpoints. Where two have the same contents, a run's first notes stand.
 func (w *Workspace) keep(ctx context.Context, run string, s snapshot) error {
-	if path := filepath.Join(w.notesDir(run), s.id); run == savedRun || !exists(path) {
+	if path := filepath.Join(w.notesDir(run), s.id); run == savedRun || !textfile.Taken(path) {
 		var data bytes.Buffer // gob, because a file's name need not be UTF-8
 		if err := errors.Join(gob.NewEncoder(&data).Encode(s.notes), replaceFile(path, data.Bytes())); err != nil {
 			return fmt.Errorf("saving a checkpoint: %w", err)
@@ -113,7 +113,7 @@ func (w *Workspace) Forget(ctx context.Context, run string) error {
 // ForgetIn is [Workspace.Forget] for a folder, given by its true path, that may be there no more.
 func ForgetIn(ctx context.Context, stateDir, dir, run string) error {
 	store := storeOf(stateDir, dir)
-	if !exists(store) {
+	if !textfile.Taken(store) {
 		return nil
 	}
 	return (&Workspace{dir: store, store: store}).Forget(ctx, run)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 const (
@@ -53,7 +55,7 @@ func (w *Workspace) listUnder(ctx context.Context, prefix string, n notes) ([]st
 		info, err := os.Lstat(filepath.Join(w.dir, name))
 		switch {
 		case err != nil || !w.isRealFolder(filepath.Dir(name), folders): // tracked, but gone
-		case info.IsDir() && name+"/" != prefix && exists(filepath.Join(w.dir, name, ".git")):
+		case info.IsDir() && name+"/" != prefix && textfile.Taken(filepath.Join(w.dir, name, ".git")):
 			nested, err := w.listUnder(ctx, name+"/", n)
 			if err != nil {
 				return nil, err
@@ -88,7 +90,7 @@ func (w *Workspace) namesIn(ctx context.Context, dir string) ([]string, error) {
 	}
 	// check-ignore exits with 1 within a repository that does not ignore this folder.
 	probe := gitCommand(ctx, dir, nil, "check-ignore", "-q", ".")
-	if exists(filepath.Join(dir, ".git")) || probe.Run() != nil && probe.ProcessState.ExitCode() == 1 {
+	if textfile.Taken(filepath.Join(dir, ".git")) || probe.Run() != nil && probe.ProcessState.ExitCode() == 1 {
 		if out, err := outputOf(gitCommand(ctx, dir, nil, args...)); err == nil {
 			return splitNul(out), nil
 		}
@@ -101,9 +103,4 @@ func (w *Workspace) namesIn(ctx context.Context, dir string) ([]string, error) {
 // isOurs knows a file that our own output has been redirected to, which is no progress.
 func (w *Workspace) isOurs(info fs.FileInfo) bool {
 	return slices.ContainsFunc(w.ownFiles, func(own fs.FileInfo) bool { return os.SameFile(own, info) })
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

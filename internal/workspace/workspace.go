@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/internal/tools"
 )
 
@@ -97,7 +98,7 @@ func Resolve(dir string) (string, error) {
 
 func (w *Workspace) createStore(ctx context.Context) error {
 	attributes := filepath.Join(w.store, "info", "attributes")
-	if exists(attributes) {
+	if textfile.Taken(attributes) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(attributes), 0o700); err != nil {

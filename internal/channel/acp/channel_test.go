@@ -13,6 +13,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/standin/acpagent"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 func TestFailuresInReplyText(t *testing.T) {
@@ -179,7 +180,7 @@ func TestChannelsSideBySide(t *testing.T) {
 		t.Errorf("another channel's button gives %v", err)
 	}
 	second.do(cursor.Command{Kind: cursor.Press, ID: own.Actions[0].ID})
-	if state := second.rest(); state.Summary != "Done." || !exists(filepath.Join(second.opts.Workspace, "mine")) {
+	if state := second.rest(); state.Summary != "Done." || !textfile.Exists(filepath.Join(second.opts.Workspace, "mine")) {
 		t.Errorf("the second channel ends with %+v", state)
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/proctree"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 const (
@@ -128,17 +129,12 @@ func pastShim(path string) []string {
 	builds, _ := os.ReadDir(filepath.Join(dir, "versions")) // sorted by name, and so by date
 	for _, build := range slices.Backward(builds) {
 		node, index := filepath.Join(dir, "versions", build.Name(), "node.exe"), filepath.Join(dir, "versions", build.Name(), "index.js")
-		if buildNumber.MatchString(build.Name()) && exists(node) && exists(index) {
+		if buildNumber.MatchString(build.Name()) && textfile.Exists(node) && textfile.Exists(index) {
 			return []string{node, index}
 		}
 	}
-	if script := filepath.Join(dir, cursorAgent+".ps1"); exists(script) {
+	if script := filepath.Join(dir, cursorAgent+".ps1"); textfile.Exists(script) {
 		return []string{"powershell.exe", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script}
 	}
 	return []string{path}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

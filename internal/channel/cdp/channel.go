@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/regions"
 )
 
@@ -133,17 +134,7 @@ func (c *Channel) waitAtMost(ctx context.Context, limit time.Duration) error {
 	case <-timer.C:
 	case <-ctx.Done():
 	}
-	return sleep(ctx, readGap-time.Since(c.readAt))
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
+	return wait.For(ctx, readGap-time.Since(c.readAt))
 }
 
 // Close stops the page script and leaves the window open.

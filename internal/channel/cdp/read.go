@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -54,7 +55,7 @@ type errorCard struct {
 func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
 	wasBusy := c.sight.Stop
 	err := c.look(ctx)
-	if err == nil && wasBusy && c.sight.Status == "" && c.judge().status == cursor.Idle && sleep(ctx, blink) == nil {
+	if err == nil && wasBusy && c.sight.Status == "" && c.judge().status == cursor.Idle && wait.For(ctx, blink) == nil {
 		err = c.look(ctx)
 	}
 	if ctx.Err() != nil {

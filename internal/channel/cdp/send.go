@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/prose"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -81,9 +83,6 @@ func (c *Channel) rehearse(ctx context.Context, cmd cursor.Command) (cursor.Resu
 	return cursor.Result{}, nil
 }
 
-// sameWords forgives an editor its own ideas of white space, but not the loss of a break between words.
-func sameWords(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
-
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
 func startOf(text string) string {
@@ -101,7 +100,7 @@ func (c *Channel) composerUntil(ctx context.Context, limit time.Duration, wanted
 		if ok := wanted(text); ok || late {
 			return text, ok, nil
 		}
-		if err := sleep(ctx, readGap); err != nil {
+		if err := wait.For(ctx, readGap); err != nil {
 			return "", false, err
 		}
 	}
@@ -142,7 +141,7 @@ func (c *Channel) fill(ctx context.Context, cmd cursor.Command) (held string, er
 			return "", err
 		}
 		var ok bool
-		if held, ok, err = c.composerUntil(ctx, time.Second, func(got string) bool { return sameWords(got, text) }); ok || err != nil {
+		if held, ok, err = c.composerUntil(ctx, time.Second, func(got string) bool { return prose.Same(got, text) }); ok || err != nil {
 			return held, err
 		}
 		if !blank(held) && !cmd.Marker.Replaces(held, cmd.Text) {
@@ -187,7 +186,7 @@ func (c *Channel) withdraw(ctx context.Context, cmd cursor.Command, cause error)
 	tidying, cancel := afterwards(ctx)
 	defer cancel()
 	var held string
-	if c.page(tidying, &held, "composerText") == nil && (cmd.Marker.Owns(held) || sameWords(held, cmd.Text)) {
+	if c.page(tidying, &held, "composerText") == nil && (cmd.Marker.Owns(held) || prose.Same(held, cmd.Text)) {
 		_ = c.empty(tidying, held) // what stays is replaced by the next send
 	}
 	if ctx.Err() != nil || errors.Is(cause, cursor.ErrNotReady) {
@@ -213,7 +212,7 @@ func (c *Channel) submit(ctx context.Context, cmd cursor.Command, held string) (
 		if err != nil {
 			return unconfirmed(err.Error()), nil // an error would say that nothing was submitted
 		}
-		if !sameWords(held, cmd.Text) || taken() {
+		if !prose.Same(held, cmd.Text) || taken() {
 			return c.confirmSend(ctx, cmd.Marker, taken), nil
 		}
 	}
@@ -245,7 +244,7 @@ func (c *Channel) clickSend(ctx context.Context, held string) (bool, error) {
 		if outcome == "changed" || time.Now().After(deadline) {
 			return false, nil
 		}
-		if err := sleep(ctx, readGap); err != nil {
+		if err := wait.For(ctx, readGap); err != nil {
 			return false, err
 		}
 	}

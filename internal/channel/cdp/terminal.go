@@ -12,6 +12,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/channel/shellmark"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -176,7 +177,7 @@ func (c *Channel) awaitJob(ctx context.Context, j job) (cursor.Result, error) {
 			err = errors.New("the line did not start in Cursor's terminal")
 		}
 		if err == nil {
-			err = sleep(ctx, min(terminalPoll+time.Since(began)/20, 250*time.Millisecond))
+			err = wait.For(ctx, min(terminalPoll+time.Since(began)/20, 250*time.Millisecond))
 		}
 		if err != nil {
 			c.interrupt(ctx)
@@ -217,7 +218,7 @@ func poll(ctx context.Context, limit time.Duration, try func() error) error {
 		if err == nil || time.Now().After(deadline) {
 			return err
 		}
-		if err := sleep(ctx, terminalPoll); err != nil {
+		if err := wait.For(ctx, terminalPoll); err != nil {
 			return err
 		}
 	}

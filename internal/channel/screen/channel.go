@@ -14,6 +14,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 // Channel is a [cursor.Channel] by screen.
@@ -120,7 +121,7 @@ func until(ctx context.Context, patience time.Duration, condition func() (bool, 
 		if late {
 			return errTimeout
 		}
-		if err := pause(ctx, pollEvery); err != nil {
+		if err := wait.For(ctx, pollEvery); err != nil {
 			return err
 		}
 	}
@@ -141,13 +142,4 @@ func orNotReady(err error, why string) error {
 		return notReady(why)
 	}
 	return err
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

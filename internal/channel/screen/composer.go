@@ -10,6 +10,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/vision"
 )
 
@@ -171,7 +172,7 @@ func (c *Channel) confirmPaste(ctx context.Context, marker cursor.Marker, prompt
 			c.outwaitPaste(ctx, err)
 		}
 		return orNotReady(err, "the paste did not reach the composer; a dialog may be open")
-	case sameWords(held, prompt):
+	case prose.Same(held, prompt):
 		return c.press(c.keys.deselect)
 	case marker.Owns(held):
 		return firstError(c.press(c.keys.erase), errPasteDamaged)
@@ -196,7 +197,7 @@ func (c *Channel) rehearse(ctx context.Context, marker cursor.Marker, text strin
 		switch {
 		case err != nil || held == "":
 			return err
-		case !sameWords(held, text):
+		case !prose.Same(held, text):
 			return c.draftError()
 		}
 		if err := c.press(c.keys.erase); err != nil {
@@ -208,9 +209,6 @@ func (c *Channel) rehearse(ctx context.Context, marker cursor.Marker, text strin
 }
 
 var errPasteDamaged = notReady("the prompt did not arrive intact in the composer")
-
-// sameWords forgives an editor its own line ends and spaces.
-func sameWords(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
 
 // pasteInto pastes text, and waits until it has been fetched and the area shows a change.
 func (c *Channel) pasteInto(ctx context.Context, area image.Rectangle, text string, paste desktop.Chord) error {

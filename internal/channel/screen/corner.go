@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 // AwaitCorner reports whether the user moves the pointer into a corner of the
@@ -16,7 +17,7 @@ func AwaitCorner(ctx context.Context, open func() (desktop.Desktop, error)) bool
 	defer desk.Close()
 	c := &Channel{desk: desk}
 	c.hands.parked = c.inCorner()
-	for pause(ctx, pollEvery) == nil {
+	for wait.For(ctx, pollEvery) == nil {
 		if c.PointerInCorner() {
 			return true
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/vision"
 )
 
@@ -117,7 +118,7 @@ func (c *Channel) awaitQuiet(ctx context.Context) error {
 			c.restoreClipboard()
 			c.note(cursor.NotePaused, "Paused: the mouse or keyboard is in use. Going on after %v without input", c.opts.Quiet)
 		}
-		if err := pause(ctx, pollEvery); err != nil {
+		if err := wait.For(ctx, pollEvery); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -108,7 +109,7 @@ func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
 		case calm > readPatience || time.Now().After(deadline):
 			return vision.Reading{Status: cursor.Generating, Glance: c.view.glance}, nil
 		default:
-			_ = pause(ctx, min(calm-c.stillFor(), 2*pollEvery)) // the loop checks ctx
+			_ = wait.For(ctx, min(calm-c.stillFor(), 2*pollEvery)) // the loop checks ctx
 		}
 	}
 }

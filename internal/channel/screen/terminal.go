@@ -10,6 +10,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/channel/shellmark"
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -173,7 +174,7 @@ func (c *Channel) awaitJob(ctx context.Context, job shellmark.Job) (text string,
 		askedAt           = start
 	)
 	for !job.Read(text).Ended {
-		if err := pause(ctx, min(tick+time.Since(start)/50, lookEvery)); err != nil {
+		if err := wait.For(ctx, min(tick+time.Since(start)/50, lookEvery)); err != nil {
 			return text, err
 		}
 		if !c.terminalInView() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/vision"
 )
 
@@ -38,7 +39,7 @@ func (c *Channel) news() news {
 func (c *Channel) Wait(ctx context.Context) error {
 	drawn := false
 	for {
-		if err := pause(ctx, tick); err != nil {
+		if err := wait.For(ctx, tick); err != nil {
 			return err
 		}
 		drawn = c.desk.Changed(c.layout.area()) || drawn

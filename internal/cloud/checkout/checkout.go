@@ -15,6 +15,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/cloud"
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -241,7 +242,7 @@ func (c *Checkout) surveyAt(ctx context.Context, ref string, req orchestrator.Su
 
 // furnish adds what checks need besides the branch's own files.
 func (c *Checkout) furnish(ctx context.Context) {
-	if exists(filepath.Join(c.clone, ".gitmodules")) {
+	if textfile.Taken(filepath.Join(c.clone, ".gitmodules")) {
 		if _, err := git(ctx, c.clone, "submodule", "update", "--quiet", "--init", "--recursive", "--force"); err != nil {
 			c.opts.Warn("The submodules cannot be fetched: " + err.Error())
 		}
@@ -251,9 +252,4 @@ func (c *Checkout) furnish(ctx context.Context) {
 			c.opts.Warn("The checks may lack the packages that are installed in your own folder: " + err.Error())
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -91,7 +92,7 @@ func TestBorrowedPackagesLeadToTheAgentsCode(t *testing.T) {
 	if want := "library\ntheirs\npad\nprint(\"theirs\")\n2"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if err := Remove(c.opts.Workspace.StateDir, c.opts.Log); err != nil || exists(c.Dir()) {
+	if err := Remove(c.opts.Workspace.StateDir, c.opts.Log); err != nil || textfile.Taken(c.Dir()) {
 		t.Errorf("the clone stays: %v", err)
 	}
 	if _, err := os.Stat(filepath.Join(dir, "node_modules", "left-pad", "index.js")); err != nil {

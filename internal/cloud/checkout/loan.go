@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 // loan lends a clone the packages that are installed in the user's checkout. A plain link to the
@@ -48,7 +50,7 @@ func (l loan) moved(place string) string {
 // modules links each package by itself, and leaves out the caches.
 func (l loan) modules(from, to string) error {
 	entries, _ := os.ReadDir(from) // there need be none
-	if len(entries) == 0 || exists(to) {
+	if len(entries) == 0 || textfile.Taken(to) {
 		return nil
 	}
 	err := os.Mkdir(to, 0o700)
@@ -75,11 +77,11 @@ func (l loan) python(ctx context.Context, from, to string) error {
 		bin, sites = "Scripts", filepath.Join("Lib", "site-packages")
 	}
 	theirs, ours := filepath.Join(from, ".venv"), filepath.Join(to, ".venv")
-	if !exists(theirs) {
+	if !textfile.Taken(theirs) {
 		theirs = filepath.Join(from, "venv")
 	}
 	found := matches(theirs, sites)
-	if len(found) == 0 || exists(ours) {
+	if len(found) == 0 || textfile.Taken(ours) {
 		return nil
 	}
 	if out, err := exec.CommandContext(ctx, filepath.Join(theirs, bin, "python"), "-I", "-m", "venv", "--without-pip", ours).CombinedOutput(); err != nil {
@@ -139,7 +141,7 @@ func lendPrograms(from, to string) error {
 	for _, e := range entries {
 		source, program := filepath.Join(from, e.Name()), filepath.Join(to, e.Name())
 		info, failure := e.Info()
-		if failure != nil || exists(program) {
+		if failure != nil || textfile.Taken(program) {
 			continue
 		}
 		var text []byte

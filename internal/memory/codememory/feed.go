@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/proctree"
 )
 
 // The verdicts on an episode.
@@ -95,7 +97,7 @@ func (j job) start() {
 	}
 	data, _ := json.Marshal(j) // it holds only strings and a time
 	cmd := exec.Command(self, "memory", "feed")
-	cmd.Env, cmd.SysProcAttr = append(os.Environ(), jobVariable+"="+string(data)), detached()
+	cmd.Env, cmd.SysProcAttr = append(os.Environ(), jobVariable+"="+string(data)), proctree.Detached()
 	if cmd.Start() == nil {
 		go func() { _ = cmd.Wait() }() // a run lasts long enough to collect zombies
 	}

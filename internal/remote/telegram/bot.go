@@ -20,6 +20,7 @@ import (
 	"github.com/autocursor/autocursor/internal/remote"
 	"github.com/autocursor/autocursor/internal/remote/pairing"
 	"github.com/autocursor/autocursor/internal/replay"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -123,7 +124,7 @@ func (s *service) connect(ctx context.Context, stop func(error)) (err error) {
 	if err != nil {
 		return err
 	}
-	for wait := time.Second; ctx.Err() == nil; wait = min(2*wait, maxBackoff) {
+	for delay := time.Second; ctx.Err() == nil; delay = min(2*delay, maxBackoff) {
 		me, err := s.api.GetMe(ctx)
 		switch {
 		case err == nil:
@@ -133,7 +134,7 @@ func (s *service) connect(ctx context.Context, stop func(error)) (err error) {
 			return errBadToken
 		case ctx.Err() == nil:
 			s.warn("Telegram cannot be reached, and will be tried again: %v", err)
-			sleep(ctx, wait)
+			_ = wait.For(ctx, delay)
 		}
 	}
 	return ctx.Err()
@@ -176,10 +177,10 @@ func (s *service) pollFailed(ctx context.Context, err error, stop func(error)) {
 		stop(errBadToken)
 	case errors.Is(err, bot.ErrorConflict) && says(err, "webhook"):
 		s.warn("This Telegram bot has a webhook, which takes all its messages. Make another bot for autocursor, or call the Bot API's deleteWebhook.")
-		sleep(ctx, conflictPause)
+		_ = wait.For(ctx, conflictPause)
 	case errors.Is(err, bot.ErrorConflict):
 		s.warn("Another program takes this Telegram bot's messages. Stop it, or give each computer a bot of its own.")
-		sleep(ctx, conflictPause)
+		_ = wait.For(ctx, conflictPause)
 	default:
 		s.warn("Telegram cannot be reached, and will be tried again: %v", err)
 	}
@@ -213,10 +214,3 @@ func (s *service) locked(do func()) {
 }
 
 func says(err error, words string) bool { return err != nil && strings.Contains(err.Error(), words) }
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}

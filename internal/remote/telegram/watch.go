@@ -9,6 +9,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/remote"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -33,7 +34,7 @@ func newShown() shown { return shown{streams: map[string]*stream{}, cards: map[s
 func (s *service) watch(ctx context.Context) {
 	defer s.Hub.Attend()()
 	s.settleRun(ctx, true) // it may have ended while no server ran
-	for after := ""; ; sleep(ctx, glance) {
+	for after := ""; ; _ = wait.For(ctx, glance) {
 		now, id, err := s.Hub.NextSnapshot(ctx, after)
 		if ctx.Err() != nil { // a hub that is closing calls every run dead
 			return
@@ -61,7 +62,7 @@ func (s *service) show(now *remote.Snapshot) {
 
 // tend notices a revoked device, and keeps up the typing sign.
 func (s *service) tend(ctx context.Context) {
-	for ; ctx.Err() == nil; sleep(ctx, typingTime) {
+	for ; ctx.Err() == nil; _ = wait.For(ctx, typingTime) {
 		s.review(ctx)
 		var signs []*bot.SendChatActionParams
 		s.locked(func() {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -109,7 +110,7 @@ var outcomes = map[orchestrator.Outcome]label{
 }
 
 func outcomeOf(o orchestrator.Outcome) label {
-	return cmp.Or(outcomes[o], label{warn, "Ended: " + clip(words(string(o)), 60)})
+	return cmp.Or(outcomes[o], label{warn, "Ended: " + prose.Clip(words(string(o)), 60)})
 }
 
 func checkTone(c orchestrator.Check) tone {

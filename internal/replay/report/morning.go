@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/orchestrator"
@@ -67,8 +68,8 @@ func (s *story) morning(logPath string, foreign bool) *page {
 	start := s.history.Start()
 	p := &page{Name: journal.NameOf(logPath), Project: lastPart(start.Workspace), Began: s.first.Format(dateLayout), Foreign: foreign, Chart: chartOf(s.rounds)}
 	task := strings.TrimSpace(start.Task)
-	if p.Task = clip(strings.Join(strings.Fields(task), " "), maxHeadingBytes); p.Task != task {
-		p.WholeTask = clip(task, orchestrator.MaxTaskBytes)
+	if p.Task = prose.Clip(strings.Join(strings.Fields(task), " "), maxHeadingBytes); p.Task != task {
+		p.WholeTask = prose.Clip(task, orchestrator.MaxTaskBytes)
 	}
 	s.tellEnd(p, logPath)
 	s.compareChecks(p)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/markup"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/view"
 )
@@ -70,7 +71,7 @@ func render(w io.Writer, p *page) error {
 	p.Policy = fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hash(css), hash(js))
 	t, err := template.New("").Funcs(template.FuncMap{
 		"clock": view.Clock, "span": span, "count": view.Count, "inline": inline, "sentence": sentence,
-		"clip": func(s string) string { return clip(s, maxLineBytes) },
+		"clip": func(s string) string { return prose.Clip(s, maxLineBytes) },
 	}).ParseFS(templates, "page/*.html")
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -18,13 +19,6 @@ const (
 	maxLineBytes = 1000
 	maxNames     = 8
 )
-
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
-}
 
 // sentence begins with a capital, unless the first word may be a name such as a file's.
 func sentence(s string) string {
@@ -37,7 +31,7 @@ func sentence(s string) string {
 
 // inline shows one line, with what stands between backticks as code.
 func inline(s string) template.HTML {
-	parts := strings.Split(template.HTMLEscapeString(clip(s, maxLineBytes)), "`")
+	parts := strings.Split(template.HTMLEscapeString(prose.Clip(s, maxLineBytes)), "`")
 	if len(parts)%2 == 0 || len(parts) > 21 {
 		return template.HTML(strings.Join(parts, "`"))
 	}

@@ -1,0 +1,26 @@
+// Package prose shortens and compares text that came from outside.
+package prose
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const ellipsis = "…"
+
+// Clip shortens text to at most maxBytes, the ellipsis included, and never splits a character.
+func Clip(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:max(0, maxBytes-len(ellipsis))], "") + ellipsis
+}
+
+// Same reports whether two texts differ in white space at most. Editors change that as they please.
+func Same(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
+
+// Steers reports whether r can steer a terminal, or break or reorder the text around it.
+func Steers(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
