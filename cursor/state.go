@@ -24,9 +24,8 @@ type Extraction string
 
 // The values of [State.ExtractorStatus].
 const (
-	ExtractionWaiting Extraction = "waiting" // nothing has been read yet
-	ExtractionOK      Extraction = "ok"
-	ExtractionStale   Extraction = "stale" // the last read failed
+	ExtractionOK    Extraction = "ok"
+	ExtractionStale Extraction = "stale" // the last read failed
 )
 
 // State is Cursor as one channel sees it. A channel fills what it can see and

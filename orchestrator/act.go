@@ -50,8 +50,8 @@ func (l *Loop) act(ctx context.Context, s step) Body {
 		return unless(ctx, err, "the workspace could not be recorded", survey)
 	case runCheck:
 		began := time.Now()
-		check, err := l.Checker.Check(ctx, s.round, s.command)
-		check.Round, check.Command, check.Took = s.round, s.command, InSeconds(time.Since(began))
+		check, err := l.Checker.Check(ctx, s.CheckRequest)
+		check.Round, check.Command, check.Took = s.Round, s.Command, InSeconds(time.Since(began))
 		return unless(ctx, cmp.Or(err, ctx.Err()), "the check could not be run", check)
 	case ruleOnCard:
 		ruling := Ruling{s.ID, s.Command, Ask, "there is no policy"}

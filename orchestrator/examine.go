@@ -19,7 +19,7 @@ func (r *run) examine() step {
 		return r.planChecks()
 	case len(rd.checks) < len(rd.plan.Commands):
 		// A check may be typed into Cursor's terminal, so it waits for the countdown too.
-		return r.after(r.inputAt, runCheck{rd.number, rd.plan.Commands[len(rd.checks)]})
+		return r.after(r.inputAt, runCheck{CheckRequest{Round: rd.number, Command: rd.plan.Commands[len(rd.checks)]}})
 	case r.SeesFiles && len(rd.checks) > 0 && !rd.recorded:
 		return takeStock{r.surveyRequest(true)}
 	case rd.number == 0:

@@ -2,7 +2,6 @@ package orchestrator
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -11,35 +10,6 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 )
-
-// Journal keeps a run's events. Append returns once the event is safe.
-type Journal interface {
-	Append(Event) error
-}
-
-// Checker runs one shell line as a check, and leaves no process behind. A check
-// that fails is a result, not an error.
-type Checker interface {
-	Check(ctx context.Context, round int, command string) (Check, error)
-}
-
-// Workspace records and compares the project's files.
-type Workspace interface {
-	Survey(ctx context.Context, req SurveyRequest) (Survey, error)
-}
-
-// Policy guards what is read from Cursor.
-type Policy interface {
-	// RuleOnApproval answers an approval card, and says why.
-	RuleOnApproval(cursor.Approval) (Permission, string)
-	// RuleOnCheck says whether a command that the agent proposes may serve as the check.
-	RuleOnCheck(command string) (Permission, string)
-}
-
-// Model gives a JSON answer that fits a schema.
-type Model interface {
-	Complete(ctx context.Context, system, user string, pngs [][]byte, schema json.RawMessage) (json.RawMessage, cursor.Usage, error)
-}
 
 // closingTime bounds what is still done once a run has decided to end.
 const closingTime = 10 * time.Second

@@ -12,17 +12,14 @@ import (
 type step any
 
 type (
-	look      struct{}                  // read the State now
-	watch     struct{ until time.Time } // until the State changes, at the latest
-	perform   struct{ cursor.Command }
-	send      struct{ Prompt }
-	settle    struct{ Prompt }
-	readReply struct{ cursor.Marker }
-	takeStock struct{ SurveyRequest }
-	runCheck  struct {
-		round   int
-		command string
-	}
+	look        struct{}                  // read the State now
+	watch       struct{ until time.Time } // until the State changes, at the latest
+	perform     struct{ cursor.Command }
+	send        struct{ Prompt }
+	settle      struct{ Prompt }
+	readReply   struct{ cursor.Marker }
+	takeStock   struct{ SurveyRequest }
+	runCheck    struct{ CheckRequest }
 	ruleOnCard  struct{ cursor.Approval }
 	ruleOnCheck struct{ command string }
 	consult     struct {

@@ -297,7 +297,8 @@ func (w *world) send(text string) (cursor.Result, error) {
 	return result, err
 }
 
-func (w *world) Check(_ context.Context, _ int, command string) (Check, error) {
+func (w *world) Check(_ context.Context, req CheckRequest) (Check, error) {
+	command := req.Command
 	w.checked = append(w.checked, command)
 	if w.check != nil {
 		if c, ok := w.check(command); ok {

@@ -33,14 +33,3 @@ func Find(img image.Image) (Set, error) {
 		Timestamp: FromBounds(timestamp(scene, chat)),
 	}, nil
 }
-
-// FindComposer looks for the composer in, above or below chat. With an empty
-// chat it looks everywhere.
-func FindComposer(img image.Image, chat Rect) (Rect, bool) {
-	if img == nil {
-		return Rect{}, false
-	}
-	scene := pixels.Survey(img, chat.Bounds())
-	defer scene.Release()
-	return FromBounds(scene.Composer.Box), !scene.Composer.Box.Empty()
-}

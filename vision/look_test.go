@@ -34,9 +34,6 @@ func TestComposerAboveTheChatRegion(t *testing.T) {
 	s := emptyWindow(1, false)
 	s.composer(68, vision.Microphone)
 	chat := s.rect(520, 200, 360, 300)
-	if box, ok := regions.FindComposer(s.RGBA, chat); !ok || box.Overlap(s.rect(512, 68, 376, 76)) < 0.9 {
-		t.Errorf("FindComposer = %v, %v", box, ok)
-	}
 	if g := vision.Look(vision.Frame{Image: s.RGBA, Regions: regions.Set{Chat: chat}}); !g.AtTop {
 		t.Errorf("Look = %+v, want AtTop", g)
 	}

@@ -30,16 +30,16 @@ type Process struct {
 }
 
 // Check runs one shell line in the project's own environment.
-func (p Process) Check(ctx context.Context, round int, command string) (orchestrator.Check, error) {
+func (p Process) Check(ctx context.Context, req orchestrator.CheckRequest) (orchestrator.Check, error) {
 	limited, cancel := context.WithTimeout(ctx, p.Timeout)
 	defer cancel()
 	var out output
-	code, err := run(limited, p.Dir, p.environment(ctx, command), command, &out)
+	code, err := run(limited, p.Dir, p.environment(ctx, req.Command), req.Command, &out)
 	timedOut := errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
 	if err != nil && !timedOut {
 		return orchestrator.Check{}, err
 	}
-	return p.Recorder.result(round, code, timedOut, &out), nil
+	return p.Recorder.result(req.Round, code, timedOut, &out), nil
 }
 
 // run returns the line's exit code. However it ends, no process of it is left.

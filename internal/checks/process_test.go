@@ -16,7 +16,7 @@ func inNewFolder(t *testing.T) Process { return Process{Dir: t.TempDir(), Timeou
 
 func mustCheck(t *testing.T, p Process, line string) orchestrator.Check {
 	t.Helper()
-	check, err := p.Check(t.Context(), 1, line)
+	check, err := p.Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: line})
 	if err != nil {
 		t.Fatal(err)
 	}

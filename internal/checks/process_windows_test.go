@@ -63,7 +63,7 @@ func TestLinesForCmdInAFolderWithSpacesAndChinese(t *testing.T) {
 		"tool where; exit 6":              {ExitCode: 6, Output: p.Dir + " []"},
 		"./run.cmd":                       {ExitCode: 4},
 	} {
-		if got, err := p.Check(t.Context(), 1, line); err != nil || got.ExitCode != want.ExitCode || got.Output != want.Output {
+		if got, err := p.Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: line}); err != nil || got.ExitCode != want.ExitCode || got.Output != want.Output {
 			t.Errorf("%s: got %+v, %v", line, got, err)
 		}
 	}
@@ -86,7 +86,7 @@ func TestNoProcessOfACheckIsLeft(t *testing.T) {
 				}
 			}
 		}()
-		check, err := p.Check(ctx, 1, line)
+		check, err := p.Check(ctx, orchestrator.CheckRequest{Round: 1, Command: line})
 		if cancel(); (err != nil) != interrupt || server() == 0 {
 			t.Fatalf("%s: got %+v, %v", line, check, err)
 		}
@@ -141,7 +141,7 @@ func TestPowerShellKeepsTheExitCode(t *testing.T) {
 	}
 	p := inProject(t)
 	for line, want := range map[string]int{`Write-Output "中 文"`: 0, `Write-Output "中 文"; .\run.cmd | Out-Null`: 4, `Write-Output "中 文"; Get-Item nosuch`: 1} {
-		if got, err := p.Check(t.Context(), 1, line); err != nil || got.ExitCode != want || !strings.HasPrefix(got.Output, "中 文") {
+		if got, err := p.Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: line}); err != nil || got.ExitCode != want || !strings.HasPrefix(got.Output, "中 文") {
 			t.Errorf("%s: got %+v, %v", line, got, err)
 		}
 	}

@@ -28,8 +28,8 @@ type Terminal struct {
 }
 
 // Check runs one shell line there, and reads its exit code and output back.
-func (t Terminal) Check(ctx context.Context, round int, command string) (orchestrator.Check, error) {
-	result, err := t.runWhenReady(ctx, command)
+func (t Terminal) Check(ctx context.Context, req orchestrator.CheckRequest) (orchestrator.Check, error) {
+	result, err := t.runWhenReady(ctx, req.Command)
 
 	var out output
 	if result.Terminal != nil {
@@ -39,13 +39,13 @@ func (t Terminal) Check(ctx context.Context, round int, command string) (orchest
 	case ctx.Err() != nil || errors.Is(err, cursor.ErrStopped):
 		return orchestrator.Check{}, errors.Join(ctx.Err(), err)
 	case errors.Is(err, context.DeadlineExceeded):
-		return t.Recorder.result(round, -1, true, &out), nil
+		return t.Recorder.result(req.Round, -1, true, &out), nil
 	case err != nil:
 		return orchestrator.Check{ExitCode: -1, NotRun: err.Error()}, nil //nolint:nilerr // a check that cannot run is a result
 	case result.Terminal == nil || result.Terminal.ExitCode == nil:
 		return orchestrator.Check{ExitCode: -1, NotRun: "its exit code could not be read from the terminal"}, nil
 	}
-	return t.Recorder.result(round, *result.Terminal.ExitCode, false, &out), nil
+	return t.Recorder.result(req.Round, *result.Terminal.ExitCode, false, &out), nil
 }
 
 // runWhenReady waits as long for the terminal as the check may then take, so

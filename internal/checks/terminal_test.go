@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/orchestrator"
 )
 
 // fakeTerminal is covered for a while, and then runs a command that takes a while.
@@ -53,7 +54,7 @@ func TestChecksInTheTerminal(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c.terminal.start = time.Now()
-			check, err := Terminal{Cursor: &c.terminal, Timeout: time.Minute}.Check(t.Context(), 1, "pytest")
+			check, err := Terminal{Cursor: &c.terminal, Timeout: time.Minute}.Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: "pytest"})
 			got := check.Result()
 			if check.TimedOut {
 				got = "timed out"

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/autocursor/autocursor/orchestrator"
 )
 
 // family starts processes that all hold the output open, and waits until each has written its id.
@@ -64,7 +66,7 @@ func TestL9_CancelEndsTheTree(t *testing.T) {
 	defer cancel()
 	ended := make(chan error, 1)
 	go func() {
-		_, err := p.Check(ctx, 1, family+stubborn)
+		_, err := p.Check(ctx, orchestrator.CheckRequest{Round: 1, Command: family + stubborn})
 		ended <- err
 	}()
 	left := awaitFamily(t, p.Dir, 4)

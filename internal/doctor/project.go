@@ -14,6 +14,7 @@ import (
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/tools"
 	"github.com/autocursor/autocursor/internal/workspace"
+	"github.com/autocursor/autocursor/orchestrator"
 )
 
 func (v *visit) project(ctx context.Context) {
@@ -107,7 +108,7 @@ func (v *visit) tests(ctx context.Context, dir string, files []string) {
 var pythonModule = regexp.MustCompile(`^((?:cd [\w-]+ && )?python[\d.]*) -m (pytest|tox|nox)\b`)
 
 func (v *visit) imports(ctx context.Context, dir, python, module string) bool {
-	check, err := checks.Process{Dir: dir, Timeout: time.Minute}.Check(ctx, 0, python+` -c "import `+module+`"`)
+	check, err := checks.Process{Dir: dir, Timeout: time.Minute}.Check(ctx, orchestrator.CheckRequest{Command: python + ` -c "import ` + module + `"`})
 	return err == nil && check.Passed()
 }
 

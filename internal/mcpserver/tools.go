@@ -99,7 +99,7 @@ func (s *Server) runChecks(ctx context.Context, store memory.Store, _ struct{}) 
 	checker, heading := s.Checker(cfg, store.Workspace), "The checks passed"
 	var reports []string
 	for _, command := range r.checks {
-		check, err := checker.Check(ctx, r.Round, command)
+		check, err := checker.Check(ctx, orchestrator.CheckRequest{Round: r.Round, Command: command})
 		if err != nil {
 			return "", err
 		}

@@ -60,9 +60,9 @@ func (f *fleet) Do(ctx context.Context, t *Turn) (orchestrator.End, Work, error)
 
 func (*fleet) Ended(Result, error) {}
 
-func (*fleet) Check(_ context.Context, round int, command string) (orchestrator.Check, error) {
-	check := orchestrator.Check{Round: round, Command: command}
-	if round < 2 {
+func (*fleet) Check(_ context.Context, req orchestrator.CheckRequest) (orchestrator.Check, error) {
+	check := orchestrator.Check{Round: req.Round, Command: req.Command}
+	if req.Round < 2 {
 		check.ExitCode, check.Output = 1, strings.Repeat("FAIL: the total is wrong\n", 100)
 	}
 	return check, nil

@@ -46,11 +46,11 @@ type sighting struct {
 }
 
 // Check gives an error where GitHub refuses or stays silent, since no prompt would mend that.
-func (c Checker) Check(ctx context.Context, round int, command string) (orchestrator.Check, error) {
+func (c Checker) Check(ctx context.Context, req orchestrator.CheckRequest) (orchestrator.Check, error) {
 	switch {
-	case command != ChecksCommand:
-		return c.Shell.Check(ctx, round, command)
-	case round == 0:
+	case req.Command != ChecksCommand:
+		return c.Shell.Check(ctx, req)
+	case req.Round == 0:
 		return orchestrator.Check{NotRun: "there is no pull request before round 1"}, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)

@@ -52,7 +52,7 @@ func BenchmarkEightHoursOnDisk(b *testing.B) {
 			survey, err := ws.Survey(b.Context(), req)
 			must(err)
 			req = orchestrator.SurveyRequest{Round: req.Round + 1, Start: survey.Checkpoint, Previous: survey.Checkpoint}
-			check, err := checker.Check(b.Context(), req.Round, "cat data.txt data.txt")
+			check, err := checker.Check(b.Context(), orchestrator.CheckRequest{Round: req.Round, Command: "cat data.txt data.txt"})
 			must(err)
 			// The loop would cut each of these texts to this length or less.
 			const longest = 16 << 10

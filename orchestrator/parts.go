@@ -1,0 +1,46 @@
+package orchestrator
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/autocursor/autocursor/cursor"
+)
+
+// Journal keeps a run's events. Append returns once the event is safe. The
+// loop waits for it with its lock held, so it must call no method of the [Loop].
+type Journal interface {
+	Append(Event) error
+}
+
+// Checker runs one shell line as a check, and leaves no process behind. A check
+// that fails is a result, not an error. The loop fills in its Round, Command and Took.
+type Checker interface {
+	Check(ctx context.Context, req CheckRequest) (Check, error)
+}
+
+// CheckRequest asks a [Checker] for one check.
+type CheckRequest struct {
+	// Round is 0 before the first prompt.
+	Round   int
+	Command string
+}
+
+// Workspace records and compares the project's files.
+type Workspace interface {
+	Survey(ctx context.Context, req SurveyRequest) (Survey, error)
+}
+
+// Policy guards what is read from Cursor.
+type Policy interface {
+	// RuleOnApproval answers an approval card, and says why.
+	RuleOnApproval(cursor.Approval) (Permission, string)
+	// RuleOnCheck says whether a command that the agent proposes may serve as the check.
+	RuleOnCheck(command string) (Permission, string)
+}
+
+// Model gives a JSON answer that fits a schema. The loop sends it no pictures:
+// the method is that of package vision's Model, so that one client serves both.
+type Model interface {
+	Complete(ctx context.Context, system, user string, pngs [][]byte, schema json.RawMessage) (json.RawMessage, cursor.Usage, error)
+}
