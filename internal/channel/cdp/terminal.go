@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
-	"github.com/autocursor/autocursor/internal/channel/shellmark"
+	"github.com/autocursor/autocursor/internal/shellmark"
 	"github.com/autocursor/autocursor/internal/wait"
 )
 

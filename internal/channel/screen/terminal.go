@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
-	"github.com/autocursor/autocursor/internal/channel/shellmark"
+	"github.com/autocursor/autocursor/internal/shellmark"
 	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
