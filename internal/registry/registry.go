@@ -41,14 +41,13 @@ func (r Registry) put(e Entry) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
-		return err
-	}
-	return textfile.Replace(path+".new", path)
+	return textfile.WriteAtomically(path, data, 0o600)
 }
 
 // Remove forgets a run.
-func (r Registry) Remove(name string) error { return os.RemoveAll(r.path(name)) }
+func (r Registry) Remove(name string) error {
+	return errors.Join(os.RemoveAll(r.flag(name)), os.RemoveAll(r.path(name)))
+}
 
 // Entries returns every run, the one that started or resumed last at the end.
 func (r Registry) Entries() ([]Entry, error) {

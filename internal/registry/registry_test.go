@@ -110,3 +110,14 @@ func TestEntriesAreInOrderOfTimeAndSkipDamage(t *testing.T) {
 		t.Errorf("got %+v, %v", entries, err)
 	}
 }
+
+func TestNothingIsLeftOfAKilledRunThatIsRemoved(t *testing.T) {
+	r := Registry{t.TempDir()}
+	register(t, r, nil) // and not released, as after a kill
+	if err := r.Remove("run"); err != nil {
+		t.Fatal(err)
+	}
+	if left, err := os.ReadDir(filepath.Join(r.Dir, "runs")); err != nil || len(left) > 0 {
+		t.Errorf("got %v, %v", left, err)
+	}
+}
