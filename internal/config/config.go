@@ -22,7 +22,7 @@ type Config struct {
 	// Anchor is where Cursor's window was when the regions were saved.
 	Anchor regions.Rect `yaml:"window_region"`
 
-	Channels []string `yaml:"channels" default:"[screen, cdp]" oneof:"screen cdp hooks acp cloud" is:"nonempty"`
+	Channels []string `yaml:"channels" default:"[screen, cdp]" oneof:"$channels" is:"nonempty"`
 	Vision   Vision   `yaml:"vision"`
 	LLM      LLM      `yaml:"llm"`
 	CDP      CDP      `yaml:"cdp"`

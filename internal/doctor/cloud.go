@@ -16,7 +16,7 @@ func (v *visit) cloud(ctx context.Context) {
 		return
 	}
 	defer c.Close()
-	v.state.Channel, v.state.Workspace = "cloud", cmp.Or(v.Workspace, ".")
+	v.state.Channel, v.state.Workspace = link.ByCloud, cmp.Or(v.Workspace, ".")
 	if name := c.Account.APIKeyName; name != "" {
 		v.ok("cloud", "Cursor takes the key %q", name)
 	} else {

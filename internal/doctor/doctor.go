@@ -52,13 +52,13 @@ type Options struct {
 	Show func(Line)
 }
 
-// rehearsals has a line for each channel.
-var rehearsals = map[string]func(*visit, context.Context){
-	"screen": (*visit).screen,
-	"cdp":    (*visit).cdp,
-	"hooks":  (*visit).hooks,
-	"acp":    (*visit).acp,
-	"cloud":  (*visit).cloud,
+// closerLooks are for the channels that have more to say than [visit.anyChannel] can find out.
+var closerLooks = map[string]func(*visit, context.Context){
+	link.ByScreen: (*visit).screen,
+	link.ByCDP:    (*visit).cdp,
+	link.ByHooks:  (*visit).hooks,
+	"acp":         (*visit).acp,
+	link.ByCloud:  (*visit).cloud,
 }
 
 // visit is one rehearsal.
@@ -89,12 +89,16 @@ func Examine(ctx context.Context, opts Options) (Report, error) {
 	}
 	for _, v.channel = range names {
 		v.lost = false
-		if rehearsals[v.channel](v, ctx); !v.failed() && !v.lost {
+		rehearse, ok := closerLooks[v.channel]
+		if !ok {
+			rehearse = (*visit).anyChannel
+		}
+		if rehearse(v, ctx); !v.failed() && !v.lost {
 			v.report.Channels = append(v.report.Channels, v.channel)
 		}
 	}
 	v.channel = ""
-	if !slices.Contains(names, "hooks") {
+	if !slices.Contains(names, link.ByHooks) {
 		v.hooks(ctx)
 	}
 	v.judge(ctx)

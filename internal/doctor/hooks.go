@@ -6,13 +6,14 @@ import (
 	"os/exec"
 
 	"github.com/autocursor/autocursor/internal/hookfiles"
+	"github.com/autocursor/autocursor/internal/link"
 )
 
 // hooks fails only for the hooks channel. Any other can do without them.
 func (v *visit) hooks(context.Context) {
 	const install = "run `autocursor hooks install`"
 	trouble := Warning
-	if v.channel == "hooks" {
+	if v.channel == link.ByHooks {
 		trouble = Failed
 	}
 	found, err := hookfiles.Find(cmp.Or(v.Workspace, "."))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/awake"
+	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/notify"
 	"github.com/autocursor/autocursor/internal/policy"
 )
@@ -26,7 +27,7 @@ func (v *visit) night(ctx context.Context) {
 	} else {
 		v.ok("awake", "the computer can be kept awake")
 	}
-	if why := awake.WhyItMayLock(ctx); why != "" && slices.Equal(v.report.Channels, []string{"screen"}) {
+	if why := awake.WhyItMayLock(ctx); why != "" && slices.Equal(v.report.Channels, []string{link.ByScreen}) {
 		v.say("lock", Warning, "the screen may lock, because "+why+", and no other channel could carry on", "turn the lock off for the night, or open Cursor's debugging port")
 	}
 	v.notifications(ctx)

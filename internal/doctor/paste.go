@@ -34,6 +34,8 @@ func (v *visit) paste(ctx context.Context, channel cursor.Channel) {
 	switch {
 	case err == nil:
 		v.ok("paste", "a text was put into the composer, read back and removed")
+	case errors.Is(err, cursor.ErrUnsupported):
+		v.skip("this channel cannot try one", "paste")
 	case errors.Is(err, cursor.ErrDraft):
 		v.say("paste", Failed, "the composer holds a draft of yours, which was left as it is", "send it or clear it")
 	case errors.Is(err, context.DeadlineExceeded):

@@ -24,13 +24,7 @@ func (o Options) OpenACP(ctx context.Context) (*acp.Channel, error) {
 	})
 }
 
-func (l *Link) openACP(ctx context.Context) (cursor.Channel, error) {
-	channel, err := l.opts.OpenACP(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return channel, nil
-}
+func (l *Link) openACP(ctx context.Context) (cursor.Channel, error) { return l.opts.OpenACP(ctx) }
 
 // agentEnvironment has Cursor's own keys, also from a .env, and none of our others.
 func (o Options) agentEnvironment() []string {
@@ -48,6 +42,3 @@ func (o Options) agentEnvironment() []string {
 	}
 	return env
 }
-
-// Windowless reports whether a run keeps away from the user's desktop, and so needs no countdown.
-func (l *Link) Windowless() bool { return l.Cloud != nil || slices.Equal(l.open, []string{"acp"}) }

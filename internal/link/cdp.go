@@ -18,12 +18,7 @@ func (o Options) OpenCDP(ctx context.Context) (*cdp.Channel, error) {
 	})
 }
 
-func (l *Link) openCDP(ctx context.Context) (_ cursor.Channel, err error) {
-	if l.cdp, err = l.opts.OpenCDP(ctx); err != nil {
-		return nil, err
-	}
-	return l.cdp, nil
-}
+func (l *Link) openCDP(ctx context.Context) (cursor.Channel, error) { return l.opts.OpenCDP(ctx) }
 
 // ByDOM proposes the boxes that Cursor's page gives for itself. Whatever keeps it from that leaves the pixels to do it.
 func (o Options) ByDOM(ctx context.Context, shot wizard.Shot) (regions.Set, error) {

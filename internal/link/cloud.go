@@ -81,7 +81,7 @@ func (l *Link) openCloud(ctx context.Context) (cursor.Channel, error) {
 
 // vetCloud keeps the cloud apart from the other channels, whose work is in other files.
 func (o Options) vetCloud(names []string) error {
-	switch inCloud := slices.Contains(names, "cloud"); {
+	switch inCloud := slices.Contains(names, ByCloud); {
 	case inCloud && len(names) > 1:
 		return fmt.Errorf("a cloud agent cannot stand in for another channel: take cloud out of channels in %s, and use --channel cloud", o.Config.Path)
 	case !inCloud && o.Cloud != nil && (o.Cloud.Repo != "" || o.Cloud.Branch != "" || o.Cloud.PR):

@@ -18,7 +18,7 @@ func (l *Link) openHooks(context.Context) (cursor.Channel, error) {
 
 // withoutLayer leaves hooks out of a list of several channels, over each of which they are laid anyway.
 func withoutLayer(names []string) []string {
-	others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "hooks" })
+	others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == ByHooks })
 	if len(others) == 0 {
 		return names[:min(1, len(names))]
 	}
@@ -27,7 +27,7 @@ func withoutLayer(names []string) []string {
 
 // layHooks adds what Cursor's hooks tell to the open channel.
 func (l *Link) layHooks() {
-	if !slices.Contains(l.open, "hooks") {
-		l.Channel = l.Hooks.Over(l.Channel, "screen")
+	if !slices.Contains(l.open, ByHooks) {
+		l.Channel = l.Hooks.Over(l.Channel, ByScreen)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/channel/acp"
@@ -19,20 +20,6 @@ import (
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/title"
 )
-
-// Auto stands for the configured channels.
-const Auto = "auto"
-
-// openers has a line for each channel.
-var openers = map[string]func(*Link, context.Context) (cursor.Channel, error){
-	"screen": (*Link).openScreen,
-	"cdp":    (*Link).openCDP,
-	"hooks":  (*Link).openHooks,
-	"acp":    (*Link).openACP,
-	"cloud":  (*Link).openCloud,
-}
-
-var channelNames = []string{Auto, "screen", "cdp", "hooks", "acp", "cloud"}
 
 // Options says which way to Cursor is wanted.
 type Options struct {
@@ -65,8 +52,8 @@ func (o Options) window() string { return cmp.Or(o.Config.Screen.Window, o.proje
 
 // Names returns the channels to try, in order.
 func (o Options) Names() ([]string, error) {
-	if !slices.Contains(channelNames, o.Channel) {
-		return nil, fmt.Errorf("there is no channel %q: use one of %s", o.Channel, strings.Join(channelNames, ", "))
+	if known := append([]string{Auto}, Names(nil)...); !slices.Contains(known, o.Channel) {
+		return nil, fmt.Errorf("there is no channel %q: use one of %s", o.Channel, strings.Join(known, ", "))
 	}
 	wanted := []string{o.Channel}
 	if o.Channel == Auto {
@@ -88,10 +75,11 @@ type Link struct {
 	open    []string // the channels that were opened at the start
 	opts    Options
 	screen  *screen.Channel // nil unless it is among the channels
-	cdp     *cdp.Channel
-	runDir  string // "" outside a run
-	keepers []keeper
 	closers []func() error
+
+	mu      sync.Mutex
+	runDir  string // "" outside a run
+	members map[string]cursor.Channel
 }
 
 // Open opens the wanted channels, and makes one of them. One that cannot be opened
@@ -101,13 +89,13 @@ func Open(ctx context.Context, opts Options) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Link{opts: opts, Hooks: hooks.NewListener(opts.Note)}
+	l := &Link{opts: opts, Hooks: hooks.NewListener(opts.Note), members: map[string]cursor.Channel{}}
 	l.opts.heard = l.Hooks.StatusOf
 	var members []failover.Member
 	var open []string
 	var problems []error
 	for _, name := range names {
-		m := failover.Member{Name: name, Open: func(ctx context.Context) (cursor.Channel, error) { return l.admit(openers[name](l, ctx)) }}
+		m := failover.Member{Name: name, Open: func(ctx context.Context) (cursor.Channel, error) { return l.openOne(ctx, name) }}
 		if m.Channel, err = m.Open(ctx); err != nil {
 			problems = append(problems, channelError{name, err})
 		} else if open = append(open, name); len(open) == 1 && len(names) > 1 {
@@ -168,11 +156,11 @@ func (l *Link) keepToWindowOf(ctx context.Context, first cursor.Channel) {
 }
 
 // ScreenAlone reports whether a locked screen would leave no way to Cursor.
-func (l *Link) ScreenAlone() bool { return slices.Equal(l.open, []string{"screen"}) }
+func (l *Link) ScreenAlone() bool { return slices.Equal(l.open, []string{ByScreen}) }
 
-// HasTerminal reports whether checks could run in Cursor's terminal.
-func (l *Link) HasTerminal(ctx context.Context) bool {
-	return l.screen != nil && l.screen.HasTerminal() || l.cdp != nil && l.cdp.HasTerminal(ctx)
+// Windowless reports whether a run keeps away from the user's desktop, and so needs no countdown.
+func (l *Link) Windowless() bool {
+	return !slices.ContainsFunc(l.open, func(name string) bool { return !KindOf(name).Windowless })
 }
 
 // Close gives everything back. By then a run has its outcome, and nothing could be done about a failure.

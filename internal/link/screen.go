@@ -3,8 +3,6 @@ package link
 import (
 	"context"
 	"errors"
-	"fmt"
-	"image"
 	"os"
 	"time"
 
@@ -45,16 +43,7 @@ func (l *Link) openScreen(ctx context.Context) (cursor.Channel, error) {
 		return nil, err
 	}
 	l.closers, l.Reader = append(l.closers, desk.Close), eyes.Name
-	l.screen.SavePicturesIn(l.runDir)
 	return l.screen, nil
-}
-
-// Capture returns a picture of Cursor's window. It must not overlap any other use of the channel.
-func (l *Link) Capture() (*image.RGBA, error) {
-	if l.screen == nil {
-		return nil, fmt.Errorf("a picture is %w", cursor.ErrUnsupported)
-	}
-	return l.screen.Capture()
 }
 
 // HowToStop tells the user the ways to stop a run.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/live"
 )
 
@@ -28,24 +29,14 @@ type Snapshot struct {
 	Cloud bool `json:"cloud,omitempty"`
 }
 
-// abilities says what each channel can do beyond sending, stopping and pressing.
-var abilities = map[string][]cursor.CommandKind{
-	"screen": {cursor.AnswerQuestions, cursor.NewChat, cursor.SetMode, "picture"},
-	"cdp": {
-		cursor.AnswerQuestions, cursor.NewChat, cursor.SwitchTab, cursor.SwitchWindow,
-		cursor.ListModes, cursor.SetMode, cursor.ListModels, cursor.SetModel, cursor.ReadPlan,
-	},
-	"acp": {cursor.AnswerQuestions, cursor.NewChat, cursor.ListModes, cursor.SetMode, cursor.ListModels, cursor.SetModel, cursor.ReadPlan},
-}
-
 func (h *Hub) running() bool { return h.run != nil && h.run.Live }
 
 func (h *Hub) snapshot() Snapshot {
 	s := Snapshot{State: stamped(h.state, h.epoch), Run: h.run, Can: []string{}, Clients: h.clients, Cloud: h.opts.Cloud != nil}
 	s.Others = slices.DeleteFunc(slices.Clone(h.others), func(o Other) bool { return o.Name == h.followed })
 	if h.source != nil {
-		for _, kind := range append([]cursor.CommandKind{cursor.Send, cursor.Stop, cursor.Press}, abilities[s.Channel]...) {
-			if !h.running() || kind == cursor.Send || kind == "picture" || live.AllowedDuringRun(kind) {
+		for _, kind := range append([]cursor.CommandKind{cursor.Send, cursor.Stop, cursor.Press}, link.KindOf(s.Channel).Can...) {
+			if !h.running() || kind == cursor.Send || kind == link.Picture || live.AllowedDuringRun(kind) {
 				s.Can = append(s.Can, string(kind))
 			}
 		}

@@ -1,0 +1,3 @@
+package config
+
+func init() { RegisterChannels([]string{"screen", "cdp", "hooks", "acp", "cloud"}) }
