@@ -22,11 +22,28 @@ type shape struct {
 	AnyOf      []shape
 }
 
-// extract finds the object that fits, be it in a code fence, among prose, or after a local model's thoughts.
-func (s shape) extract(text string) (json.RawMessage, error) {
-	if _, after, found := strings.Cut(text, "</think>"); found && !strings.HasPrefix(strings.TrimSpace(text), "{") {
-		text = after
+var errUnfinished = errors.New("it ends before the answer")
+
+// answerIn never takes a draft in a local model's thoughts for its answer. Their opening tag
+// may be in the server's template, so a text that was cut off counts only if the answer leads it.
+func (s shape) answerIn(text string, cutOff bool) (json.RawMessage, error) {
+	text = strings.TrimSpace(text)
+	if _, after, found := strings.Cut(text, "</think>"); found && !strings.HasPrefix(text, "{") {
+		text = strings.TrimSpace(after)
 	}
+	if strings.HasPrefix(text, "<think>") {
+		return nil, errUnfinished
+	}
+	answer, err := s.extract(text)
+	unfenced := strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(text, "```"), "json"))
+	if err == nil && cutOff && !strings.HasPrefix(unfenced, string(answer)) {
+		return nil, errUnfinished
+	}
+	return answer, err
+}
+
+// extract finds the object that fits, be it in a code fence or among prose.
+func (s shape) extract(text string) (json.RawMessage, error) {
 	const maxCandidates = 20
 	var flaw error
 	for range maxCandidates {

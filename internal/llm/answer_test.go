@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 func shapeOf(t testing.TB, schema string) (s shape) {
@@ -24,7 +26,7 @@ func TestExtract(t *testing.T) {
 		"Using {braces} and {\"other\": 1}:\n" + goodAnswer + "\nAnything else?",
 		`<think>Perhaps {"done":false,"why":"missing"}</think>` + goodAnswer,
 	} {
-		if got, err := s.extract(text); string(got) != goodAnswer {
+		if got, err := s.answerIn(text, false); string(got) != goodAnswer {
 			t.Errorf("%q: got %s, %v", text, got, err)
 		}
 	}
@@ -65,15 +67,31 @@ func TestEndpoint(t *testing.T) {
 }
 
 func FuzzAnswer(f *testing.F) {
-	f.Add(200, "```json\n"+goodAnswer+"```")
-	f.Add(429, `[{"error":{"code":429,"message":"Please retry in 4.5s `+testKey+`"}}]`)
-	s, c := shapeOf(f, testSchema), New(Endpoint{Key: testKey})
-	f.Fuzz(func(t *testing.T, status int, body string) {
-		if answer, err := s.extract(body); err == nil && !json.Valid(answer) {
-			t.Errorf("not JSON: %s", answer)
+	f.Add("```json\n"+goodAnswer+"```", false)
+	f.Add(`<think>{"done":true}</think> {"a":`+goodAnswer, true)
+	s := shapeOf(f, testSchema)
+	f.Fuzz(func(t *testing.T, text string, cutOff bool) {
+		answer, err := s.answerIn(text, cutOff)
+		if err != nil {
+			return
 		}
-		e := c.refused(&exchange{status: status, header: http.Header{}, body: []byte(body)})
-		if text := e.Error(); strings.Contains(text, testKey) || strings.ContainsAny(text, "\x1b\n") || len(text) > 1000 || e.RetryAfter < 0 {
+		var fields map[string]any
+		if json.Unmarshal(answer, &fields) != nil || !strings.Contains(text, string(answer)) {
+			t.Fatalf("%s is not an object of the text", answer)
+		}
+		if _, ok := fields["done"].(bool); !ok || fields["why"] != "ok" && fields["why"] != "missing" {
+			t.Errorf("%s does not fit the schema", answer)
+		}
+	})
+}
+
+func FuzzComplaint(f *testing.F) {
+	f.Add(uint16(429), "", `[{"error":{"code":429,"message":"Please retry in 4.5s `+testKey+`"}}]`)
+	f.Add(uint16(200), "1e300", `{"error":{"code":402,"message":"\u001b[2J","metadata":{"raw":"up"}}}`)
+	c := New(Endpoint{Key: testKey})
+	f.Fuzz(func(t *testing.T, status uint16, retryAfter, body string) {
+		e := c.refused(&exchange{status: int(status), header: http.Header{"Retry-After": {retryAfter}}, body: []byte(body)})
+		if text := e.Error(); strings.Contains(text, testKey) || strings.ContainsFunc(text, prose.Steers) || len(text) > 1000 || e.RetryAfter < 0 {
 			t.Errorf("%q, wait %v", text, e.RetryAfter)
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -53,8 +54,8 @@ func (c *Client) Complete(ctx context.Context, system, user string, pngs [][]byt
 		if err != nil {
 			return nil, usage, err
 		}
-		answer, flaw := q.shape.extract(choice.Message.Content)
 		cutOff := choice.FinishReason == openai.FinishReasonLength
+		answer, flaw := q.shape.answerIn(choice.Message.Content, cutOff)
 		switch {
 		case flaw == nil:
 			return answer, usage, nil
@@ -98,10 +99,8 @@ func (c *Client) ask(ctx context.Context, q *question, usage *cursor.Usage) (ope
 			return choice, failure
 		}
 		backOff := firstBackOff << (failures - 1)
-		select {
-		case <-time.After(max(failure.RetryAfter, backOff+rand.N(backOff/4))):
-		case <-ctx.Done():
-			return choice, ctx.Err()
+		if err := wait.For(ctx, max(failure.RetryAfter, backOff+rand.N(backOff/4))); err != nil {
+			return choice, err
 		}
 	}
 }
@@ -129,7 +128,7 @@ func (c *Client) try(ctx context.Context, q *question, d dialect, usage *cursor.
 	*usage = usage.Add(cursor.Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)})
 	switch {
 	case errors.Is(err, openai.ErrChatCompletionInvalidModel):
-		return choice, c.fail(cursor.OtherError, "this is not a chat model", tryAnotherModel).forGood()
+		return choice, c.fail(cursor.OtherError, "this is not a chat model", tryAnotherModel)
 	case x.status == 0:
 		return choice, c.unanswered(err)
 	case err != nil || len(response.Choices) == 0 || response.Choices[0].FinishReason == "error":

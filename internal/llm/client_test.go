@@ -129,8 +129,8 @@ func TestARefusedFieldIsChangedOnceAndRemembered(t *testing.T) {
 func TestAChangeThatDidNotHelpIsForgotten(t *testing.T) {
 	always := ms.Raw(400, `{"error":{"message":"bad max_tokens and response_format"}}`)
 	c, server := pair(OpenAI, always, always, always, always)
-	if e := mustFail(t, c); !Permanent(e) {
-		t.Errorf("not permanent: %v", e)
+	if e := mustFail(t, c); e.Next != tryAnotherModel {
+		t.Errorf("got %v", e)
 	}
 	mustAnswer(t, c)
 	if r := server.Requests(); len(r) != 5 || r[4].Schema == nil || !r[4].Has(maxCompletionTokens) {
@@ -170,7 +170,7 @@ func TestRetriesBackOffAndEnd(t *testing.T) {
 			c, server := pair(p.Name, busy, busy, busy, busy, busy)
 			e := mustFail(t, c)
 			r := server.Requests()
-			if e.Kind != cursor.TransientError || Permanent(e) || len(r) != 4 || !strings.Contains(e.Cause, "overloaded") {
+			if e.Kind != cursor.TransientError || len(r) != 4 || !strings.Contains(e.Cause, "overloaded") {
 				t.Fatalf("%s: %v (%s) after %d requests", p.Name, e, e.Kind, len(r))
 			}
 			for i, least := range []time.Duration{time.Second, 2 * time.Second, 4 * time.Second} {
@@ -199,31 +199,30 @@ func TestFaultsThatPass(t *testing.T) {
 
 func TestFaultsThatAreNotRetried(t *testing.T) {
 	for name, tc := range map[string]struct {
-		provider  string
-		fault     ms.Fault
-		kind      cursor.ErrorKind
-		permanent bool
-		says      string
+		provider string
+		fault    ms.Fault
+		kind     cursor.ErrorKind
+		says     string
 	}{
-		"OpenAI's credit":     {OpenAI, ms.NoCredit(), cursor.CreditError, true, "Add credit"},
-		"Gemini's credit":     {Gemini, ms.NoCredit(), cursor.CreditError, true, "limit: 0"},
-		"OpenRouter's credit": {OpenRouter, ms.NoCredit(), cursor.CreditError, true, "402"},
-		"Anthropic's credit":  {Anthropic, ms.NoCredit(), cursor.CreditError, true, "too low"},
-		"credit under 200":    {OpenRouter, ms.Raw(200, `{"error":{"code":402,"message":"Pay","metadata":{"raw":"up"}}}`), cursor.CreditError, true, "402: Pay up"},
-		"a long limit":        {OpenAI, ms.RateLimit(time.Hour), cursor.LimitError, false, "reset"},
-		"a day's quota":       {Gemini, ms.Raw(429, `[{"error":{"message":"Please retry in 5s","details":[{"quotaId":"RequestsPerDay"}]}}]`), cursor.LimitError, false, "reset"},
-		"no workspace":        {Anthropic, ms.Raw(400, `{"error":{"message":"anthropic-workspace-id is required"}}`), cursor.AuthError, true, WorkspaceVariable},
-		"a full context":      {Ollama, ms.Raw(400, `{"error":{"message":"request exceeds the context size"}}`), cursor.ContextError, false, "OLLAMA_CONTEXT_LENGTH"},
-		"a blind model":       {OpenAI, ms.Raw(500, `{"error":{"message":"image input is not supported - provide the mmproj"}}`), cursor.OtherError, true, "reads pictures"},
-		"a wrong path":        {OpenAI, ms.Raw(404, "404 page not found\x1b[2J"), cursor.OtherError, true, "not found [2J. Check base_url"},
-		"a refusal":           {OpenAI, ms.Raw(200, `{"choices":[{"message":{"content":null,"refusal":"No."}}]}`), cursor.OtherError, false, "declined"},
-		"a flood":             {OpenAI, ms.Raw(200, strings.Repeat(" ", maxResponseBytes+1)), cursor.OtherError, true, "4 MiB"},
+		"OpenAI's credit":     {OpenAI, ms.NoCredit(), cursor.CreditError, "Add credit"},
+		"Gemini's credit":     {Gemini, ms.NoCredit(), cursor.CreditError, "limit: 0"},
+		"OpenRouter's credit": {OpenRouter, ms.NoCredit(), cursor.CreditError, "402"},
+		"Anthropic's credit":  {Anthropic, ms.NoCredit(), cursor.CreditError, "too low"},
+		"credit under 200":    {OpenRouter, ms.Raw(200, `{"error":{"code":402,"message":"Pay","metadata":{"raw":"up"}}}`), cursor.CreditError, "402: Pay up"},
+		"a long limit":        {OpenAI, ms.RateLimit(time.Hour), cursor.LimitError, "reset"},
+		"a day's quota":       {Gemini, ms.Raw(429, `[{"error":{"message":"Please retry in 5s","details":[{"quotaId":"RequestsPerDay"}]}}]`), cursor.LimitError, "reset"},
+		"no workspace":        {Anthropic, ms.Raw(400, `{"error":{"message":"anthropic-workspace-id is required"}}`), cursor.AuthError, WorkspaceVariable},
+		"a full context":      {Ollama, ms.Raw(400, `{"error":{"message":"request exceeds the context size"}}`), cursor.ContextError, "OLLAMA_CONTEXT_LENGTH"},
+		"a blind model":       {OpenAI, ms.Raw(500, `{"error":{"message":"image input is not supported - provide the mmproj"}}`), cursor.OtherError, "reads pictures"},
+		"a wrong path":        {OpenAI, ms.Raw(404, "404 page not found\x1b[2J"), cursor.OtherError, "not found [2J. Check base_url"},
+		"a refusal":           {OpenAI, ms.Raw(200, `{"choices":[{"message":{"content":null,"refusal":"No."}}]}`), cursor.OtherError, "declined"},
+		"a flood":             {OpenAI, ms.Raw(200, strings.Repeat(" ", maxResponseBytes+1)), cursor.OtherError, "4 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, server := pair(tc.provider, tc.fault)
 			e := mustFail(t, c)
-			if e.Kind != tc.kind || Permanent(fmt.Errorf("reading: %w", e)) != tc.permanent || !strings.Contains(e.Error(), tc.says) || len(server.Requests()) != 1 {
-				t.Errorf("%v (%s, permanent: %v) after %d requests", e, e.Kind, Permanent(e), len(server.Requests()))
+			if e.Kind != tc.kind || !strings.Contains(e.Error(), tc.says) || len(server.Requests()) != 1 {
+				t.Errorf("%v (%s) after %d requests", e, e.Kind, len(server.Requests()))
 			}
 		})
 	}
@@ -232,11 +231,11 @@ func TestFaultsThatAreNotRetried(t *testing.T) {
 func TestBadKeyAndRetiredModel(t *testing.T) {
 	for _, p := range Providers {
 		e := mustFail(t, connect(Endpoint{Provider: p.Name}, answering(ms.Options{Provider: p.Name, Key: "another"})))
-		if e.Kind != cursor.AuthError || !Permanent(e) || !strings.Contains(e.Next, "A_KEY in .env") {
+		if e.Kind != cursor.AuthError || !strings.Contains(e.Next, "A_KEY in .env") {
 			t.Errorf("%s, bad key: %v (%s)", p.Name, e, e.Kind)
 		}
 		e = mustFail(t, connect(Endpoint{Provider: p.Name, Model: "old"}, answering(ms.Options{Provider: p.Name, Models: []string{p.Model}})))
-		if !Permanent(e) || !strings.Contains(e.Next, p.Model) && !strings.Contains(e.Next, "ollama pull old") {
+		if !strings.Contains(e.Next, p.Model) && !strings.Contains(e.Next, "ollama pull old") {
 			t.Errorf("%s, retired model: %v", p.Name, e)
 		}
 	}
@@ -274,7 +273,7 @@ func TestABadAnswerGetsOneMoreTry(t *testing.T) {
 	for says, fault := range map[string]ms.Fault{"no JSON": ms.Say("Sure!"), "cut off": ms.CutOff()} {
 		c, server = pair(OpenAI, fault, fault)
 		_, usage, err := complete(t.Context(), c)
-		if err == nil || !strings.Contains(err.Error(), says) || Permanent(err) || usage != server.Counts().Usage || len(server.Requests()) != 2 {
+		if err == nil || !strings.Contains(err.Error(), says) || usage != server.Counts().Usage || len(server.Requests()) != 2 {
 			t.Errorf("%v, usage %v, billed %v", err, usage, server.Counts().Usage)
 		}
 	}
@@ -290,7 +289,7 @@ func TestRedirectsStayOnTheServer(t *testing.T) {
 	c := New(Endpoint{BaseURL: home.URL + "/v1/", Key: testKey, Workspace: "w1"})
 
 	server.Script(ms.Raw(307, "", "Location", other.URL+"/v1/chat/completions"), ms.Raw(308, "", "Location", "/v2/chat/completions"))
-	if e := mustFail(t, c); strays.Load() != 0 || !Permanent(e) || !strings.Contains(e.Cause, "redirect") {
+	if e := mustFail(t, c); strays.Load() != 0 || !strings.Contains(e.Cause, "redirect") {
 		t.Errorf("%v, with %d requests elsewhere", e, strays.Load())
 	}
 	if mustAnswer(t, c); server.Requests()[2].Header.Get("anthropic-workspace-id") != "w1" {
@@ -306,5 +305,27 @@ func TestADroppedConnectionIsTriedAgain(t *testing.T) {
 	mustAnswer(t, New(Endpoint{BaseURL: home.URL}))
 	if r := server.Requests(); len(r) != 2 || r[1].Header.Get("Authorization") != "" {
 		t.Errorf("requests: %+v", r)
+	}
+}
+
+func TestADraftInThoughtsIsNoAnswer(t *testing.T) {
+	const draft = `{"done":false,"why":"missing"}`
+	reply := func(content, reason string) ms.Fault {
+		return ms.Raw(200, fmt.Sprintf(`{"choices":[{"finish_reason":%q,"message":{"content":%q}}]}`, reason, content))
+	}
+	for name, tc := range map[string]struct {
+		fault    ms.Fault
+		requests int
+	}{
+		"thoughts that never end":     {reply("<think>Perhaps "+draft+", but", "stop"), 2},
+		"cut off, with no tag":        {reply("Perhaps "+draft+", but", "length"), 2},
+		"cut off after a full answer": {reply("```json\n"+goodAnswer+"\n\n\n", "length"), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c, server := pair(Ollama, tc.fault)
+			if mustAnswer(t, c); len(server.Requests()) != tc.requests {
+				t.Errorf("%d requests, want %d", len(server.Requests()), tc.requests)
+			}
+		})
 	}
 }

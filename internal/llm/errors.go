@@ -26,22 +26,11 @@ type Error struct {
 	Cause      string
 	Next       string // what the user can do
 
-	permanent, timedOut bool
-	said                string // all that the server said, in lower case
+	timedOut bool
+	said     string // all that the server said, in lower case
 }
 
 func (e *Error) Error() string { return e.Cause + ". " + e.Next + "." }
-
-// Permanent reports whether calls will go on failing until the user does something.
-func Permanent(err error) bool {
-	e, ok := errors.AsType[*Error](err)
-	return ok && e.permanent
-}
-
-func (e *Error) forGood() *Error {
-	e.permanent = true
-	return e
-}
 
 func (e *Error) mayPass() bool { return e.Kind == cursor.TransientError || e.Kind == cursor.LimitError }
 
@@ -84,9 +73,9 @@ func (c *Client) unanswered(err error) *Error {
 		e.timedOut = true
 		return e
 	case errors.Is(err, errTooLarge), errors.Is(err, http.ErrSchemeMismatch):
-		return c.fail(cursor.OtherError, err.Error(), checkAddress).forGood()
+		return c.fail(cursor.OtherError, err.Error(), checkAddress)
 	case badCertificate:
-		return c.fail(cursor.OtherError, err.Error(), "Check the address, or add the server's certificate to those that this computer trusts").forGood()
+		return c.fail(cursor.OtherError, err.Error(), "Check the address, or add the server's certificate to those that this computer trusts")
 	case c.endpoint.Provider == Ollama:
 		return c.fail(cursor.TransientError, err.Error(), "Start Ollama with `ollama serve`")
 	}
@@ -108,39 +97,44 @@ var (
 func (c *Client) refused(x *exchange) *Error {
 	p := readComplaint(x)
 	said := strings.ToLower(c.withoutKey(p.whole))
-	kind, next, permanent := c.classify(p.status, said)
+	kind, next := c.classify(p.status, said)
 	e := c.fail(kind, fmt.Sprintf("HTTP %d: %s", p.status, p.message), next)
-	e.Status, e.RetryAfter, e.permanent, e.said = p.status, p.wait, permanent, said
+	e.Status, e.RetryAfter, e.said = p.status, p.wait, said
 	if kind == cursor.LimitError && dailyQuota.MatchString(said) && c.endpoint.Provider == Gemini {
 		e.RetryAfter = max(e.RetryAfter, time.Hour) // the wait that it names is that of the minute's quota
 	}
 	return e
 }
 
-func (c *Client) classify(status int, said string) (kind cursor.ErrorKind, next string, permanent bool) {
+func (c *Client) classify(status int, said string) (kind cursor.ErrorKind, next string) {
 	switch {
 	case status == http.StatusPaymentRequired || noCredit.MatchString(said):
-		return cursor.CreditError, "Add credit or quota for this model with the provider, or use another key", true
+		return cursor.CreditError, "Add credit or quota for this model with the provider, or use another key"
 	case status == http.StatusRequestEntityTooLarge || (status < 500 && tooLong.MatchString(said)):
-		return cursor.ContextError, c.roomAdvice(), false
+		return cursor.ContextError, c.roomAdvice()
 	case status == http.StatusTooManyRequests:
-		return cursor.LimitError, "Wait for the limit to reset, or raise it with the provider", false
+		return cursor.LimitError, "Wait for the limit to reset, or raise it with the provider"
 	case status < 500 && flagged.MatchString(said):
-		return cursor.OtherError, "If the provider's filter goes on refusing, choose another provider", false
+		return cursor.OtherError, "If the provider's filter goes on refusing, choose another provider"
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || badKey.MatchString(said):
-		return cursor.AuthError, c.keyAdvice(said), true
+		return cursor.AuthError, c.keyAdvice(said)
 	case blind.MatchString(said):
-		return cursor.OtherError, "Choose a model that reads pictures, or set vision.reader to ocr", true
+		return cursor.OtherError, "Choose a model that reads pictures, or set vision.reader to ocr"
 	case status == http.StatusRequestTimeout || status == http.StatusConflict || status >= 500:
-		return cursor.TransientError, "Try again later", false
+		return cursor.TransientError, "Try again later"
 	case noSuchModel.MatchString(said):
-		return cursor.OtherError, c.modelAdvice(), true
+		return cursor.OtherError, c.modelAdvice()
 	case status == http.StatusOK: // a network's sign-in page, say
-		return cursor.TransientError, checkAddress, false
-	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
-		return cursor.OtherError, tryAnotherModel, true
+		return cursor.TransientError, checkAddress
+	case rejected(status):
+		return cursor.OtherError, tryAnotherModel
 	}
-	return cursor.OtherError, checkAddress, true
+	return cursor.OtherError, checkAddress
+}
+
+// rejected reports whether a status blames what was in the request.
+func rejected(status int) bool {
+	return status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
 }
 
 func (c *Client) keyAdvice(said string) string {

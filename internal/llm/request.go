@@ -126,11 +126,10 @@ var (
 // adapt swaps or drops the field that a refusal names, and reports whether there
 // was one. Each change is made once, so a server cannot keep us going round.
 func (d *dialect) adapt(e *Error) bool {
-	rejected := e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity
 	switch {
-	case d.strictRoute && (rejected || e.Status == http.StatusNotFound) && aboutRoute.MatchString(e.said):
+	case d.strictRoute && (rejected(e.Status) || e.Status == http.StatusNotFound) && aboutRoute.MatchString(e.said):
 		d.strictRoute = false
-	case !rejected:
+	case !rejected(e.Status):
 		return false
 	case len(d.limitFields) > 0 && aboutLimit.MatchString(e.said):
 		d.limitFields = d.limitFields[1:]

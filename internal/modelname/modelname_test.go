@@ -1,6 +1,7 @@
 package modelname
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/autocursor/autocursor/cursor"
@@ -26,4 +27,18 @@ func TestMatch(t *testing.T) {
 			t.Errorf("%q gives %q, with the notice %q", c.name, got.ID, notice)
 		}
 	}
+}
+
+func FuzzMatch(f *testing.F) {
+	f.Add("grok-4.7-high-fast", "grok-4.7[reasoning_effort=high,fast=true]", "Grok 4.7")
+	f.Add("auto", "default[]", "")
+	f.Fuzz(func(t *testing.T, name, id, label string) {
+		offered := []cursor.Choice{{ID: id, Label: label}, {ID: "gpt-5[]"}}
+		if got, notice, found := Match(name, offered); found && !slices.Contains(offered, got) || !found && notice != "" {
+			t.Errorf("%q gives %v, with the notice %q", name, got, notice)
+		}
+		if got, notice, _ := Match(id, offered); got.ID != id || notice != "" {
+			t.Errorf("%q does not match itself", id)
+		}
+	})
 }
