@@ -13,7 +13,8 @@ type Channel interface {
 	Read(ctx context.Context) (State, error)
 	// Wait returns once Read may have something new to say, or with ctx's error.
 	Wait(ctx context.Context) error
-	// Do carries out a command and confirms it by its effect.
+	// Do carries out a command and confirms it by its effect. It refuses a kind
+	// that it does not know with ErrUnsupported.
 	Do(ctx context.Context, cmd Command) (Result, error)
 	// Close gives back whatever the channel holds: keys, the clipboard, sockets.
 	Close() error

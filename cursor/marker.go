@@ -14,6 +14,7 @@ type Marker struct {
 	Attempt int `json:"attempt"` // counts every prompt of a round, from 1
 }
 
+// String returns the marker as it starts a prompt.
 func (m Marker) String() string {
 	return fmt.Sprintf("[run %06d round %d try %d]", m.Run, m.Round, m.Attempt)
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // Note is something that a channel wants on the run's record besides the State.
-// A channel is given a func(Note), which it may call at any time.
+// Give the channel the loop's Note method, which it may call at any time.
 type Note struct {
 	Kind    NoteKind `json:"kind"`
 	Text    string   `json:"text,omitempty"`

@@ -6,5 +6,11 @@
 // check a logged run against today's code, and [Loop.Resume] can carry one on.
 //
 // The package does no I/O of its own. A [Loop] is given a channel, a journal, a
-// checker and, optionally, a workspace, a policy and a model.
+// checker and, optionally, a workspace, a policy and a model. To follow a run,
+// look at the events that its journal gets. To read a log, decode each line into
+// an [Event] with encoding/json.
+//
+// No exported name changes or goes, and the interfaces that a Loop is given get
+// no new methods. Fields, event types and constants may be added, so name the
+// fields in a struct literal. The wording of prompts and reasons may change.
 package orchestrator

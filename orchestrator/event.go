@@ -21,11 +21,38 @@ type Event struct {
 	Body Body
 }
 
-// Body is one of this package's event types, held by value.
+// Body is one of this package's event types, held by value. More may come, so
+// a switch on it should pass over those that it does not know.
 type Body interface {
 	// Type returns the event's name in the log.
 	Type() string
+	isBody()
 }
+
+func (Start) isBody()        {}
+func (Resumed) isBody()      {}
+func (Seen) isBody()         {}
+func (Waited) isBody()       {}
+func (Noted) isBody()        {}
+func (Performed) isBody()    {}
+func (Delivered) isBody()    {}
+func (Replied) isBody()      {}
+func (Survey) isBody()       {}
+func (Ruling) isBody()       {}
+func (Answer) isBody()       {}
+func (Check) isBody()        {}
+func (Opinion) isBody()      {}
+func (Halt) isBody()         {}
+func (Steer) isBody()        {}
+func (FollowUp) isBody()     {}
+func (Prompt) isBody()       {}
+func (Order) isBody()        {}
+func (Approval) isBody()     {}
+func (CheckPlan) isBody()    {}
+func (Verdict) isBody()      {}
+func (Alert) isBody()        {}
+func (End) isBody()          {}
+func (Unrecognised) isBody() {}
 
 // Unrecognised is an event of a type that this version does not know.
 type Unrecognised struct {
@@ -124,15 +151,4 @@ func decode[B Body](data []byte) (Body, error) {
 	var body B
 	err := json.Unmarshal(data, &body)
 	return body, err
-}
-
-// Seconds is a length of time as the log holds it.
-type Seconds float64
-
-// InSeconds converts a duration, to the millisecond.
-func InSeconds(d time.Duration) Seconds { return Seconds(d.Milliseconds()) / 1000 }
-
-// Duration converts back.
-func (s Seconds) Duration() time.Duration {
-	return time.Duration(float64(s) * float64(time.Second)).Round(time.Millisecond)
 }

@@ -82,6 +82,7 @@ type Tests struct {
 	Broken bool `json:"broken,omitempty"`
 }
 
+// String gives the counts in words.
 func (t Tests) String() string {
 	var parts []string
 	for _, p := range []struct {
@@ -186,4 +187,5 @@ type Bend struct {
 	What string `json:"what"`
 }
 
+// String gives the path and what was done there.
 func (b Bend) String() string { return b.Path + ": " + b.What }

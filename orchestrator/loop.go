@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ const closingTime = 10 * time.Second
 
 // Loop carries out one run. Set its fields, then call Run or Resume once.
 type Loop struct {
+	// Channel, Journal and Checker must be set. The caller closes the Channel.
 	Channel cursor.Channel
 	Journal Journal
 	Checker Checker
@@ -39,9 +41,9 @@ type Loop struct {
 
 // Run starts a run and returns its End. Version, Run and Means are filled in.
 // Cancelling ctx ends the run as Interrupted, with the context's cause as the
-// reason. The error is for bad settings and for a journal that fails.
+// reason. The error is for a bad Loop or settings, and for a journal that fails.
 func (l *Loop) Run(ctx context.Context, start Start) (End, error) {
-	if err := start.Validate(); err != nil {
+	if err := cmp.Or(l.validate(), start.Validate()); err != nil {
 		return End{}, err
 	}
 	start.Version, start.Settings, start.Means = FormatVersion, start.withDefaults(), l.means()
@@ -50,9 +52,12 @@ func (l *Loop) Run(ctx context.Context, start Start) (End, error) {
 }
 
 // Resume carries on the run that past adds up to, with the budgets that were left.
-// The Journal must be the one that past was read from.
+// The Journal must be the one that past was read from. The loop takes past over: do not use it again.
 func (l *Loop) Resume(ctx context.Context, past *History, resumed Resumed) (End, error) {
-	if !past.run.started() {
+	if err := cmp.Or(l.validate(), resumed.validateWith(resumed.Delay)); err != nil {
+		return End{}, err
+	}
+	if past == nil || !past.run.started() {
 		return End{}, errors.New("the log has no start event")
 	}
 	l.mu.Lock()
@@ -60,6 +65,18 @@ func (l *Loop) Resume(ctx context.Context, past *History, resumed Resumed) (End,
 	l.mu.Unlock()
 	resumed.Means = l.means()
 	return l.drive(ctx, resumed)
+}
+
+func (l *Loop) validate() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.Channel == nil || l.Journal == nil || l.Checker == nil:
+		return errors.New("a Loop needs a Channel, a Journal and a Checker")
+	case l.wake != nil:
+		return errors.New("this Loop has had its run: make a new one")
+	}
+	return nil
 }
 
 func (l *Loop) means() Means { return Means{SeesFiles: l.Workspace != nil, HasModel: l.Model != nil} }

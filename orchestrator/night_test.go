@@ -231,7 +231,7 @@ func TestAPersonWhoIsWatchingGetsTimeToAnswerQuestions(t *testing.T) {
 		loop.Attended = func() bool { return true }
 		end, _ := loop.Run(w.t.Context(), Start{Settings: Settings{Task: "Store it", Checks: pytest}})
 		w.history()
-		if w.wantCommands("answer q A"); end.Took.Duration() < DefaultAskTime || eventsOf[Alert](w)[0].Kind != DecisionAlert {
+		if w.wantCommands("answer q A"); end.Took.Duration() < eventsOf[Start](w)[0].AskTime.Duration() || eventsOf[Alert](w)[0].Kind != DecisionAlert {
 			w.t.Errorf("after %s: %+v", end.Took.Duration(), eventsOf[Alert](w))
 		}
 	})

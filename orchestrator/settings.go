@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -15,8 +17,8 @@ const MaxTaskBytes = 256 << 10
 const (
 	DefaultMaxRounds = 5
 	DefaultMaxTime   = 8 * time.Hour
-	DefaultStall     = 10 * time.Minute
-	DefaultAskTime   = 2 * time.Minute
+	defaultStall     = 10 * time.Minute
+	defaultAskTime   = 2 * time.Minute
 )
 
 // Settings is all that the decisions of a run depend on, besides what it observes.
@@ -28,20 +30,21 @@ type Settings struct {
 	Budget
 	// Delay passes once, before the first input.
 	Delay Seconds `json:"delaySeconds,omitempty"`
-	// Stall is how long the agent may show nothing new before it is stopped and nudged.
+	// Stall is how long the agent may show nothing new before it is stopped and nudged. Zero means some minutes.
 	Stall Seconds `json:"stallSeconds"`
-	// AskTime is how long an approval waits for the user before it is refused.
+	// AskTime is how long an approval waits for the user before it is refused. Zero means some minutes.
 	AskTime Seconds `json:"askSeconds"`
 	// Continue keeps the open chat.
 	Continue bool `json:"continue,omitempty"`
 	// KnownFailures leaves aside the tests that fail before round 1.
 	KnownFailures bool `json:"knownFailures,omitempty"`
 	// MustPass names those of Checks in which no failure is left aside.
-	MustPass         []string `json:"mustPass,omitempty"`
-	AllowTestChanges bool     `json:"allowTestChanges,omitempty"`
+	MustPass []string `json:"mustPass,omitempty"`
+	// AllowTestChanges lets the agent weaken or delete tests.
+	AllowTestChanges bool `json:"allowTestChanges,omitempty"`
 }
 
-// Budget bounds a run. Zero tokens means no bound.
+// Budget bounds a run. Zero rounds or time means the default, and zero tokens means no bound.
 type Budget struct {
 	MaxRounds int     `json:"maxRounds,omitempty"`
 	MaxTime   Seconds `json:"maxSeconds,omitempty"`
@@ -60,15 +63,24 @@ func (s Settings) Validate() error {
 		return errors.New("the task is empty")
 	case len(s.Task) > MaxTaskBytes:
 		return fmt.Errorf("the task has %d bytes, and the limit is %d: put the details in a file in the project and name it in the task", len(s.Task), MaxTaskBytes)
-	case s.MaxRounds < 0 || s.MaxTime < 0 || s.MaxTokens < 0 || s.Delay < 0:
-		return errors.New("budgets and the delay cannot be negative")
+	}
+	return s.validateWith(s.Delay, s.Stall, s.AskTime)
+}
+
+func (b Budget) validateWith(times ...Seconds) error {
+	times = append(times, b.MaxTime)
+	switch {
+	case slices.ContainsFunc(times, func(t Seconds) bool { return math.IsNaN(float64(t)) || math.IsInf(float64(t), 0) }):
+		return errors.New("lengths of time must be finite")
+	case b.MaxRounds < 0 || b.MaxTokens < 0 || slices.Min(times) < 0:
+		return errors.New("budgets and lengths of time cannot be negative")
 	}
 	return nil
 }
 
 func (s Settings) withDefaults() Settings {
 	s.Budget = s.or(Budget{MaxRounds: DefaultMaxRounds, MaxTime: InSeconds(DefaultMaxTime)})
-	s.Stall = cmp.Or(s.Stall, InSeconds(DefaultStall))
-	s.AskTime = cmp.Or(s.AskTime, InSeconds(DefaultAskTime))
+	s.Stall = cmp.Or(s.Stall, InSeconds(defaultStall))
+	s.AskTime = cmp.Or(s.AskTime, InSeconds(defaultAskTime))
 	return s
 }

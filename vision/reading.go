@@ -1,8 +1,3 @@
-// Package vision reads Cursor from pictures of it.
-//
-// [Look] and [Watcher] use pixels alone and are cheap enough to poll with. A
-// [Reader] also reads the text, with tesseract ([OCR]) or with a vision model
-// ([ModelReader]). What cannot be read is unknown, never idle.
 package vision
 
 import (

@@ -6,6 +6,9 @@
 //	func TestContract(t *testing.T) {
 //		channeltest.Run(t, channeltest.Subject{Start: start, Lacks: []channeltest.Ability{channeltest.Drafts}})
 //	}
+//
+// [Witness] gets no new methods. A later version may test the same contract more
+// closely, but it tests a new ability only of a [Subject] that asks for it.
 package channeltest
 
 import (
