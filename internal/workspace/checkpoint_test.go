@@ -71,7 +71,7 @@ func (f folder) contents(inGit bool) map[string]string {
 			return err
 		}
 		content, _ := os.Readlink(path)
-		if info.Mode().IsRegular() && info.Size() <= MaxFileBytes {
+		if info.Mode().IsRegular() && info.Size() <= maxFileBytes {
 			var data []byte
 			data, err = os.ReadFile(path)
 			content = string(data)

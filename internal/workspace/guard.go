@@ -1,13 +1,10 @@
 package workspace
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/lazy"
@@ -25,7 +22,7 @@ const (
 
 // guard fills in what has become of the tests. written holds the paths that the checks write themselves.
 func (w *Workspace) guard(ctx context.Context, req orchestrator.SurveyRequest, files []string, written map[string]bool, survey *orchestrator.Survey) error {
-	g := guard{w: w, survey: survey, blobs: blobReader{left: maxGuardedBytes, read: map[string]string{}}}
+	g := guard{w: w, survey: survey, blobs: w.newBlobReader()}
 	defer g.blobs.close()
 	entries, err := w.entries(ctx, req.Start, survey.Checkpoint)
 	if err != nil {
@@ -63,7 +60,7 @@ func (w *Workspace) guard(ctx context.Context, req orchestrator.SurveyRequest, f
 type guard struct {
 	w      *Workspace
 	survey *orchestrator.Survey
-	blobs  blobReader
+	blobs  *blobReader
 }
 
 func (g *guard) checkScripts(ctx context.Context, baseline string) map[string]testguard.Script {
@@ -71,7 +68,7 @@ func (g *guard) checkScripts(ctx context.Context, baseline string) map[string]te
 		if !filepath.IsLocal(name) || strings.Contains(name, "\n") {
 			return ""
 		}
-		contents, _, _ := g.blobs.get(ctx, g.w, baseline+":"+name) // most words of a check name no file
+		contents, _, _ := g.blobs.get(ctx, baseline+":"+name) // most words of a check name no file
 		return contents
 	})
 }
@@ -151,23 +148,6 @@ func (g *guard) add(ctx context.Context, from string, bends []testguard.Bend, wh
 	return err
 }
 
-// treeEntry is a file that differs between two checkpoints, with the ids of its contents.
-type treeEntry struct{ path, status, before, after, mode string }
-
-func (w *Workspace) entries(ctx context.Context, from, to string) ([]treeEntry, error) {
-	if from == to {
-		return nil, nil
-	}
-	out, err := outputOf(w.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--end-of-options", from, to))
-	var entries []treeEntry
-	for pair := range slices.Chunk(splitNul(out), 2) {
-		if f := strings.Fields(pair[0]); len(pair) == 2 && len(f) == 5 { // ":mode mode id id status", then the path
-			entries = append(entries, treeEntry{pair[1], statusOf(f[4]), f[2], f[3], f[1]})
-		}
-	}
-	return entries, err
-}
-
 func (g *guard) between(ctx context.Context, from, to string) ([]testguard.Change, error) {
 	entries, err := g.w.entries(ctx, from, to)
 	if err != nil {
@@ -183,11 +163,11 @@ func (g *guard) read(ctx context.Context, entries []treeEntry, wanted func(path 
 		if !wanted(e.path) || e.before == e.after {
 			continue
 		}
-		before, fits, err := g.blobs.get(ctx, g.w, e.before)
+		before, fits, err := g.blobs.get(ctx, e.before)
 		if err != nil {
 			return nil, nil, err
 		}
-		after, fitsStill, err := g.blobs.get(ctx, g.w, e.after)
+		after, fitsStill, err := g.blobs.get(ctx, e.after)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -198,59 +178,4 @@ func (g *guard) read(ctx context.Context, entries []treeEntry, wanted func(path 
 		}
 	}
 	return changes, unread, nil
-}
-
-// blobReader reads contents through one git process, which starts when it is first needed.
-type blobReader struct {
-	ask     io.WriteCloser
-	answers *bufio.Reader
-	wait    func() error
-	read    map[string]string
-	left    int
-}
-
-func (r *blobReader) start(ctx context.Context, w *Workspace) error {
-	cmd := w.git(ctx, "cat-file", "--batch")
-	ask, err := cmd.StdinPipe()
-	if err != nil {
-		return err
-	}
-	answers, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	r.ask, r.answers, r.wait = ask, bufio.NewReader(answers), cmd.Wait
-	return cmd.Start()
-}
-
-func (r *blobReader) get(ctx context.Context, w *Workspace, id string) (contents string, fits bool, err error) {
-	if contents, ok := r.read[id]; ok || strings.Trim(id, "0") == "" {
-		return contents, true, nil
-	}
-	if r.ask == nil {
-		if err := r.start(ctx, w); err != nil {
-			return "", false, err
-		}
-	}
-	_, _ = fmt.Fprintln(r.ask, id) // if git has gone, the answer fails
-	header, _ := r.answers.ReadString('\n')
-	size, err := strconv.Atoi(strings.TrimSpace(header[strings.LastIndexByte(header, ' ')+1:]))
-	if err != nil {
-		return "", false, fmt.Errorf("reading %s from the store of checkpoints: git answered %q", id, header)
-	}
-	if size > min(maxGuardedFileBytes, r.left) {
-		_, err = r.answers.Discard(size + 1)
-		return "", false, err
-	}
-	data := make([]byte, size+1)
-	_, err = io.ReadFull(r.answers, data)
-	r.read[id], r.left = string(data[:size]), r.left-size
-	return r.read[id], true, err
-}
-
-func (r *blobReader) close() {
-	if r.ask != nil {
-		_ = r.ask.Close()
-		_ = r.wait()
-	}
 }

@@ -52,17 +52,21 @@ func (w *Workspace) notesDir(run string) string {
 }
 
 // keep makes a snapshot one of a run's checkpoints. Where two have the same contents, a run's first notes stand.
-func (w *Workspace) keep(ctx context.Context, run string, s snapshot) error {
+func (w *Workspace) keep(run string, s snapshot) error {
 	if path := filepath.Join(w.notesDir(run), s.id); run == savedRun || !textfile.Taken(path) {
 		var data bytes.Buffer // gob, because a file's name need not be UTF-8
 		if err := errors.Join(gob.NewEncoder(&data).Encode(s.notes), replaceFile(path, data.Bytes())); err != nil {
 			return fmt.Errorf("saving a checkpoint: %w", err)
 		}
 	}
-	ref := refsOf(run) + s.id
-	_ = os.Remove(filepath.Join(w.store, ref+".lock")) // a killed run's
-	_, err := outputOf(w.git(ctx, "update-ref", ref, s.id))
-	return err
+	// A ref is a file that holds an id, and needs no git to write it.
+	ref := filepath.Join(w.store, refsOf(run), s.id)
+	if held, _ := os.ReadFile(ref); string(held) != s.id+"\n" {
+		if err := replaceFile(ref, []byte(s.id+"\n")); err != nil {
+			return fmt.Errorf("saving a checkpoint: %w", err)
+		}
+	}
+	return nil
 }
 
 func (w *Workspace) notesOf(c Checkpoint) (notes, error) {
@@ -74,20 +78,12 @@ func (w *Workspace) notesOf(c Checkpoint) (notes, error) {
 	return n, gob.NewDecoder(bytes.NewReader(data)).Decode(&n)
 }
 
-// replaceFile leaves the old file or the new one, never a part of either.
+// replaceFile leaves the old file or the new one, never a part of either. Git passes over its draft, whose name starts with a dot.
 func replaceFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return textfile.Replace(path+".new", path)
+	return textfile.WriteAtomically(path, data, 0o600)
 }
 
 // Forget drops a run's checkpoints, and frees the space that no other run's need.

@@ -13,10 +13,8 @@ import (
 )
 
 const (
-	// MaxFiles is the number of files in the largest workspace.
-	MaxFiles = 500_000
-	// MaxFileBytes is the size of the largest file that checkpoints hold.
-	MaxFileBytes = 50 << 20
+	maxFiles     = 500_000
+	maxFileBytes = 50 << 20 // a larger file is left out of checkpoints
 )
 
 // byProducts are left out even where no .gitignore says so, unless the project tracks them.
@@ -45,8 +43,8 @@ func (w *Workspace) listUnder(ctx context.Context, prefix string, n notes) ([]st
 	if err != nil {
 		return nil, err
 	}
-	if len(names) > MaxFiles {
-		return nil, fmt.Errorf("%s holds more than %d files: name the project's own folder with --workspace, or ignore more in .gitignore", w.dir, MaxFiles)
+	if len(names) > maxFiles {
+		return nil, fmt.Errorf("%s holds more than %d files: name the project's own folder with --workspace, or ignore more in .gitignore", w.dir, maxFiles)
 	}
 	files := make([]string, 0, len(names))
 	folders := map[string]bool{".": true}
@@ -61,7 +59,7 @@ func (w *Workspace) listUnder(ctx context.Context, prefix string, n notes) ([]st
 				return nil, err
 			}
 			files = append(files, nested...)
-		case info.Mode().IsRegular() && (info.Size() > MaxFileBytes || w.isOurs(info)):
+		case info.Mode().IsRegular() && (info.Size() > maxFileBytes || w.isOurs(info)):
 			n.LeftOut[name] = true
 		case info.Mode().IsRegular(), info.Mode()&fs.ModeSymlink != 0:
 			n.noteMode(name, info.Mode())

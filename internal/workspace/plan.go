@@ -24,6 +24,10 @@ type tree map[string]Step
 
 func (w *Workspace) treeOf(ctx context.Context, id string, n notes) (tree, error) {
 	out, err := outputOf(w.git(ctx, "ls-tree", "-r", "-z", id))
+	return parseTree(out, n), err
+}
+
+func parseTree(out string, n notes) tree {
 	files := tree{}
 	for _, entry := range splitNul(out) {
 		about, name, _ := strings.Cut(entry, "\t")
@@ -31,7 +35,7 @@ func (w *Workspace) treeOf(ctx context.Context, id string, n notes) (tree, error
 			files[name] = Step{Path: name, kind: fields[0], blob: fields[2], mode: n.Modes[name]}
 		}
 	}
-	return files, err
+	return files
 }
 
 func (r *Rollback) plan(ctx context.Context, id string, then notes, now snapshot) error {

@@ -119,7 +119,7 @@ func (r *Rollback) Apply(ctx context.Context) (saved string, err error) {
 			err = errors.New("files have changed in the meantime: try again")
 		}
 		if err == nil {
-			err = w.keep(ctx, savedRun, now)
+			err = w.keep(savedRun, now)
 		}
 		if err == nil && !r.undoing {
 			err = w.setUndoStack(append(undo, now.id))

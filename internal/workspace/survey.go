@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/checks"
@@ -41,11 +40,11 @@ func (w *Workspace) Survey(ctx context.Context, req orchestrator.SurveyRequest) 
 	if req, err = w.withoutOthersWork(ctx, req); err != nil {
 		return survey, err
 	}
-	latest, err := w.changes(ctx, req.Previous, id)
+	latest, err := w.entries(ctx, req.Previous, id)
 	if err != nil {
 		return survey, err
 	}
-	overall, err := w.changes(ctx, req.Start, id)
+	overall, err := w.entries(ctx, req.Start, id)
 	if err != nil {
 		return survey, err
 	}
@@ -59,42 +58,17 @@ func (w *Workspace) Survey(ctx context.Context, req orchestrator.SurveyRequest) 
 	return survey, err
 }
 
-func (w *Workspace) changes(ctx context.Context, from, to string) ([]orchestrator.FileChange, error) {
-	if from == to {
-		return nil, nil
-	}
-	out, err := outputOf(w.git(ctx, "diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", "--end-of-options", from, to))
-	if err != nil {
-		return nil, err
-	}
-	// First come two fields a file, ":modes ids status" and its path; then one a file, "added\tremoved\tpath".
-	fields := splitNul(out)
-	changes := make([]orchestrator.FileChange, len(fields)/3)
-	for i := range changes {
-		c := &changes[i]
-		c.Path, c.Status = fields[2*i+1], statusOf(fields[2*i])
-		counts := strings.SplitN(fields[2*len(changes)+i], "\t", 3)
-		c.Added, _ = strconv.Atoi(counts[0]) // "-" for a binary file
-		c.Removed, _ = strconv.Atoi(counts[1])
-	}
-	return changes, nil
-}
-
-// statusOf reads the letter at the end of a line of git's raw diff.
-func statusOf(raw string) string {
-	switch {
-	case strings.HasSuffix(raw, "A"):
-		return "added"
-	case strings.HasSuffix(raw, "D"):
-		return "deleted"
-	}
-	return "changed"
-}
-
-func (w *Workspace) listed(changes []orchestrator.FileChange) orchestrator.Changes {
+func (w *Workspace) listed(entries []treeEntry) (changes orchestrator.Changes) {
 	notWork, _ := filepath.EvalSymlinks(w.opts.NotWork) // one that has gone has changed like any other
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c orchestrator.FileChange) bool { return filepath.Join(w.dir, c.Path) == notWork })
-	return orchestrator.Changes{Count: len(changes), Files: changes[:min(len(changes), maxListedFiles)]}
+	for _, e := range entries {
+		if filepath.Join(w.dir, e.path) == notWork {
+			continue
+		}
+		if changes.Count++; changes.Count <= maxListedFiles {
+			changes.Files = append(changes.Files, orchestrator.FileChange{Path: e.path, Status: e.status, Added: e.added, Removed: e.removed})
+		}
+	}
+	return changes
 }
 
 // diff returns the start of a unified diff, of the given paths or of all.

@@ -12,8 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/internal/tools"
@@ -40,12 +38,15 @@ type Options struct {
 	Checks []string
 }
 
-// Workspace is a project's folder.
+// Workspace is a project's folder. One goroutine surveys it or rolls it back at a time.
 type Workspace struct {
 	opts       Options
 	dir, store string
 	ownFiles   []fs.FileInfo
 	ownFolders []string // as patterns of ignoring
+
+	index    indexState
+	compared map[[2]string][]treeEntry
 }
 
 // Open makes the folder's store if it is not there yet.
@@ -104,86 +105,9 @@ func (w *Workspace) createStore(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(attributes), 0o700); err != nil {
 		return err
 	}
-	if _, err := outputOf(gitCommand(ctx, w.store, nil, "init", "--quiet", "--bare", "--template=")); err != nil {
+	if _, err := outputOf(gitCommand(ctx, w.store, []string{"GIT_DEFAULT_REF_FORMAT=files"}, "init", "--quiet", "--bare", "--template=")); err != nil {
 		return err
 	}
 	// Bytes go in and come out unchanged, whatever the project's .gitattributes says.
 	return os.WriteFile(attributes, []byte("* -text -filter -ident -working-tree-encoding\n"), 0o600)
-}
-
-// checkpoint records the files as they are now, and returns the record's id and their paths.
-func (w *Workspace) checkpoint(ctx context.Context) (id string, files []string, err error) {
-	now, err := w.snapshot(ctx)
-	if err != nil {
-		return "", nil, err
-	}
-	return now.id, now.files, w.keep(ctx, w.opts.Run, now)
-}
-
-// snapshot is a record of the files. It lasts only if it is kept.
-type snapshot struct {
-	id    string
-	files []string
-	notes notes
-}
-
-func (w *Workspace) snapshot(ctx context.Context) (s snapshot, err error) {
-	// A file may vanish between being listed and being read, so one failure is not final.
-	for range 3 {
-		s.notes = newNotes()
-		if s.files, err = w.list(ctx, s.notes); err != nil {
-			return s, err
-		}
-		if s.id, err = w.record(ctx, s.files, s.notes); err == nil || ctx.Err() != nil {
-			return s, err
-		}
-		// Only one run uses a store at a time, so a lock here is a killed run's.
-		_ = os.Remove(filepath.Join(w.store, "index.lock"))
-		_ = os.Remove(filepath.Join(w.store, "index"))
-	}
-	return s, fmt.Errorf("saving a checkpoint in %s: %w", w.store, err)
-}
-
-func (w *Workspace) record(ctx context.Context, files []string, n notes) (string, error) {
-	indexed, err := outputOf(w.git(ctx, "ls-files", "-z"))
-	if err != nil {
-		return "", err
-	}
-	known := splitNul(indexed)
-	// A file that we may not read, such as a container's, is left out and stops nothing.
-	files = slices.DeleteFunc(slices.Clone(files), func(f string) bool {
-		if !contains(known, f) && !w.readable(f) {
-			n.LeftOut[f] = true
-		}
-		return n.LeftOut[f]
-	})
-	gone := slices.DeleteFunc(known, func(f string) bool { return contains(files, f) })
-	for _, update := range []struct {
-		flag  string
-		paths []string
-	}{{"--force-remove", gone}, {"--add", files}} {
-		if len(update.paths) == 0 {
-			continue
-		}
-		cmd := w.git(ctx, "update-index", update.flag, "--replace", "-z", "--stdin")
-		if _, err := outputOf(withPaths(cmd, update.paths)); err != nil {
-			return "", err
-		}
-	}
-	id, err := outputOf(w.git(ctx, "write-tree"))
-	return strings.TrimSpace(id), err
-}
-
-func (w *Workspace) readable(name string) bool {
-	full := filepath.Join(w.dir, name)
-	if _, err := os.Readlink(full); err == nil {
-		return true
-	}
-	file, err := os.Open(full)
-	return err == nil && file.Close() == nil
-}
-
-func contains(sorted []string, s string) bool {
-	_, found := slices.BinarySearch(sorted, s)
-	return found
 }
