@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -82,6 +84,7 @@ func get(path string, ids ...string) request {
 	return request{endpoint: "GET " + path, ids: ids, repeatable: true}
 }
 
+// call reads the answer into out. If that is nil, the status is all that counts.
 func (c *Client) call(ctx context.Context, r request, out any) error {
 	for try := 1; ; try++ {
 		err := c.callOnce(ctx, r, out)
@@ -90,7 +93,7 @@ func (c *Client) call(ctx context.Context, r request, out any) error {
 			return err
 		}
 		if !limited { // after that, the pacer waits
-			_ = Sleep(ctx, c.backoff(try-1))
+			_ = wait.For(ctx, c.backoff(try-1))
 		}
 	}
 }
@@ -106,6 +109,9 @@ func (c *Client) callOnce(ctx context.Context, r request, out any) error {
 		return err
 	}
 	defer resp.Body.Close()
+	if out == nil {
+		return nil
+	}
 	if err := json.NewDecoder(io.LimitReader(resp.Body, maxBodyBytes)).Decode(out); err != nil {
 		return fmt.Errorf("the answer of Cursor's API cannot be read (%w): check the network and cloud.base_url", err)
 	}
@@ -116,7 +122,7 @@ func (c *Client) awaitTurn(ctx context.Context, r request) error {
 	if r.quotas == nil {
 		r.quotas = []quota{{c.opts.RateLimit, minute}}
 	}
-	if err := c.pacer.wait(ctx, r.endpoint, r.quotas); err != nil {
+	if err := c.pacer.await(ctx, r.endpoint, r.quotas); err != nil {
 		return unsentError{err}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,20 +42,15 @@ func (c *Client) FollowUp(ctx context.Context, agentID, text string, model Model
 }
 
 // Cancel ends a run. One that has ended already gives the code run_not_cancellable.
-// Only the server's word holds it back, because a run that goes on costs money.
 func (c *Client) Cancel(ctx context.Context, agentID, runID string) error {
-	r := request{endpoint: "POST /v1/agents/{}/runs/{}/cancel", ids: []string{agentID, runID}, repeatable: true, quotas: []quota{}}
-	return c.call(ctx, r, &struct{}{})
-}
-
-// Archive puts an agent away.
-func (c *Client) Archive(ctx context.Context, agentID string) error {
-	return c.call(ctx, request{endpoint: "POST /v1/agents/{}/archive", ids: []string{agentID}, repeatable: true}, &struct{}{})
+	r := request{endpoint: "POST /v1/agents/{}/runs/{}/cancel", ids: []string{agentID, runID}, repeatable: true}
+	return c.call(ctx, r, nil)
 }
 
 // Agent reads one agent. Its LatestRunID, which Cursor may leave out, is "" only if it has no run.
 func (c *Client) Agent(ctx context.Context, id string) (agent Agent, err error) {
-	if err = c.call(ctx, get("/v1/agents/{}", id), &agent); err != nil || agent.LatestRunID != "" {
+	err = c.call(ctx, get("/v1/agents/{}", id), &agent)
+	if agent.ID = cmp.Or(agent.ID, id); err != nil || agent.LatestRunID != "" {
 		return agent, err
 	}
 	r := get("/v1/agents/{}/runs", id)
@@ -79,13 +75,26 @@ func (c *Client) Run(ctx context.Context, agentID, runID string) (run Run, err e
 }
 
 // Agents lists the account's agents, newest first: at most so many, or with 0 all.
-func (c *Client) Agents(ctx context.Context, most int) ([]Agent, error) {
-	return pages[Agent](ctx, c, get("/v1/agents"), most)
-}
-
-// Runs lists all of an agent's runs, newest first.
-func (c *Client) Runs(ctx context.Context, agentID string) ([]Run, error) {
-	return pages[Run](ctx, c, get("/v1/agents/{}/runs", agentID), 0)
+func (c *Client) Agents(ctx context.Context, most int) (all []Agent, err error) {
+	r, visited := get("/v1/agents"), map[string]bool{}
+	r.query = url.Values{"limit": {"100"}}
+	for range maxPages {
+		var p page[Agent]
+		if err := c.call(ctx, r, &p); err != nil {
+			return nil, err
+		}
+		switch all = append(all, p.Items...); {
+		case most > 0 && len(all) >= most:
+			return all[:most], nil
+		case p.NextCursor == "":
+			return all, nil
+		case visited[p.NextCursor]:
+			return nil, errors.New("the pages of Cursor's list of agents go round in a circle: try again later")
+		}
+		visited[p.NextCursor] = true
+		r.query.Set("cursor", p.NextCursor)
+	}
+	return nil, fmt.Errorf("Cursor's list of agents has more than %d pages", maxPages)
 }
 
 // Models lists the models on offer.
@@ -143,22 +152,4 @@ func items[T any](ctx context.Context, c *Client, r request) ([]T, error) {
 	var p page[T]
 	err := c.call(ctx, r, &p)
 	return p.Items, err
-}
-
-func pages[T any](ctx context.Context, c *Client, r request, most int) (all []T, err error) {
-	r.query = url.Values{"limit": {"100"}}
-	for range maxPages {
-		var p page[T]
-		if err := c.call(ctx, r, &p); err != nil {
-			return nil, err
-		}
-		if all = append(all, p.Items...); most > 0 && len(all) >= most {
-			return all[:most], nil
-		}
-		if p.NextCursor == "" {
-			return all, nil
-		}
-		r.query.Set("cursor", p.NextCursor)
-	}
-	return nil, fmt.Errorf("the list has more than %d pages", maxPages)
 }

@@ -8,7 +8,11 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/prose"
 )
+
+const maxCodeBytes, maxMessageBytes = 100, 1000
 
 // Error is a refusal or a failure that Cursor's API reports.
 type Error struct {
@@ -27,7 +31,7 @@ func (e *Error) Error() string {
 		return text + ": the credit is spent, so raise the spending limit in Cursor's dashboard"
 	case e.Status == http.StatusUnauthorized:
 		return text + ": put a valid key from Cursor's dashboard in CURSOR_API_KEY"
-	case strings.Contains(e.Message, "verify existence of branch"):
+	case BranchUnverified(e):
 		return text + ": push the branch, and give Cursor's GitHub App access to the repository"
 	}
 	return text
@@ -43,14 +47,29 @@ func readError(resp *http.Response) *Error {
 	var nested detail
 	var word string
 	data, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status alone will do
-	if json.Unmarshal(data, &body) == nil && json.Unmarshal(body.Error, &nested) != nil {
-		_ = json.Unmarshal(body.Error, &word)
-	}
-	return &Error{
-		Status: resp.StatusCode, RequestID: resp.Header.Get("X-Request-Id"),
-		Code:    cmp.Or(nested.Code, body.Code, strings.ToLower(word)),
-		Message: fmt.Sprintf("%.500s", cmp.Or(nested.Message, body.Message, word, http.StatusText(resp.StatusCode))),
-	}
+	// Each takes what fits it, and leaves the rest empty.
+	_ = json.Unmarshal(data, &body)
+	_ = json.Unmarshal(body.Error, &nested)
+	_ = json.Unmarshal(body.Error, &word)
+	e := newError(cmp.Or(nested.Code, body.Code, strings.ToLower(word)), cmp.Or(nested.Message, body.Message, word, http.StatusText(resp.StatusCode)))
+	e.Status, e.RequestID = resp.StatusCode, prose.Clip(resp.Header.Get("X-Request-Id"), maxCodeBytes)
+	return e
+}
+
+func newError(code, message string) *Error {
+	return &Error{Code: prose.Clip(code, maxCodeBytes), Message: prose.Clip(message, maxMessageBytes)}
+}
+
+// BranchUnverified reports whether Cursor could not find the starting branch. That is sometimes a passing fault.
+func BranchUnverified(err error) bool { return says(err, "verify existence of branch") }
+
+// PlanIsFull reports whether the account's plan allows no more agents at once.
+func PlanIsFull(err error) bool { return says(err, "Upgrade to Ultra") }
+
+// says is for the refusals that share the code validation_error.
+func says(err error, words string) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && strings.Contains(e.Message, words)
 }
 
 // HasCode reports whether err is the API's error with that code.
@@ -78,7 +97,7 @@ func Lasting(err error) bool {
 		return false
 	}
 	switch e.Code {
-	case "usage_limit_exceeded", "unauthorized", "forbidden", "not_found":
+	case "usage_limit_exceeded", "unauthorized", "forbidden", "not_found", "stream_expired":
 		return true
 	case "agent_busy", "stream_unavailable":
 		return false

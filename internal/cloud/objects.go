@@ -63,10 +63,11 @@ type Run struct {
 // Failure reads the run's error, which may be an object, a string or absent.
 func (r Run) Failure() (code, message string) {
 	var object struct{ Code, Message string }
-	if json.Unmarshal(r.Error, &message) != nil && json.Unmarshal(r.Error, &object) == nil {
-		return object.Code, object.Message
+	if json.Unmarshal(r.Error, &message) == nil {
+		return "", message
 	}
-	return "", message
+	_ = json.Unmarshal(r.Error, &object) // a code of another type leaves the message
+	return object.Code, object.Message
 }
 
 // Git is what the agent has pushed by now, in whichever run.

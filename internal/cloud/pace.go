@@ -3,9 +3,12 @@ package cloud
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 // quota is so many requests within a time.
@@ -38,9 +41,15 @@ func sharedPacer(baseURL, key string) *pacer {
 	return p.(*pacer)
 }
 
-func (p *pacer) wait(ctx context.Context, endpoint string, quotas []quota) error {
+// await returns when a request may go. A caller that gives up, or finds the endpoint closed, leaves its turn to others.
+func (p *pacer) await(ctx context.Context, endpoint string, quotas []quota) error {
 	for {
-		if err := Sleep(ctx, time.Until(p.book(endpoint, quotas))); err != nil || !p.isClosed(endpoint) {
+		at := p.book(endpoint, quotas)
+		err := wait.For(ctx, time.Until(at))
+		if err == nil && !p.isClosed(endpoint) {
+			return nil
+		}
+		if p.unbook(endpoint, at); err != nil {
 			return err
 		}
 	}
@@ -49,15 +58,25 @@ func (p *pacer) wait(ctx context.Context, endpoint string, quotas []quota) error
 func (p *pacer) book(endpoint string, quotas []quota) time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	at, booked, keep := later(time.Now(), p.closed[endpoint]), p.booked[endpoint], 0
+	at, booked := later(time.Now(), p.closed[endpoint]), p.booked[endpoint]
+	var longest time.Duration
 	for _, q := range quotas {
-		if keep = max(keep, q.most); q.most > 0 && len(booked) >= q.most {
+		if longest = max(longest, q.within); q.most > 0 && len(booked) >= q.most {
 			at = later(at, booked[len(booked)-q.most].Add(q.within))
 		}
 	}
-	booked = append(booked, at)
-	p.booked[endpoint] = booked[max(0, len(booked)-keep):]
+	booked = append(slices.DeleteFunc(booked, func(t time.Time) bool { return time.Since(t) > longest }), at)
+	slices.SortFunc(booked, time.Time.Compare)
+	p.booked[endpoint] = booked
 	return at
+}
+
+func (p *pacer) unbook(endpoint string, at time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.IndexFunc(p.booked[endpoint], at.Equal); i >= 0 {
+		p.booked[endpoint] = slices.Delete(p.booked[endpoint], i, i+1)
+	}
 }
 
 func (p *pacer) isClosed(endpoint string) bool {
@@ -90,15 +109,4 @@ func later(a, b time.Time) time.Time {
 		return a
 	}
 	return b
-}
-
-// Sleep waits for d, or returns ctx's error.
-func Sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
 }

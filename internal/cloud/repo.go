@@ -3,19 +3,20 @@ package cloud
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // Repo is a repository's address, without a scheme or credentials. As text it is host/owner/name.
 type Repo struct{ Host, Owner, Name string }
 
 var (
-	repoPattern  = regexp.MustCompile(`(?i)^(?:(?:https?|ssh|git|git\+ssh)://(?:[^/\\?#\s]*@)?([a-z0-9.-]+)(?::\d+)?/|(?:[\w.-]+@)?([a-z0-9.-]+):/?|([a-z0-9-]+(?:\.[a-z0-9-]+)+)/)?(\w[\w-]*)/([\w.-]+?)(?:\.git)?/*$`)
+	repoPattern  = lazy.MustCompile(`^(?:(?i:https?|ssh|git|git\+ssh)://(?:[^/\\?#\s]*@)?([A-Za-z0-9.-]+)(?::\d+)?/|(?:[\w.-]+@)?([A-Za-z0-9.-]+):/?|([A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+)/)?(\w[\w-]*)/([\w.-]+?)(?i:\.git)*/*$`)
 	errNotARepo  = errors.New("is not a repository's address: write it as https://github.com/OWNER/NAME, or OWNER/NAME")
-	notInBranch  = regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock(/|$)|^@?$`)
-	withPassword = regexp.MustCompile(`[^/]*@`)
+	notInBranch  = lazy.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock(/|$)|^@?$`)
+	withPassword = lazy.MustCompile(`[^/]*@`)
 )
 
 // ParseRepo reads an address in any of git's forms, or OWNER/NAME on github.com. It contacts nobody.

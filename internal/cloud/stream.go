@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -69,7 +71,7 @@ func (c *Client) Follow(ctx context.Context, agentID, runID string, w Watcher) (
 		if polling {
 			pause = c.opts.Poll
 		}
-		if err := Sleep(ctx, pause); err != nil {
+		if err := wait.For(ctx, pause); err != nil {
 			return run, err
 		}
 	}
@@ -135,7 +137,7 @@ func (f *follower) take(e Event) error {
 		return errStreamEnded
 	case "error":
 		_ = json.Unmarshal(e.Data, &data) // it is an error, whatever it says
-		return &Error{Code: data.Code, Message: data.Message}
+		return newError(data.Code, data.Message)
 	case "done":
 		return errStreamEnded
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -71,12 +72,12 @@ func (c Checker) await(ctx context.Context) (last sighting, _ error) {
 	trouble := fmt.Errorf("GitHub gave no answer within %s: check the network", c.Timeout)
 	for unchanged := 0; ; {
 		now, err := c.look(ctx)
-		wait := c.Poll
+		pause := c.Poll
 		switch e, passes := passing(err); {
 		case ctx.Err() != nil:
 			return last, trouble
 		case passes:
-			trouble, wait = err, max(wait, time.Until(e.RetryAt))
+			trouble, pause = err, max(pause, time.Until(e.RetryAt))
 		case err != nil:
 			return last, err
 		default:
@@ -88,7 +89,7 @@ func (c Checker) await(ctx context.Context) (last sighting, _ error) {
 				return now, nil
 			}
 		}
-		if cloud.Sleep(ctx, wait) != nil {
+		if wait.For(ctx, pause) != nil {
 			return last, trouble
 		}
 	}

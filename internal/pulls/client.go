@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-github/v93/github"
 
 	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -158,7 +159,7 @@ func read[T any](ctx context.Context, c *Client, request func() (T, *github.Resp
 		if e.RetryAt.IsZero() || time.Until(e.RetryAt) > maxLimitWait || try == 3 {
 			return value, e
 		}
-		_ = cloud.Sleep(ctx, time.Until(e.RetryAt)) // the next request tells of ctx
+		_ = wait.For(ctx, time.Until(e.RetryAt)) // the next request tells of ctx
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ const (
 	maxQuoted   = 5
 	logLines    = 40
 	maxLogBytes = 64 << 20
+	maxLogLine  = 64 << 10
 )
 
 // quoteFailures shares the room among the first few. All are named in the check's count.
@@ -80,9 +82,7 @@ func (c *Client) jobLog(ctx context.Context, repo cloud.Repo, check Check) strin
 // upToLastError leaves out the tidying up with which every job's log ends.
 func upToLastError(log io.Reader) string {
 	var recent, atError []string
-	scanner := bufio.NewScanner(log)
-	for scanner.Buffer(nil, 1<<20); scanner.Scan(); {
-		line := scanner.Text()
+	for line := range startsOfLines(log) {
 		if stamp, rest, ok := strings.Cut(line, "Z "); ok && strings.Count(stamp, ":") == 2 && !strings.Contains(stamp, " ") {
 			line = rest
 		}
@@ -93,7 +93,24 @@ func upToLastError(log io.Reader) string {
 	if atError != nil {
 		recent = atError
 	}
-	return ansi.Strip(lines(recent...))
+	for i, line := range recent { // one by one, since a sequence that is left open would swallow the rest
+		recent[i] = ansi.Strip(line)
+	}
+	return lines(recent...)
+}
+
+// startsOfLines yields each line up to maxLogLine. A longer one, such as minified code, does not end the reading.
+func startsOfLines(log io.Reader) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		reader := bufio.NewReaderSize(log, maxLogLine)
+		for begun := false; ; {
+			part, more, err := reader.ReadLine()
+			if err != nil || !begun && !yield(string(part)) {
+				return
+			}
+			begun = more
+		}
+	}
 }
 
 // lines joins the parts that are not blank.

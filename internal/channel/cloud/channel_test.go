@@ -294,3 +294,17 @@ func TestAnEndedAgentIsWokenOnlyWithinTheCap(t *testing.T) {
 		w.want(2, 3)
 	})
 }
+
+func TestABranchThatCursorCannotFindIsTriedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := playing(t, works)
+		fault := cloudapi.Fault{Status: http.StatusBadRequest, Code: "validation_error", Message: "Failed to verify existence of branch 'main'"}
+		w.Server.Fail(cloudapi.Create, fault, fault, fault, fault, fault)
+		c := w.open(t.TempDir())
+		if _, err := c.Do(t.Context(), prompt(1)); !errors.Is(err, cursor.ErrRefused) {
+			t.Errorf("three refusals give %v", err)
+		}
+		w.send(c, 1, cursor.Sent)
+		w.want(1, 1)
+	})
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	api "github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -70,7 +71,7 @@ func (w *watcher) untilEnded(ctx context.Context, status string) (api.Run, error
 func (w *watcher) withLateNews(ctx context.Context, run api.Run) api.Run {
 	for look := range lateLooks {
 		b := run.Git.In(w.c.opts.Repo)
-		if run.Status != api.Finished || b.Branch != "" && (b.PRURL != "" || !w.c.opts.PR) || api.Sleep(ctx, time.Duration(look)*w.c.opts.API.Pause()) != nil {
+		if run.Status != api.Finished || b.Branch != "" && (b.PRURL != "" || !w.c.opts.PR) || wait.For(ctx, time.Duration(look)*w.c.opts.API.Pause()) != nil {
 			break
 		}
 		if again, err := w.c.opts.API.Run(ctx, w.agentID, w.runID); err == nil {

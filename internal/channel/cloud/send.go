@@ -11,7 +11,11 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	api "github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/wait"
 )
+
+// branchTries is how often a launch is made whose branch Cursor cannot find.
+const branchTries = 3
 
 var errNoRepo = errors.New("no repository was chosen: use `autocursor run --channel cloud`")
 
@@ -28,7 +32,7 @@ func (c *Channel) send(ctx context.Context, cmd cursor.Command) (cursor.Result, 
 	if c.known().last().lasts() {
 		return notSent(fmt.Errorf("%w: the agent is still at work", cursor.ErrNotReady))
 	}
-	for {
+	for try := 1; ; try++ {
 		run, unclear, err := c.submit(ctx, cmd)
 		switch {
 		case err == nil:
@@ -39,7 +43,7 @@ func (c *Channel) send(ctx context.Context, cmd cursor.Command) (cursor.Result, 
 			c.note(cursor.NoteInfo, "The reply to the prompt was lost, so it is looked for and not sent again. %v", err)
 			return c.settle(ctx, cmd.Marker)
 		}
-		if err := c.waitOut(ctx, err); err != nil {
+		if err := c.waitOut(ctx, err, try); err != nil {
 			return notSent(err)
 		}
 	}
@@ -53,13 +57,15 @@ type refusal struct{ error }
 func (r refusal) Unwrap() []error { return []error{r.error, cursor.ErrRefused} }
 
 // waitOut returns nil once a prompt that had no effect may be tried again, and else the error for the run.
-func (c *Channel) waitOut(ctx context.Context, err error) error {
+func (c *Channel) waitOut(ctx context.Context, err error, try int) error {
 	switch {
 	case ctx.Err() != nil || errors.Is(err, cursor.ErrRefused):
 		return err
-	case api.Lasting(err) && c.opts.Queue && strings.Contains(err.Error(), "Upgrade to Ultra"): // the plan's own cap on agents
+	case api.BranchUnverified(err) && try < branchTries:
+		return wait.For(ctx, c.opts.API.Pause())
+	case api.PlanIsFull(err) && c.opts.Queue:
 		c.note(cursor.NoteInfo, "Waiting for a place. %v", err)
-		return api.Sleep(ctx, 12*c.opts.API.Pause())
+		return wait.For(ctx, 12*c.opts.API.Pause())
 	case api.Lasting(err):
 		return refusal{err}
 	case api.HasStatus(err, http.StatusTooManyRequests): // the client holds the next request back
@@ -127,7 +133,7 @@ func (c *Channel) withinCaps(ctx context.Context, purpose string, take func() er
 			told = full.Name
 			c.note(cursor.NoteInfo, "Waiting to %s, because cloud.%s is %d.", purpose, full.Name, full.Cap)
 		}
-		if refreshed = false; api.Sleep(ctx, max(c.opts.API.Pause(), time.Until(full.FreeAt))) != nil {
+		if refreshed = false; wait.For(ctx, max(c.opts.API.Pause(), time.Until(full.FreeAt))) != nil {
 			return ctx.Err()
 		}
 	}
@@ -210,7 +216,7 @@ func (c *Channel) lookForPending(ctx context.Context) error {
 			warned = true
 			c.warnOf(err)
 		}
-		if err := api.Sleep(ctx, c.opts.API.Pause()); err != nil {
+		if err := wait.For(ctx, c.opts.API.Pause()); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/autocursor/autocursor/internal/cloud"
 	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/textfile"
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -53,9 +54,9 @@ type Options struct {
 
 // Checkout is a clone with a store of checkpoints of its own. It is an [orchestrator.Workspace].
 type Checkout struct {
-	opts       Options
-	clone, dir string
-	files      *workspace.Workspace
+	opts             Options
+	root, clone, dir string
+	files            *workspace.Workspace
 }
 
 // rootOf is the folder with all of one run's. Its name alone is unique only among the logs beside it.
@@ -87,7 +88,7 @@ func removeAll(root string) error {
 // Open makes an empty clone, or takes up that of a resumed run. It fetches nothing yet.
 func Open(ctx context.Context, opts Options) (*Checkout, error) {
 	root := rootOf(opts.Workspace.StateDir, opts.Log)
-	c := &Checkout{opts: opts, clone: filepath.Join(root, "clone", opts.Origin.Repo.Name)}
+	c := &Checkout{opts: opts, root: root, clone: filepath.Join(root, "clone", opts.Origin.Repo.Name)}
 	c.dir = filepath.Join(c.clone, opts.Origin.prefix)
 	err := os.MkdirAll(c.dir, 0o700)
 	if err != nil {
@@ -143,7 +144,7 @@ func (c *Checkout) Survey(ctx context.Context, req orchestrator.SurveyRequest) (
 	} else if borrowed {
 		return orchestrator.Survey{Missing: fmt.Sprintf("the agent's branch %s has no commit that is not on the starting branch", branch)}, nil
 	}
-	return c.surveyAt(ctx, workRef, req)
+	return c.surveyAt(ctx, workRef, c.fromTrueStart(ctx, branch, req))
 }
 
 func (c *Checkout) withoutBase(err error) orchestrator.Survey {
@@ -193,8 +194,11 @@ func (c *Checkout) fetchBase(ctx context.Context, round int) error {
 		return nil
 	}
 	err := c.fetch(ctx, "origin", o.ref(), baseRef, 1, tries)
+	if err != nil && round == 0 {
+		c.keepStart(missedStart{At: time.Now()})
+	}
 	if err != nil && o.IsHere() && c.fetch(ctx, o.top, o.lastFetched(), baseRef, 1, 1) == nil {
-		c.opts.Warn("The starting branch cannot be fetched, so the work is compared with it as you last fetched it.")
+		c.opts.Warn("The starting branch cannot be fetched, so the run begins with it as you last fetched it.")
 		return nil
 	}
 	return err
@@ -208,7 +212,7 @@ func (c *Checkout) fetch(ctx context.Context, remote, from, to string, depth, tr
 		if err != nil && try == tries && c.lacks(ctx, remote, from) {
 			return errAbsent
 		}
-		if err == nil || try == tries || cloud.Sleep(ctx, c.opts.Pause) != nil {
+		if err == nil || try == tries || wait.For(ctx, c.opts.Pause) != nil {
 			return err
 		}
 	}
@@ -248,7 +252,7 @@ func (c *Checkout) furnish(ctx context.Context) {
 		}
 	}
 	if o := c.opts.Origin; o.top != "" {
-		if err := (loan{from: filepath.Clean(o.top), to: c.clone}).all(ctx, o.prefix); err != nil {
+		if err := Lend(ctx, o.top, c.clone, o.prefix); err != nil {
 			c.opts.Warn("The checks may lack the packages that are installed in your own folder: " + err.Error())
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/autocursor/autocursor/internal/cloud"
 	"github.com/autocursor/autocursor/internal/textfile"
@@ -121,6 +122,39 @@ func TestAColleaguesCommitIsNotTheAgentsWork(t *testing.T) {
 				if work, err := c.Survey(t.Context(), req); err != nil || work.Missing != "" {
 					t.Errorf("after %s: %+v, %v", script, work, err)
 				}
+			}
+		})
+	}
+}
+
+func TestAStartThatWasMissedIsFoundLater(t *testing.T) {
+	const commit = "c() { echo $1 > $1; git add $1; git commit -qm $1; }; cd ../other; "
+	for name, c := range map[string]struct {
+		before, after string
+		want          int
+	}{
+		"fetched long ago":    {"", "", 1},
+		"never fetched":       {"git update-ref -d refs/remotes/origin/main", "git checkout -q main; c later; git push -q origin main", 1},
+		"its own work merged": {"", "git push -q origin work:main; c more; git push -q origin work", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := project(t)
+			shell(t, dir, "git clone -q ../remote ../other; "+commit+"c theirs; git push -q origin main")
+			shell(t, dir, "mv ../remote ../away; "+c.before)
+			clone, warnings := open(t, dir)
+			base, err := clone.Survey(t.Context(), orchestrator.SurveyRequest{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Setenv("GIT_COMMITTER_DATE", time.Now().Add(time.Minute).Format(time.RFC3339))
+			shell(t, dir, "mv ../away ../remote; "+commit+"git checkout -qB work; c own; git push -qf origin work; "+c.after)
+			req := orchestrator.SurveyRequest{Round: 1, Start: base.Checkpoint, Checked: base.Checkpoint, Previous: base.Checkpoint}
+			for _, latest := range []int{c.want, 0} {
+				work, err := clone.Survey(t.Context(), req)
+				if err != nil || work.Overall.Count != c.want || work.Changes.Count != latest {
+					t.Fatalf("%+v, %v, with %q", work, err, *warnings)
+				}
+				req.Round, req.Previous = 2, work.Checkpoint
 			}
 		})
 	}

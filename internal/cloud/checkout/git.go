@@ -6,16 +6,17 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 var (
 	// ofARepository matches the variables of a repository that we may have been started from. Those for signing in stay.
-	ofARepository = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|\w*OBJECT_DIRECTOR\w+)=`)
-	credentials   = regexp.MustCompile(`://[^/\s]*@`)
+	ofARepository = lazy.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|\w*OBJECT_DIRECTOR\w+)=`)
+	credentials   = lazy.MustCompile(`://[^/\s]*@`)
 )
 
 // git runs with the user's own settings, so that their credentials work, but runs no hook and asks nothing.

@@ -23,8 +23,10 @@ import (
 // in its own environment would be tested as the user has it, and not as the agent left it.
 type loan struct{ from, to string }
 
-// all lends to the top folder, the user's own, and each that holds a project.
-func (l loan) all(ctx context.Context, prefix string) error {
+// Lend lends another copy of a repository the packages that are installed in the user's: those of the top
+// folder, of the user's own folder, which lies at prefix, and of each that holds a project.
+func Lend(ctx context.Context, usersTop, othersTop, prefix string) error {
+	l := loan{from: filepath.Clean(usersTop), to: othersTop}
 	dirs := []string{".", path.Clean("./" + prefix)}
 	for file := range strings.SplitSeq(ask(ctx, l.to, "ls-files", "-z", "*/package.json", "*/pyproject.toml", "*/requirements.txt"), "\x00") {
 		dirs = append(dirs, path.Dir(file))

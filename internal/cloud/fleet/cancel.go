@@ -8,6 +8,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/cloud"
 	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -60,7 +61,7 @@ func (f *Fleet) stopRun(ctx context.Context, name string) bool {
 	if !ok || entry.Send(ctx, registry.Request{Action: registry.Stop}) != nil {
 		return false
 	}
-	for cloud.Sleep(ctx, 100*time.Millisecond) == nil {
+	for wait.For(ctx, 100*time.Millisecond) == nil {
 		if agent, err := f.find(ctx, name); err != nil || !agent.Held {
 			break
 		}

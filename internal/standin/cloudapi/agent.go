@@ -47,7 +47,7 @@ func Turns(turns ...Turn) func(Prompt) Turn {
 type agent struct {
 	id, name, repo, base, branch string
 	number                       int
-	wantsPR, archived            bool
+	wantsPR                      bool
 	createdAt                    time.Time
 	runs                         []*run
 	artifacts                    map[string]string
@@ -68,9 +68,7 @@ func (a *agent) latest() *run { return a.runs[len(a.runs)-1] }
 
 func (a *agent) brief() object {
 	status := "IDLE"
-	if a.archived {
-		status = "ARCHIVED"
-	} else if !a.latest().ended() {
+	if !a.latest().ended() {
 		status = "ACTIVE"
 	}
 	return object{

@@ -53,10 +53,7 @@ func (s *Server) create(c call) (int, any) {
 }
 
 func (s *Server) followUp(c call) (int, any) {
-	switch {
-	case c.agent.archived:
-		return refusal(http.StatusConflict, "agent_archived", "The agent is archived")
-	case !c.agent.latest().ended():
+	if !c.agent.latest().ended() {
 		return refusal(http.StatusConflict, "agent_busy", "A run is active")
 	}
 	return http.StatusCreated, object{"run": c.agent.show(s.begin(c.agent, c.body))}
@@ -69,11 +66,6 @@ func (s *Server) cancel(c call) (int, any) {
 	close(c.run.cancelled)
 	c.agent.end(c.run, "CANCELLED")
 	return http.StatusOK, object{"id": c.run.id}
-}
-
-func (s *Server) archive(c call) (int, any) {
-	c.agent.archived = true
-	return http.StatusOK, object{"id": c.agent.id}
 }
 
 func (s *Server) getAgent(c call) (int, any) { return http.StatusOK, c.agent.whole() }

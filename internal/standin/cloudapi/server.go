@@ -19,10 +19,10 @@ const (
 	GetAgent = "GET /v1/agents/{agent}"
 	ListRuns = "GET /v1/agents/{agent}/runs"
 	Me       = "GET /v1/me"
-	GetRun   = "GET /v1/agents/{agent}/runs/{run}"
 	Stream   = "GET /v1/agents/{agent}/runs/{run}/stream"
 	Cancel   = "POST /v1/agents/{agent}/runs/{run}/cancel"
 
+	getRun       = "GET /v1/agents/{agent}/runs/{run}"
 	repositories = "GET /v1/repositories"
 )
 
@@ -76,8 +76,8 @@ type Server struct {
 func New(opts Options) *Server {
 	s := &Server{opts: opts, mux: http.NewServeMux(), closed: make(chan struct{}), faults: map[string][]Fault{}, requests: map[string][]time.Time{}}
 	for endpoint, h := range map[string]handler{
-		Create: s.create, FollowUp: s.followUp, GetAgent: s.getAgent, GetRun: s.getRun, Cancel: s.cancel, repositories: s.repositories,
-		"GET /v1/agents": s.listAgents, ListRuns: s.listRuns, "POST /v1/agents/{agent}/archive": s.archive,
+		Create: s.create, FollowUp: s.followUp, GetAgent: s.getAgent, getRun: s.getRun, Cancel: s.cancel, repositories: s.repositories,
+		"GET /v1/agents": s.listAgents, ListRuns: s.listRuns,
 		"GET /v1/agents/{agent}/artifacts": s.artifacts, "GET /v1/agents/{agent}/artifacts/download": s.signDownload,
 		"GET /v1/models": models, Me: me,
 	} {
