@@ -50,14 +50,17 @@ func (r Registry) Remove(name string) error {
 }
 
 // Entries returns every run, the one that started or resumed last at the end.
-func (r Registry) Entries() ([]Entry, error) {
+func (r Registry) Entries() ([]Entry, error) { return r.withFile(".json") }
+
+// withFile returns the runs that have a file with this suffix, in the order of Entries.
+func (r Registry) withFile(suffix string) ([]Entry, error) {
 	files, err := os.ReadDir(filepath.Join(r.Dir, "runs"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	var entries []Entry
 	for _, f := range files {
-		name, ok := strings.CutSuffix(f.Name(), ".json")
+		name, ok := strings.CutSuffix(f.Name(), suffix)
 		if !ok {
 			continue
 		}
@@ -97,16 +100,7 @@ func (r Registry) LiveEntries(ctx context.Context) []Entry {
 
 // Flagged is LiveEntries with the runs that were killed, and asks none of them.
 func (r Registry) Flagged() []Entry {
-	files, _ := os.ReadDir(filepath.Join(r.Dir, "runs")) // with no folder there are none
-	var entries []Entry
-	for _, f := range files {
-		if name, ok := strings.CutSuffix(f.Name(), ".live"); ok {
-			if e, ok := r.Find(name); ok {
-				entries = append(entries, e)
-			}
-		}
-	}
-	slices.SortFunc(entries, func(a, b Entry) int { return a.StartedAt.Compare(b.StartedAt) })
+	entries, _ := r.withFile(".live") // a folder that cannot be read has none
 	return entries
 }
 
