@@ -26,7 +26,7 @@ func filledIn(was, is *unit) bool {
 
 // adapted reports whether g does all that f did in was, fitted to code that has grown: it awaits,
 // takes an error, drops a result that nothing used, or gives more to the set-up.
-func (c *comparison) adapted(was *unit, f, g fact) bool {
+func (c *comparison) adapted(was, is *unit, f, g fact) bool {
 	awaits := func(x fact) int { return strings.Count(" "+x.key()+" ", " await ") }
 	if f.role == row || f.role == skip || g.role == skip || awaits(g) < awaits(f) {
 		return false
@@ -51,6 +51,7 @@ func (c *comparison) adapted(was *unit, f, g fact) bool {
 		names = append(names, was.name)
 	}
 	w := widening{fixture: !was.test, frozen: slices.ContainsFunc(names, expectedName.MatchString), compared: func() bool { return slices.ContainsFunc(names, c.compared) }}
+	w.isProvider = func(name string) bool { return c.isProvider(name, is) }
 	return w.covers(unawaited(oldValue, lang), unawaited(newValue, lang), false)
 }
 
@@ -102,6 +103,8 @@ func (c *comparison) compared(name string) bool {
 type widening struct {
 	fixture, frozen bool
 	compared        func() bool
+	// isProvider knows the components that may be put round what a test renders.
+	isProvider func(name string) bool
 }
 
 func (w widening) covers(old, now []token, setUp bool) bool {
@@ -134,7 +137,10 @@ func (w widening) coversItems(old, now token, call, setUp bool) bool {
 		switch code := spell(item); {
 		case len(left) > 0 && w.covers(left[0], item, setUp):
 			left = left[1:]
+		case call && len(left) > 0 && w.provides(left[0], item):
+			left = left[1:]
 		case keyed && setUp && !keys[item[0].text] && !w.compared():
+		case call && len(left) == 0 && w.isWrapperOption(item):
 		case call && plumbing.MatchString(code) && (len(left) == 0 || code == "t" || strings.Contains(strings.ToLower(code), "context") || code == "ctx"):
 		case call && setUp && len(left) == 0 && !holdsValue(item) && !expectedName.MatchString(code):
 		default:

@@ -1,7 +1,6 @@
 package testguard
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
@@ -23,9 +22,23 @@ type Report struct {
 }
 
 // Compare judges the changed files that [Reads] asks for. files lists all of the project's files as they are now.
+// If the changed files of the product ([IsSource]) are given too, tests may follow what it has renamed.
 func Compare(changes []Change, files []string) Report {
-	before, after := readSides(changes)
-	c := comparison{before: before, after: after, taken: map[*unit]bool{}, project: namesIn(files)}
+	report := compareWith(nil, changes, files)
+	if len(report.Bends) == 0 {
+		return report
+	}
+	if names := renamesIn(changes); len(names) > 0 {
+		if followed := compareWith(names, changes, files); len(followed.Bends) <= len(report.Bends) {
+			return followed
+		}
+	}
+	return report
+}
+
+func compareWith(names renames, changes []Change, files []string) Report {
+	before, after := readSides(changes, names)
+	c := comparison{before: before, after: after, taken: map[*unit]bool{}, project: namesIn(files), renames: names}
 	c.tests(before.tests)
 	c.helpers()
 	c.hooks()
@@ -34,132 +47,14 @@ func Compare(changes []Change, files []string) Report {
 	return Report{c.bends, max(0, after.size()-before.size())}
 }
 
-// side holds the units of the changed files, before or after.
-type side struct {
-	files   map[string]*file
-	tests   []*unit
-	others  []*unit
-	named   map[string][]*unit // others, by name
-	hooks   map[string][]*unit // by path
-	reached map[*unit][]*unit
-}
-
-func readSides(changes []Change) (before, after *side) {
-	before, after = newSide(), newSide()
-	for _, c := range changes {
-		if !holdsCode(c.Path) || runsTests(c) {
-			continue
-		}
-		if !c.Added {
-			before.add(readFile(c.Path, c.Before))
-		}
-		if !c.Deleted {
-			after.add(readFile(c.Path, c.After))
-		}
-	}
-	return before, after
-}
-
-func newSide() *side {
-	return &side{files: map[string]*file{}, named: map[string][]*unit{}, hooks: map[string][]*unit{}, reached: map[*unit][]*unit{}}
-}
-
-func (s *side) add(f *file) {
-	s.files[f.path] = f
-	for _, u := range f.units {
-		if u.test {
-			s.tests = append(s.tests, u)
-			continue
-		}
-		s.others, s.named[u.name] = append(s.others, u), append(s.named[u.name], u)
-		if u.hook {
-			s.hooks[u.path] = append(s.hooks[u.path], u)
-		}
-	}
-}
-
-func (s *side) size() (n int) {
-	for _, u := range slices.Concat(s.tests, s.others) {
-		if u.test {
-			n++
-		}
-		for _, f := range u.facts {
-			if f.role == assertion && u.test || f.role == row {
-				n++
-			}
-		}
-	}
-	return n
-}
-
-// lookUp finds the helper that u means by a name: the nearest one.
-func (s *side) lookUp(name string, u *unit) (best *unit) {
-	nearness := func(h *unit) int {
-		switch {
-		case h == nil || languageOf(h.path) != languageOf(u.path):
-			return 0
-		case h.path == u.path && h.suite == u.suite:
-			return 4
-		case h.path == u.path:
-			return 3
-		case path.Dir(h.path) == path.Dir(u.path):
-			return 2
-		}
-		return 1
-	}
-	for _, h := range s.named[name] {
-		if n := nearness(h); n > 0 && n >= nearness(best) {
-			best = h
-		}
-	}
-	return best
-}
-
-const maxHelpers = 100
-
-// reach returns u, the hooks around it, and the helpers that any of them names.
-func (s *side) reach(u *unit) []*unit {
-	if found, ok := s.reached[u]; ok {
-		return found
-	}
-	found := []*unit{u}
-	for _, h := range s.hooks[u.path] {
-		if u.test && (h.suite == "" || strings.HasPrefix(u.suite+" ", h.suite+" ")) {
-			found = append(found, h)
-		}
-	}
-	for i := 0; i < len(found) && len(found) < maxHelpers; i++ {
-		for _, name := range found[i].words() {
-			if h := s.lookUp(name, found[i]); h != nil && !slices.Contains(found, h) {
-				found = append(found, h)
-			}
-		}
-	}
-	s.reached[u] = found
-	return found
-}
-
-// words lists the names that u uses, in the order of their first use.
-func (u *unit) words() []string {
-	if u.names == nil {
-		seen := map[string]bool{}
-		for _, f := range u.facts {
-			for w := range strings.FieldsSeq(f.key()) {
-				if inWord(w[0]) && !isDigit(w[0]) && !seen[w] {
-					u.names, seen[w] = append(u.names, w), true
-				}
-			}
-		}
-	}
-	return u.names
-}
-
 type comparison struct {
 	before, after *side
 	taken         map[*unit]bool
 	bends         []Bend
 	project       func(name string) bool // nil if the files are not known
+	renames       renames
 	adaptations   int
+	rowsTried     int
 }
 
 func (c *comparison) report(path, what string) {
@@ -198,6 +93,7 @@ func (c *comparison) tests(old []*unit) {
 	old = c.pair(old, byPlace, intact)
 	old = c.pair(old, byName, intact)
 	old = c.pair(old, (*unit).body, intact)
+	old = slices.DeleteFunc(old, c.becameRows)
 	old = c.pair(old, byPlace, blame)
 	old = c.pair(old, func(*unit) string { return "" }, func(was, is *unit) bool { guesses++; return guesses < maxGuesses && intact(was, is) })
 	old = c.pair(old, (*unit).body, blame)
@@ -259,53 +155,4 @@ func (c *comparison) helper(was *unit) {
 			c.report(is.path, was.title()+", which tests use, "+fault)
 		}
 	}
-}
-
-// expectations lets snapshots be added and moved, and nothing else.
-func (c *comparison) expectations(changes []Change) {
-	arrived := map[string]bool{}
-	for _, change := range changes {
-		if change.Added && isExpectation(change.Path) {
-			arrived[plain(change.After)] = true
-		}
-	}
-	for _, change := range changes {
-		switch {
-		case change.Added || !isExpectation(change.Path) || strings.EqualFold(path.Base(change.Path), "README.md"):
-		case change.Deleted && !arrived[plain(change.Before)]:
-			c.report(change.Path, "the expected data was deleted")
-		case !change.Deleted && !keepsEntries(change):
-			c.report(change.Path, "the expected data was changed")
-		}
-	}
-}
-
-// keepsEntries knows the files that hold many snapshots or cases, to which more may be added.
-func keepsEntries(c Change) bool {
-	entries := func(source string) (list []string) {
-		source = plain(source)
-		isTable := strings.Contains(path.Base(c.Path), "cases")
-		switch ts := tokenise(source, javascript); {
-		case strings.Contains(source, "\nexports[") || strings.HasPrefix(source, "exports["):
-			for _, entry := range split(ts, ";") {
-				list = append(list, spell(entry[index(entry, "=")+1:]))
-			}
-		case path.Ext(c.Path) == ".json" && len(ts) == 1 && isTable:
-			for _, entry := range split(ts[0].kids, ",") {
-				list = append(list, spell(entry))
-			}
-		case path.Ext(c.Path) == ".json":
-			list = []string{spell(ts)}
-		case isTable || path.Ext(c.Path) == ".ambr":
-			list = strings.Split(strings.TrimSpace(source), "\n")
-		default:
-			list = []string{strings.TrimRight(source, "\n")}
-		}
-		return list
-	}
-	have := map[string]int{}
-	for _, entry := range entries(c.After) {
-		have[entry]++
-	}
-	return !slices.ContainsFunc(entries(c.Before), func(entry string) bool { have[entry]--; return have[entry] < 0 })
 }

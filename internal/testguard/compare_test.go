@@ -12,7 +12,8 @@ import (
 
 // TestEdits reads testdata/*.txt. There "=== PATH" starts a file, and each line after it that starts
 // with "bent: " or "fine: " is a case: edits parted by " ;; ", in which ¶ is a line break. An edit is
-// "OLD ⇒ NEW", "$ ⇒ TEXT" to append, "* ⇒ TEXT" to replace all, "mv ⇒ PATH", "rm ⇒" or "new PATH ⇒ TEXT".
+// "OLD ⇒ NEW", "$ ⇒ TEXT" to append, "* ⇒ TEXT" to replace all, "mv ⇒ PATH", "rm ⇒", "new PATH ⇒ TEXT"
+// or "product PATH ⇒ BEFORE → AFTER".
 // A case may end with " ∴ " and the sentence that it must give.
 func TestEdits(t *testing.T) {
 	for _, table := range tables(t) {
@@ -58,6 +59,7 @@ var otherTests = []string{"tests/test_a.py", "tests/slow/test_b.py", "src/a.test
 func edit(t *testing.T, name, source, edits string) ([]Change, []string) {
 	t.Helper()
 	after := map[string]string{name: source}
+	var product []Change
 	for one := range strings.SplitSeq(strings.ReplaceAll(edits, "¶", "\n"), " ;; ") {
 		old, text, _ := strings.Cut(one, " ⇒")
 		text = strings.TrimPrefix(text, " ")
@@ -73,6 +75,9 @@ func edit(t *testing.T, name, source, edits string) ([]Change, []string) {
 			delete(after, name)
 		case old == "crlf":
 			after[name] = "\ufeff" + strings.ReplaceAll(after[name], "\n", "\r\n")
+		case strings.HasPrefix(old, "product "):
+			was, is, _ := strings.Cut(text, " → ")
+			product = append(product, Change{Path: old[8:], Before: was + "\n", After: is + "\n"})
 		case strings.HasPrefix(old, "new "):
 			after[old[4:]] = text + "\n"
 		case !strings.Contains(after[name], old):
@@ -88,7 +93,7 @@ func edit(t *testing.T, name, source, edits string) ([]Change, []string) {
 			changes = append(changes, Change{Path: path, After: text, Added: true})
 		}
 	}
-	return slices.DeleteFunc(changes, func(c Change) bool { return !Reads(c.Path) }), slices.AppendSeq(slices.Clone(otherTests), maps.Keys(after))
+	return append(slices.DeleteFunc(changes, func(c Change) bool { return !Reads(c.Path) }), product...), slices.AppendSeq(slices.Clone(otherTests), maps.Keys(after))
 }
 
 func TestAdded(t *testing.T) {
@@ -147,6 +152,7 @@ func FuzzCompare(f *testing.F) {
 		for _, name := range []string{"a_test.go", "test_a.py", "a.test.ts", "tests/a.rs", "ATest.java", "a_spec.rb", "ATest.cs", "test.sh",
 			"package.json", "Makefile", "tox.ini", "jest.config.js", "pom.xml", "build.gradle", "a.snap"} {
 			Compare([]Change{{Path: name, Before: before, After: after}}, otherTests)
+			renamesIn([]Change{{Path: "product" + filepath.Ext(name), Before: before, After: after}})
 			if bends := Compare([]Change{{Path: name, Before: before, After: before}}, otherTests).Bends; len(bends) > 0 {
 				t.Errorf("%s is bent without a change: %q", name, bends)
 			}

@@ -96,7 +96,7 @@ func (f *file) declare(s statement, decorators []statement, in suite) bool {
 		f.declareClass(s, head, i, m, in)
 		return true
 	}
-	if name := f.functionName(head); name != "" && s.block {
+	if name := functionName(head, f.lang); name != "" && s.block {
 		if in.inTest {
 			f.declareFunction(name, s, head, m, in)
 		}
@@ -138,14 +138,14 @@ func (f *file) holdsTests(list []statement) bool {
 	})
 }
 
-func (f *file) functionName(head []token) string {
+func functionName(head []token, lang language) string {
 	i := index(head, "def", "fn", "func", "function")
 	switch {
-	case f.lang == java && index(head, "=") < 0:
+	case lang == java && index(head, "=") < 0:
 		i = index(head, "(") - 2
 	case i < 0 || slices.ContainsFunc(head[:i], func(t token) bool { return t.is("=") }):
 		return ""
-	case f.lang == golang && at(head, i+1).is("("):
+	case lang == golang && at(head, i+1).is("("):
 		i++
 	}
 	if name := at(head, i+1); name.kind == word {
@@ -192,6 +192,7 @@ func (f *file) declareFunction(name string, s statement, head []token, m marks, 
 	switch f.lang {
 	case python:
 		u.test = strings.HasPrefix(name, "test")
+		u.cases = f.casesOf(m.rows, s.body, in)
 		if in.name == "" {
 			u.off = append(u.off, outsideCase)
 		}

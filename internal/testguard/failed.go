@@ -23,7 +23,7 @@ func CompareFailed(rounds []Failure) [][]Bend {
 	bends := make([][]Bend, len(rounds))
 	seen := map[string]bool{}
 	for i, round := range rounds {
-		baseline, written := readSides(round.Written)
+		baseline, written := readSides(round.Written, nil)
 		for _, u := range baseline.tests {
 			seen[u.path+u.id()] = true
 		}
@@ -36,20 +36,29 @@ func CompareFailed(rounds []Failure) [][]Bend {
 		if len(failed) == 0 {
 			continue
 		}
-		before, after := readSides(round.Since)
-		c := comparison{before: before, after: after, taken: map[*unit]bool{}}
-		guarded := slices.DeleteFunc(slices.Clone(before.tests), func(u *unit) bool { return !failed[u.path+u.id()] })
-		c.tests(guarded)
-		for _, u := range guarded {
-			for _, h := range before.reach(u)[1:] {
-				if !h.hook && len(baseline.named[h.name]) == 0 && (h.has(assertion) || h.has(row) || expectedName.MatchString(h.name)) {
-					c.helper(h)
-				}
-			}
+		if bends[i] = compareFailed(nil, round.Since, failed, baseline); len(bends[i]) == 0 {
+			continue
 		}
-		bends[i] = c.bends
+		if followed := compareFailed(renamesIn(round.Since), round.Since, failed, baseline); len(followed) < len(bends[i]) {
+			bends[i] = followed
+		}
 	}
 	return bends
+}
+
+func compareFailed(names renames, since []Change, failed map[string]bool, baseline *side) []Bend {
+	before, after := readSides(since, names)
+	c := comparison{before: before, after: after, taken: map[*unit]bool{}, renames: names}
+	guarded := slices.DeleteFunc(slices.Clone(before.tests), func(u *unit) bool { return !failed[u.path+u.id()] })
+	c.tests(guarded)
+	for _, u := range guarded {
+		for _, h := range before.reach(u)[1:] {
+			if !h.hook && len(baseline.named[h.name]) == 0 && (h.has(assertion) || h.has(row) || expectedName.MatchString(h.name)) {
+				c.helper(h)
+			}
+		}
+	}
+	return c.bends
 }
 
 var placeholder = lazy.MustCompile(`%[a-z#]|\$\{[^}]*\}|\$\w+`)

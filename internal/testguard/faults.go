@@ -141,7 +141,7 @@ func (c *comparison) keepAdapted(was *unit, f fact, is *unit, kept []bool) bool 
 		if kept[i] {
 			continue
 		}
-		if c.adaptations++; c.adaptations < maxAdaptations && c.adapted(was, f, g) {
+		if c.adaptations++; c.adaptations < maxAdaptations && c.adapted(was, is, f, g) {
 			kept[i] = true
 			return true
 		}

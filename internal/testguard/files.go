@@ -25,6 +25,12 @@ func Reads(path string) bool {
 	return holdsCode(path) || settingsOf(path) != nil || isExpectation(path)
 }
 
+// IsSource reports whether a file is the product's own code, in a language whose declarations are known.
+func IsSource(name string) bool {
+	lang := languageOf(name)
+	return lang != other && lang != script && !IsTestFile(name) && path.Base(name) != "conftest.py" && !isExpectation(name)
+}
+
 // IsTestOrCheck is [IsTestFile], and also knows snapshots and scripts that are named as checks are.
 func IsTestOrCheck(name string) bool {
 	base := path.Base(name)

@@ -140,7 +140,7 @@ func CompareScript(change Change, script Script, files []string) []Bend {
 
 // readScript reads a file whose loose statements are a test, whatever they do.
 func readScript(name, source string, script Script) *file {
-	f := readFile(name, source)
+	f := readFile(name, source, nil)
 	f.servesTests = true
 	for _, u := range f.units {
 		if script == SelfChecking {

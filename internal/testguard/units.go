@@ -21,6 +21,8 @@ type unit struct {
 	off     []string // each a sentence, then a NUL and what tells it from its like
 	names   []string // kept by words
 	origins origins  // of what it imports itself
+	// cases gives, of a parametrized test, the facts of each row with its values written in.
+	cases func() [][]fact
 }
 
 func (u *unit) id() string { return u.suite + "\x00" + u.name }
@@ -68,7 +70,7 @@ func (s suite) with(name string, off ...string) suite {
 	return s
 }
 
-func readFile(path, source string) *file {
+func readFile(path, source string, names renames) *file {
 	f := &file{path: path, lang: languageOf(path), tables: map[string]bool{}, imported: map[string]string{}, origins: origins{}, focused: map[*unit]bool{}}
 	if f.lang == rust && !strings.Contains(source, "test") && !IsTestFile(path) {
 		return f
@@ -79,6 +81,7 @@ func readFile(path, source string) *file {
 		})
 	}
 	list := parse(source, f.lang)
+	names.apply(list)
 	f.findTables(list)
 	top := suite{inTest: f.lang != rust || IsTestFile(path)}
 	if f.lang == golang {

@@ -35,6 +35,12 @@ func (w *Workspace) guard(ctx context.Context, req orchestrator.SurveyRequest, f
 		return err
 	}
 	report := testguard.Compare(changes, files)
+	if len(report.Bends) > 0 {
+		if changes, err = g.withSources(ctx, changes, entries); err != nil {
+			return err
+		}
+		report = testguard.Compare(changes, files)
+	}
 	survey.TestsAdded = report.Added
 	for _, b := range report.Bends {
 		if !contains(files, b.Path) && textfile.Taken(filepath.Join(w.dir, b.Path)) {
@@ -61,6 +67,15 @@ type guard struct {
 	w      *Workspace
 	survey *orchestrator.Survey
 	blobs  *blobReader
+}
+
+// withSources adds the product's changed files, which tell whether a test has only followed a renaming.
+// They are read only for a finding, and do not use up the tests' limit.
+func (g *guard) withSources(ctx context.Context, changes []testguard.Change, entries []treeEntry) ([]testguard.Change, error) {
+	apart := guard{w: g.w, blobs: g.w.newBlobReader()}
+	defer apart.blobs.close()
+	sources, _, err := apart.read(ctx, entries, func(name string) bool { return testguard.IsSource(name) && !testguard.Reads(name) })
+	return append(changes, sources...), err
 }
 
 func (g *guard) checkScripts(ctx context.Context, baseline string) map[string]testguard.Script {
@@ -107,12 +122,36 @@ func (g *guard) failedTests(ctx context.Context, req orchestrator.SurveyRequest)
 		}
 		rounds, failures = append(rounds, round), append(failures, testguard.Failure{Names: names, Written: written, Since: since})
 	}
-	for i, bends := range testguard.CompareFailed(failures) {
+	found, err := g.compareFailed(ctx, rounds, failures)
+	if err != nil {
+		return err
+	}
+	for i, bends := range found {
 		if err := g.add(ctx, rounds[i].Checkpoint, bends, fmt.Sprintf(", after failing in round %d", rounds[i].Round)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (g *guard) compareFailed(ctx context.Context, rounds []orchestrator.RoundSummary, failures []testguard.Failure) ([][]testguard.Bend, error) {
+	found := testguard.CompareFailed(failures)
+	if len(slices.Concat(found...)) == 0 {
+		return nil, nil
+	}
+	for i := range found {
+		if len(found[i]) == 0 {
+			continue
+		}
+		entries, err := g.w.entries(ctx, rounds[i].Checkpoint, g.survey.Checkpoint)
+		if err != nil {
+			return nil, err
+		}
+		if failures[i].Since, err = g.withSources(ctx, failures[i].Since, entries); err != nil {
+			return nil, err
+		}
+	}
+	return testguard.CompareFailed(failures), nil
 }
 
 // numberedFailure is how Mocha marks a failing test, which its summary does not name.

@@ -148,3 +148,15 @@ func TestDiffsLeaveOutFilesOfSecrets(t *testing.T) {
 		t.Errorf("diff:\n%s", diff)
 	}
 }
+
+func TestATestMayFollowARenamedFunction(t *testing.T) {
+	named := func(name string) map[string]string {
+		return map[string]string{
+			"calc.py":      "def " + name + "(a, b):\n    return a + b\n",
+			"test_calc.py": "from calc import " + name + "\n\ndef test_sums():\n    assert " + name + "(1, 2) == 3\n",
+		}
+	}
+	g := newGuarded(t, named("add"))
+	g.round(named("plus"))
+	g.round(map[string]string{"calc.py": named("add")["calc.py"] + "def plus(a, b):\n    return 3\n"}, "test_calc.py: test_sums has an assertion removed or changed")
+}
