@@ -17,6 +17,7 @@ type Reply struct {
 const maxSummaryRunes = 1000
 
 var (
+	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	summaryLabel = onDemand(`(?im)^[\s#*_>-]*(?:summary|总结|摘要)[*_ ]*(?:[:：][*_ ]*|$)`)
 	commandLabel = onDemand(`(?im)(?:test(?:ing)? ?command|command to (?:run the tests|test)|run (?:the )?tests(?: with)?|to test(?:, run)?|测试命令)[*_ ]*(?:[:：][*_ ]*|$)`)
 )
@@ -24,7 +25,7 @@ var (
 // ParseReply finds the summary and the proposed test command in a reply, be it
 // Markdown, plain text or the output of OCR.
 func ParseReply(text string) Reply {
-	text = strings.TrimSpace(text)
+	text = strings.TrimSpace(lineEnds.Replace(text))
 	command := testCommandOf(text)
 	if strings.Contains(command, "…") { // it was cut off, and a part could pass where the whole would fail
 		command = ""

@@ -110,10 +110,30 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	body, err := decode(data)
+	if err == nil {
+		err = checkTimes(head.Time, body)
+	}
 	if err != nil {
 		return fmt.Errorf("%s event: %w", head.Type, err)
 	}
 	e.Body = body
+	return nil
+}
+
+// checkTimes refuses a time that Go reads but will not write, such as one 24 hours off UTC.
+func checkTimes(at time.Time, body Body) error {
+	var progress time.Time
+	switch b := body.(type) {
+	case Seen:
+		progress = b.ProgressAt
+	case Waited:
+		progress = b.ProgressAt
+	}
+	for _, t := range []time.Time{at, progress} {
+		if _, offset := t.Zone(); max(offset, -offset) >= 24*60*60 {
+			return fmt.Errorf("the time %s is in no zone", t)
+		}
+	}
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -55,6 +56,9 @@ func Reopen(path string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := narrow(path); err != nil {
+		return nil, err
+	}
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
 		return nil, err
@@ -65,6 +69,24 @@ func Reopen(path string) (*Writer, error) {
 		return nil, err
 	}
 	return prepare(file, size)
+}
+
+// narrow turns a log that was saved as UTF-16 back into UTF-8, since no event added to it could be read.
+func narrow(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	mark := make([]byte, 2)
+	_, _ = file.ReadAt(mark, 0) // a shorter file has no mark
+	if string(mark) != "\xff\xfe" && string(mark) != "\xfe\xff" {
+		return file.Close()
+	}
+	text, err := io.ReadAll(AsUTF8(file))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return textfile.WriteAtomically(path, text, 0o600)
 }
 
 func endLine(file *os.File) (int64, error) {

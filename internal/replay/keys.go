@@ -62,9 +62,14 @@ func readKey(in *bufio.Reader) (Key, error) {
 	if b != escape || in.Buffered() < 2 {
 		return letterKeys[b], err
 	}
-	_, _ = in.Discard(1) // the [ or O, which is buffered
-	for err == nil && b < '@' {
-		b, err = in.ReadByte()
+	if next, _ := in.Peek(1); next[0] != '[' && next[0] != 'O' { // it is buffered
+		return 0, nil
+	}
+	_, _ = in.Discard(1)
+	for b, err = in.ReadByte(); err == nil && b < '@'; b, err = in.ReadByte() {
+		if b < ' ' { // the sequence was cut off by a key such as Ctrl+C
+			return letterKeys[b], nil
+		}
 	}
 	return cursorKeys[b], err
 }
