@@ -35,8 +35,8 @@ func TestStrangersGetNoWordAndCursorIsLeftAlone(t *testing.T) {
 		r.Write(stranger, forum, 0, "delete everything")
 		r.Write(owner, plainGroup, 0, "/status") // the owner, in a group that is not theirs
 		r.write(0, "/status@another_bot")
-		_, answered := answer()
-		r.equal("answered", answered, false)
+		told, _ := answer()
+		r.equal("the answer to the press", told, notDone(errNotPaired))
 		r.equal("the chat", r.everything(), before)
 		r.wantGiven("press")
 		r.wantSent()

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +15,7 @@ import (
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/remote"
 	"github.com/autocursor/autocursor/internal/remote/pairing"
@@ -85,7 +85,7 @@ type service struct {
 	unwatch  func()
 }
 
-var tokenForm = regexp.MustCompile(`^\d+:[\w-]+$`)
+var tokenForm = lazy.MustCompile(`^\d+:[\w-]+$`)
 
 var errBadToken = errors.New("Telegram does not accept TELEGRAM_BOT_TOKEN: copy it again from @BotFather")
 
@@ -134,7 +134,7 @@ func (s *service) connect(ctx context.Context, stop func(error)) (err error) {
 			return errBadToken
 		case ctx.Err() == nil:
 			s.warn("Telegram cannot be reached, and will be tried again: %v", err)
-			_ = wait.For(ctx, delay)
+			_ = wait.For(ctx, max(delay, waitAskedFor(err)))
 		}
 	}
 	return ctx.Err()
@@ -186,17 +186,6 @@ func (s *service) pollFailed(ctx context.Context, err error, stop func(error)) {
 	}
 }
 
-// Do makes the library's calls, and reads Telegram's clock off the answers.
-func (s *service) Do(r *http.Request) (*http.Response, error) {
-	response, err := s.Client.Do(r)
-	if err == nil {
-		if theirs, err := http.ParseTime(response.Header.Get("Date")); err == nil {
-			s.skew.Store(int64(time.Until(theirs)))
-		}
-	}
-	return response, err
-}
-
 // warn says a kind of thing once in a while. The token is in every address, and so in many errors.
 func (s *service) warn(format string, args ...any) {
 	if last, ok := s.warnedAt.Load(format); ok && time.Since(last.(time.Time)) < repeatWarning {
@@ -212,5 +201,3 @@ func (s *service) locked(do func()) {
 	defer s.mu.Unlock()
 	do()
 }
-
-func says(err error, words string) bool { return err != nil && strings.Contains(err.Error(), words) }

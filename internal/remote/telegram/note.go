@@ -160,7 +160,7 @@ func (r *room) publish(ctx context.Context, p *post, to *place) error {
 func (s *service) write(ctx context.Context, p *post, id int64, thread int, t text, keys *models.InlineKeyboardMarkup) (err error) {
 	words, mode := t.html(), models.ParseModeHTML
 	if p.unstyled {
-		words, mode = t.String(), ""
+		words, mode = t.unstyled(), ""
 	}
 	// A preview would have Telegram fetch whatever address the agent writes.
 	noPreview := &models.LinkPreviewOptions{IsDisabled: bot.True()}

@@ -3,12 +3,9 @@ package telegram
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/go-telegram/bot"
 )
 
 // rank says what goes first.
@@ -150,10 +147,6 @@ func (o *outbox) run(ctx context.Context) {
 	}
 }
 
-func hopeless(err error) bool {
-	return errors.Is(err, bot.ErrorBadRequest) || errors.Is(err, bot.ErrorForbidden)
-}
-
 // settle counts a call, and puts its job back if another try could help.
 func (o *outbox) settle(j *job, err error) {
 	if errors.Is(err, errNoCall) {
@@ -162,13 +155,12 @@ func (o *outbox) settle(j *job, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.calls = append(o.calls[max(0, len(o.calls)-perMinute[final]):], time.Now())
-	flood, flooded := errors.AsType[*bot.TooManyRequestsError](err)
 	switch {
 	case err == nil:
 		o.backoff, j.tries = 0, 0
 		return
-	case flooded:
-		o.holdUntil = time.Now().Add(time.Duration(flood.RetryAfter) * time.Second)
+	case waitAskedFor(err) > 0:
+		o.holdUntil = time.Now().Add(waitAskedFor(err))
 	case errors.Is(err, errAgain) && j.tries < maxTries:
 		j.tries++
 	case hopeless(err), j.tries >= maxTries:
@@ -176,7 +168,7 @@ func (o *outbox) settle(j *job, err error) {
 		o.failed(err)
 		return
 	default:
-		if network, ok := errors.AsType[*url.Error](err); !ok || network.Timeout() { // a network that is down is waited out
+		if !outOfReach(err) {
 			j.tries++
 		}
 		o.backoff = min(max(2*o.backoff, time.Second), maxBackoff)

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 const (
@@ -24,11 +25,12 @@ const (
 var (
 	errTooOld    = errors.New("it was sent while autocursor was not listening. Send it again if you still want it")
 	errOldButton = errors.New("this button is out of date")
+	errNotPaired = errors.New("only people who are paired can press this")
 	errTooMany   = fmt.Errorf("%d messages are waiting already", maxWaiting)
 	errNotText   = errors.New("only text can be sent to Cursor")
 	errNoChat    = errors.New("this topic belongs to none of Cursor's chats. Write in General to reach the open one")
 
-	commandForm = regexp.MustCompile(`(?s)^/(\w+)(?:@(\w+))?(?:\s+(.*))?$`)
+	commandForm = lazy.MustCompile(`(?s)^/(\w+)(?:@(\w+))?(?:\s+(.*))?$`)
 )
 
 func (s *service) receive(ctx context.Context, u *models.Update) {
@@ -101,16 +103,25 @@ func (s *service) newRequest(ctx context.Context, m *models.Message, from *model
 }
 
 func (s *service) takePress(ctx context.Context, press *models.CallbackQuery) func() {
-	if s.member(press.From.ID) == nil {
+	refuse := func(why error) func() {
+		return func() { s.workers.Go(func() { s.answer(ctx, press.ID, why) }) }
+	}
+	m := press.Message.Message
+	served, paired := m != nil && s.serves(m.Chat.ID), s.member(press.From.ID) != nil
+	switch {
+	case served && !paired: // another member of the group, who might think that it was done
+		return refuse(errNotPaired)
+	case !paired:
 		return nil
+	case !served:
+		return refuse(errOldButton)
 	}
-	if m := press.Message.Message; m != nil && s.serves(m.Chat.ID) {
-		if b, ok := s.room(m.Chat.ID).button(press.Data); ok {
-			q := s.newRequest(ctx, m, &press.From, press.ID)
-			return func() { s.workers.Go(func() { q.press(b) }) }
-		}
+	b, ok := s.room(m.Chat.ID).button(press.Data)
+	if !ok {
+		return refuse(errOldButton)
 	}
-	return func() { s.workers.Go(func() { s.answer(ctx, press.ID, errOldButton) }) }
+	q := s.newRequest(ctx, m, &press.From, press.ID)
+	return func() { s.workers.Go(func() { q.press(b) }) }
 }
 
 // press shows a refusal on the button if it comes in time, and otherwise as a message.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/remote"
 	"github.com/autocursor/autocursor/internal/replay"
@@ -78,7 +78,7 @@ func runButtons(run *live.Run) []button {
 	return []button{hold, commandButton("Stop the run", remote.Command{Kind: remote.StopRun, Target: run.Name})}
 }
 
-var settingLine = regexp.MustCompile(`(?i)^(check|workspace|rounds): *(\S.*)$`)
+var settingLine = lazy.MustCompile(`(?i)^(check|workspace|rounds): *(\S.*)$`)
 
 // runCommand reads a task, and the settings on the lines at its end.
 func runCommand(words string) (cmd remote.Command, err error) {

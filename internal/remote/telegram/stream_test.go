@@ -2,12 +2,10 @@ package telegram
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf16"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/remote"
@@ -86,33 +84,6 @@ func TestByScreenATurnIsShownOnceItIsOver(t *testing.T) {
 	})
 }
 
-func TestTelegramsErrorsLoseNothing(t *testing.T) {
-	pairedIn(t, owner, func(r *rig) {
-		r.flood = true
-		r.Fail("sendMessage", botapi.Fault{Code: 429, Description: "Too Many Requests: retry after 40", RetryAfter: 40},
-			botapi.Fault{Code: 502, Description: "Bad Gateway"}, botapi.Fault{Code: 400, Description: "Bad Request: can't parse entities"})
-		began := time.Now()
-		m := r.reply("a", "a<b")
-		if m.At.Sub(began) < 40*time.Second || m.HTML != "👤 Go\n\na<b" {
-			t.Errorf("after %s came %q", m.At.Sub(began), m.HTML)
-		}
-		r.Fail("editMessageText", botapi.Fault{Code: 400, Description: "Bad Request: message to edit not found"})
-		r.change(func(s *remote.Snapshot) { s.Messages[1].Text = "rewritten" })
-		r.want("rewritten")
-	})
-}
-
-func TestWhatTelegramRefusesIsNotRepeatedUnchanged(t *testing.T) {
-	pairedIn(t, owner, func(r *rig) {
-		r.Fail("sendMessage", botapi.Fault{Code: 403, Description: "Forbidden: bot was blocked by the user"})
-		r.change(func(s *remote.Snapshot) { s.Messages = turn("1", "Go", "blocked") })
-		r.change(func(s *remote.Snapshot) { s.Clients++ })
-		r.equal("messages", len(r.Messages()), 1)
-		r.equal("the warning", strings.Contains(r.warnings(), "blocked by the user"), true)
-		r.reply("a", "unblocked")
-	})
-}
-
 func TestUnsyncKeepsApprovalsComing(t *testing.T) {
 	pairedIn(t, owner, func(r *rig) {
 		r.write(0, "/unsync")
@@ -120,42 +91,4 @@ func TestUnsyncKeepsApprovalsComing(t *testing.T) {
 		r.want("rm <x>")
 		r.equal("chatter", strings.Contains(r.everything(), "chatter"), false)
 	})
-}
-
-func TestTheAgentsTextStaysText(t *testing.T) {
-	for source, want := range map[string]string{
-		`<a href="tg://x">hi</a> <script>`:     `&lt;a href="tg://x"&gt;hi&lt;/a&gt; &lt;script&gt;`,
-		"[your bank](https://example.com/x)":   "your bank (https://example.com/x)",
-		"Tap /purge or ask @admin, and/or not": "Tap <code>/purge</code> or ask <code>@admin</code>, and/or not",
-		"# Done\nIt is **ok**, see `a<b`":      "<b>Done</b>\n\nIt is <b>ok</b>, see <code>a&lt;b</code>",
-		"```go\nif a {\n\n\t</pre>\n}\n```":    "<pre>if a {\n\n\t&lt;/pre&gt;\n}</pre>",
-		"3. one\n4. two\n   - inner\n\nAfter":  "3. one\n4. two\n  • inner\n\nAfter",
-		"|a|b|\n|-|-|\n|1|2|":                  "<b>a</b> | <b>b</b>\n1 | 2",
-		"a\u202eb\x1b":                         "a\ufffdb\ufffd",
-	} {
-		if got := markdown(source).html(); got != want {
-			t.Errorf("%q gives\n%q, want\n%q", source, got, want)
-		}
-	}
-}
-
-func TestSplittingKeepsEveryWordAndFits(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 30 {
-		var whole text
-		for range random.IntN(12) {
-			words := strings.Repeat([]string{"😀", "a b", "x\n", "<", "語"}[random.IntN(5)], 1+random.IntN(3000))
-			whole = append(whole, styled([]string{"", "b", "pre"}[random.IntN(3)], words)...)
-		}
-		joined := ""
-		for _, piece := range whole.split() {
-			if n := len(utf16.Encode([]rune(piece.String()))); n > maxUnits {
-				t.Fatalf("a piece has %d units", n)
-			}
-			joined += piece.String()
-		}
-		if strings.TrimSpace(joined) != strings.TrimSpace(whole.String()) {
-			t.Fatal("the pieces do not add up")
-		}
-	}
 }

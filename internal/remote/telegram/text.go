@@ -2,11 +2,11 @@ package telegram
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/markup"
 )
 
@@ -19,14 +19,16 @@ type span struct{ tag, words string }
 type text []span
 
 // tappable finds what Telegram would turn into a command that one tap sends, or into a call for a person.
-var tappable = regexp.MustCompile(`\B[/@]\w[\w@/.-]*`)
+// A sign at the very end counts, since the next span may hold its word.
+var tappable = lazy.MustCompile(`\B[/@](?:\w[\w@/.-]*|$)`)
 
 func styled(tag, words string) (t text) {
 	words = markup.Harmless(words)
 	at := 0
 	if tag != "code" && tag != "pre" {
 		for _, found := range tappable.FindAllStringIndex(words, -1) {
-			if found[0] == 0 || !strings.ContainsRune(":/<", rune(words[found[0]-1])) { // not within an address or a tag
+			before, sign := words[:found[0]], words[found[0]]
+			if !strings.HasSuffix(before, "/") && (sign == '@' || !strings.HasSuffix(before, "<")) { // not within an address or a tag
 				t, at = append(t, span{tag, words[at:found[0]]}, span{"code", words[found[0]:found[1]]}), found[1]
 			}
 		}
@@ -78,6 +80,18 @@ func (t text) String() string {
 		out.WriteString(s.words)
 	}
 	return out.String()
+}
+
+// unstyled is for when Telegram refuses the styles. A word joiner then does what code did, and keeps a command from being tapped.
+func (t text) unstyled() string {
+	var out strings.Builder
+	for _, s := range t {
+		if s.tag == "code" || s.tag == "pre" {
+			s.words = tappable.ReplaceAllStringFunc(s.words, func(found string) string { return found[:1] + "\u2060" + found[1:] })
+		}
+		out.WriteString(s.words)
+	}
+	return clip(out.String(), maxUnits)
 }
 
 // fitting returns how many bytes of words make at most so many units.

@@ -62,8 +62,10 @@ func (s *service) show(now *remote.Snapshot) {
 
 // tend notices a revoked device, and keeps up the typing sign.
 func (s *service) tend(ctx context.Context) {
-	for ; ctx.Err() == nil; _ = wait.For(ctx, typingTime) {
-		s.review(ctx)
+	for restUntil := time.Now(); ctx.Err() == nil; _ = wait.For(ctx, typingTime) {
+		if s.review(ctx); time.Now().Before(restUntil) {
+			continue
+		}
 		var signs []*bot.SendChatActionParams
 		s.locked(func() {
 			for _, r := range s.homes() {
@@ -74,7 +76,10 @@ func (s *service) tend(ctx context.Context) {
 			}
 		})
 		for _, sign := range signs {
-			_, _ = s.api.SendChatAction(ctx, sign) // nothing is lost with it
+			if _, err := s.api.SendChatAction(ctx, sign); waitAskedFor(err) > 0 { // nothing is lost with any other failure
+				restUntil = time.Now().Add(waitAskedFor(err))
+				break
+			}
 		}
 	}
 }

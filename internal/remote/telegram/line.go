@@ -1,0 +1,67 @@
+package telegram
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-telegram/bot"
+)
+
+var errOutage = errors.New("its servers are down")
+
+// Do makes the library's calls, and reads what the library does not: an answer's status and headers.
+// A gateway or a proxy says it there alone, under a page that is not JSON.
+func (s *service) Do(r *http.Request) (*http.Response, error) {
+	response, err := s.Client.Do(r)
+	if err != nil {
+		return nil, err
+	}
+	if theirs, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		s.skew.Store(int64(time.Until(theirs)))
+	}
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // without it, the body may tell
+	switch status := response.StatusCode; {
+	case status == http.StatusTooManyRequests && seconds > 0:
+		err = &bot.TooManyRequestsError{Message: "too many requests", RetryAfter: seconds}
+	case status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout:
+		err = fmt.Errorf("%w (HTTP %d)", errOutage, status)
+	default:
+		return response, nil
+	}
+	response.Body.Close()
+	return nil, err
+}
+
+// waitAskedFor is how long Telegram wants no more calls, or 0.
+func waitAskedFor(err error) time.Duration {
+	if flood, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
+		return time.Duration(flood.RetryAfter) * time.Second
+	}
+	return 0
+}
+
+// outOfReach reports whether a failure is no fault of the call's, so that it is waited out.
+// A call that connects and then times out may be too large for the line.
+func outOfReach(err error) bool {
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+		return true
+	}
+	network, ok := errors.AsType[*url.Error](err)
+	return ok && !network.Timeout() || errors.Is(err, errOutage)
+}
+
+// hopeless reports whether Telegram would refuse the same call again.
+func hopeless(err error) bool {
+	return errors.Is(err, bot.ErrorBadRequest) || errors.Is(err, bot.ErrorForbidden)
+}
+
+// says ignores case, since Telegram words some errors LIKE_THIS.
+func says(err error, words string) bool {
+	return err != nil && strings.Contains(strings.ToLower(err.Error()), strings.ToLower(words))
+}
