@@ -50,9 +50,9 @@ export class Client {
     }
   }
 
-  /** Reports each state until the connection ends. A quiet follower gives the server no reason to read Cursor. */
-  async follow(quiet: boolean, signal: AbortSignal, report: (state: State) => void): Promise<void> {
-    const events = await this.call(`/api/events${quiet ? "?quiet" : ""}`, { signal, timeout: SILENCE_MS });
+  /** Reports each state until the connection ends. A passive follower gives the server no reason to read Cursor. */
+  async follow(passive: boolean, signal: AbortSignal, report: (state: State) => void): Promise<void> {
+    const events = await this.call(`/api/events${passive ? "?passive" : ""}`, { signal, timeout: SILENCE_MS });
     const read = stateReader();
     try {
       for await (const line of createInterface(events)) {

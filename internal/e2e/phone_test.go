@@ -84,8 +84,8 @@ func TestAPhoneStartsSteersAndStopsARun(t *testing.T) {
 		p.sees(".run", "Interrupted")
 		p.notified("The run has ended: Interrupted")
 		u.until("Cursor has stopped", func() bool { return !u.cursor.Busy() })
-		p.tap(".run button", "Replay")
-		u.until("the replay is open", func() bool { return p.line.replays.Load() == 1 })
+		p.tap(".run button", "Report")
+		u.until("the report is open", func() bool { return p.line.replays.Load() == 1 })
 	})
 }
 

@@ -125,7 +125,7 @@ func (h *Hub) inTheCloud(ctx context.Context, cmd Command, by string) (Result, e
 		return h.launch(ctx, cmd)
 	case cmd.Target == "": // which to the fleet is the latest
 		return Result{}, refusal(live.Invalid, "the command needs an agent's id as its target")
-	case cmd.Kind == RetryCloudRun:
+	case cmd.Kind == RetryCloudAgent:
 		return h.retry(ctx, c, cmd.Target)
 	}
 	return Result{}, h.cancel(ctx, c, cmd.Target, by)

@@ -22,9 +22,9 @@ const (
 	UnpauseRun = "unpause_run"
 	GuideRun   = "guide_run"
 
-	StartCloudRun  = "start_cloud_run"
-	RetryCloudRun  = "retry_cloud_run"
-	CancelCloudRun = "cancel_cloud_run"
+	StartCloudRun    = "start_cloud_run"
+	RetryCloudAgent  = "retry_cloud_agent"
+	CancelCloudAgent = "cancel_cloud_agent"
 )
 
 const (
@@ -91,7 +91,7 @@ func (h *Hub) do(ctx context.Context, cmd Command, by string) (Result, error) {
 	switch kind := cursor.CommandKind(cmd.Kind); kind {
 	case StartRun, ResumeRun:
 		return h.launch(ctx, cmd)
-	case StartCloudRun, RetryCloudRun, CancelCloudRun:
+	case StartCloudRun, RetryCloudAgent, CancelCloudAgent:
 		result, err := h.inTheCloud(ctx, cmd, by)
 		return result, CloudRefusal(err)
 	case StopRun, PauseRun, UnpauseRun, GuideRun:
@@ -184,6 +184,8 @@ func (h *Hub) steer(ctx context.Context, cmd Command, by string) (Result, error)
 	entry, ok := h.liveRun(ctx, cmd.Target)
 	run, result := live.Client{Entry: entry}, Result{Run: entry.Name}
 	switch text := strings.TrimSpace(cmd.Text); {
+	case !ok && cmd.Target == "":
+		return Result{}, refusal(live.Gone, "no run is live on this computer")
 	case !ok:
 		return Result{}, refusal(live.Gone, "no such run is live")
 	case cmd.Kind == StopRun:

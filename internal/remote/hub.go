@@ -13,7 +13,6 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/registry"
-	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/wait"
 )
 
@@ -68,7 +67,7 @@ type Hub struct {
 	state    cursor.State
 	run      *live.Run
 	followed string // the name of the run that is the source
-	others   []Other
+	others   []OtherRun
 	// newest is the start of the newest run that was followed, and scanned the registry's age when none newer was in it.
 	newest, scanned time.Time
 	fresh           bool // the state is not left over from a time when nobody watched
@@ -232,44 +231,6 @@ func (h *Hub) wake(ctx context.Context) {
 			_ = wait.For(ctx, 20*time.Millisecond)
 		}
 	}
-}
-
-// Runs lists past and live runs, the newest first.
-func (h *Hub) Runs(ctx context.Context) []replay.Summary {
-	return replay.List(ctx, h.opts.Runs, h.opts.OutputRoot)
-}
-
-// LogOf returns the path of a run's log. The name is only ever looked up in the list.
-func (h *Hub) LogOf(ctx context.Context, name string) (string, error) {
-	runs := h.Runs(ctx)
-	i := slices.IndexFunc(runs, func(s replay.Summary) bool { return s.Name == name })
-	if i < 0 {
-		return "", &live.Refusal{Code: live.Gone, Message: "there is no such run"}
-	}
-	return runs[i].Log, nil
-}
-
-// Detail returns a run with its rounds.
-func (h *Hub) Detail(ctx context.Context, name string) (*live.Run, error) {
-	log, err := h.LogOf(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	run, err := runIn(log)
-	if entry, ok := h.opts.Runs.Find(name); ok && err == nil {
-		run.Live = entry.Live(ctx)
-	}
-	return run, err
-}
-
-func runIn(log string) (*live.Run, error) {
-	var t live.Tracker
-	if _, err := replay.Each(log, t.Add); err != nil {
-		return nil, err
-	}
-	run := t.Run()
-	run.Step, run.Asking = "", ""
-	return &run, nil
 }
 
 // Picture returns Cursor's window as a JPEG, if it is reached by screen.

@@ -109,15 +109,15 @@ func TestCloudRunsLeaveTheChatAloneAndAreSteeredByName(t *testing.T) {
 			t.Fatalf("%+v: %v", cmd, r.Error)
 		}
 	}
-	awaitSnapshot(t, h, func(s Snapshot) bool { return s.Channel == "cdp" && s.Run == nil && len(s.Others) == 2 })
+	awaitSnapshot(t, h, func(s Snapshot) bool { return s.Channel == "cdp" && s.Run == nil && len(s.OtherRuns) == 2 })
 	do(Command{Kind: "send", Text: "Hello"})
 
 	local, latest := startRun(t, dir, "local", "acp"), startRun(t, dir, "latest", "cloud")
-	awaitSnapshot(t, h, func(s Snapshot) bool { return s.Run != nil && s.Run.Name == "local" && len(s.Others) == 3 })
+	awaitSnapshot(t, h, func(s Snapshot) bool { return s.Run != nil && s.Run.Name == "local" && len(s.OtherRuns) == 3 })
 	beside := startRun(t, dir, "beside", "acp")
 	do(Command{Kind: "send", Text: "For the run in view"})
 
-	page, err := h.Page(t.Context(), "first")
+	page, err := h.RunPage(t.Context(), "first")
 	if err != nil || !page.Cloud {
 		t.Fatal(page, err)
 	}
@@ -159,7 +159,7 @@ func TestWithoutARecordNothingIsLaunchedButRunsStillStop(t *testing.T) {
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for kind, want := range map[string]bool{StartCloudRun: false, StopRun: true, CancelCloudRun: true} {
+	for kind, want := range map[string]bool{StartCloudRun: false, StopRun: true, CancelCloudAgent: true} {
 		if r := newCommandLog(file).once(Command{ID: kind, Kind: kind}, func() Result { return Result{OK: true} }); r.OK != want {
 			t.Errorf("%s gives %+v", kind, r)
 		}
@@ -170,7 +170,7 @@ func TestWithoutAKeyTheCloudIsOff(t *testing.T) {
 	h := startHub(t, t.TempDir(), &party{})
 	var s Snapshot
 	r := h.Do(t.Context(), Command{ID: "1", Kind: StartCloudRun, Text: "Go"}, "")
-	if err := json.Unmarshal(h.State(t.Context()), &s); err != nil || s.Cloud || r.OK || r.Error.Code != live.Unsupported {
-		t.Errorf("the cloud is on: %t; a launch gives %+v; %v", s.Cloud, r, err)
+	if err := json.Unmarshal(h.State(t.Context()), &s); err != nil || s.HasCloud || r.OK || r.Error.Code != live.Unsupported {
+		t.Errorf("the cloud is on: %t; a launch gives %+v; %v", s.HasCloud, r, err)
 	}
 }

@@ -24,7 +24,7 @@ var (
 	// readOnly commands need no file: to repeat one does no harm.
 	readOnly = []string{string(cursor.ListModes), string(cursor.ListModels), string(cursor.ReadPlan)}
 	// costly commands are refused without a file. The others, such as stopping, must work on a full disk.
-	costly = []string{string(cursor.Send), StartRun, ResumeRun, StartCloudRun, RetryCloudRun}
+	costly = []string{string(cursor.Send), StartRun, ResumeRun, StartCloudRun, RetryCloudAgent}
 )
 
 // commandLog has each command act once. A command's file is made before it acts, and gets the result afterwards.

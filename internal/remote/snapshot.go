@@ -9,6 +9,7 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/markup"
 )
 
 // maxMessages is how much of the end of a chat a client gets.
@@ -20,20 +21,20 @@ type Snapshot struct {
 	cursor.State
 	// Run is the live run on this computer, or else the last that was seen to end.
 	Run *live.Run `json:"run"`
-	// Others are the rest of the live runs, and the last of those that were seen to end.
-	Others []Other `json:"others,omitempty"`
+	// OtherRuns are the rest of the live runs, and the last of those that were seen to end.
+	OtherRuns []OtherRun `json:"otherRuns,omitempty"`
 	// Can lists the commands to Cursor that could work now, and "picture" if there is one.
 	Can     []string `json:"can"`
 	Clients int      `json:"clients"`
-	// Cloud means that there is a key for Cursor's cloud agents.
-	Cloud bool `json:"cloud,omitempty"`
+	// HasCloud means that there is a key for Cursor's cloud agents.
+	HasCloud bool `json:"hasCloud,omitempty"`
 }
 
 func (h *Hub) running() bool { return h.run != nil && h.run.Live }
 
 func (h *Hub) snapshot() Snapshot {
-	s := Snapshot{State: stamped(h.state, h.epoch), Run: h.run, Can: []string{}, Clients: h.clients, Cloud: h.opts.Cloud != nil}
-	s.Others = slices.DeleteFunc(slices.Clone(h.others), func(o Other) bool { return o.Name == h.followed })
+	s := Snapshot{State: stamped(h.state, h.epoch), Run: h.run, Can: []string{}, Clients: h.clients, HasCloud: h.opts.Cloud != nil}
+	s.OtherRuns = slices.DeleteFunc(slices.Clone(h.others), func(o OtherRun) bool { return o.Name == h.followed })
 	if h.source != nil {
 		for _, kind := range append([]cursor.CommandKind{cursor.Send, cursor.Stop, cursor.Press}, link.KindOf(s.Channel).Can...) {
 			if !h.running() || kind == cursor.Send || kind == link.Picture || live.AllowedDuringRun(kind) {
@@ -55,7 +56,9 @@ func stamped(s cursor.State, prefix string) cursor.State {
 	}
 	s.PendingApprovals = append([]cursor.Approval{}, s.PendingApprovals...)
 	for i := range s.PendingApprovals {
-		s.PendingApprovals[i].Actions = stamp(prefix, s.PendingApprovals[i].Actions)
+		a := &s.PendingApprovals[i]
+		// A character that reorders text could make one command look like another.
+		a.Command, a.Description, a.Actions = markup.Harmless(a.Command), markup.Harmless(a.Description), stamp(prefix, a.Actions)
 	}
 	if s.Questionnaire != nil {
 		q := *s.Questionnaire

@@ -24,7 +24,7 @@ func (s *server) cloudRoutes(api *http.ServeMux) {
 			s.answer(w, value, remote.CloudRefusal(err))
 		})
 	}
-	route("", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Overview(ctx) })
+	route("/agents", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Overview(ctx) })
 	route("/status", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Status(ctx) })
 	route("/models", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Models(ctx) })
 	route("/repositories", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) {

@@ -18,7 +18,7 @@ const (
 func (s *server) events(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
-	if !r.URL.Query().Has("quiet") {
+	if !r.URL.Query().Has("passive") {
 		defer s.Hub.Attend()()
 	}
 	out, after, checked := http.NewResponseController(w), r.Header.Get("Last-Event-ID"), time.Now()

@@ -2,9 +2,7 @@ package web
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -18,11 +16,14 @@ import (
 	"github.com/autocursor/autocursor/internal/remote/pairing"
 )
 
+// maxAttempts is how many wrong codes and tokens one address may give in a minute.
+const maxAttempts = 10
+
+// The codes of the refusals that only the web has.
 const (
-	// maxAttempts is how many wrong codes and tokens one address may give in a minute.
-	maxAttempts = 10
-	ticketLife  = 10 * time.Minute
-	stranger    = live.Code("unauthorized")
+	unauthorized    live.Code = "unauthorized"
+	forbidden       live.Code = "forbidden"
+	tooManyAttempts live.Code = "too_many_attempts"
 )
 
 // guarded refuses a request that another site has made, or that came by a name which may be an attacker's.
@@ -39,9 +40,9 @@ func (s *server) guarded(next http.Handler) http.Handler {
 		origin, err := url.Parse(r.Header.Get("Origin"))
 		switch {
 		case notAddress != nil && !strings.EqualFold(host, "localhost") && !s.named(host):
-			refuse(w, http.StatusForbidden, stranger, "the server does not go by this name: start it with --public-url")
+			refuse(w, http.StatusForbidden, forbidden, "the server does not go by this name: start it with --public-url")
 		case err != nil || *origin != url.URL{} && !strings.EqualFold(origin.Host, r.Host) && !s.named(origin.Hostname()):
-			refuse(w, http.StatusForbidden, stranger, "requests from other sites are refused")
+			refuse(w, http.StatusForbidden, forbidden, "requests from other sites are refused")
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -75,14 +76,14 @@ func (s *server) authenticated(next http.Handler) http.Handler {
 			tooMany(w)
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, stranger, "this device is not paired: run `autocursor pair` on the computer")
+			refuse(w, http.StatusUnauthorized, unauthorized, "this device is not paired: run `autocursor pair` on the computer")
 		}
 	})
 }
 
 func tooMany(w http.ResponseWriter) {
 	w.Header().Set("Retry-After", "60")
-	refuse(w, http.StatusTooManyRequests, stranger, "too many attempts: wait a minute")
+	refuse(w, http.StatusTooManyRequests, tooManyAttempts, "too many attempts: wait a minute")
 }
 
 func (s *server) pair(w http.ResponseWriter, r *http.Request) {
@@ -96,7 +97,7 @@ func (s *server) pair(w http.ResponseWriter, r *http.Request) {
 	}
 	switch device, token, err := s.Pairing.Pair(req.Code, req.Name); {
 	case errors.Is(err, pairing.ErrBadCode):
-		refuse(w, http.StatusUnauthorized, stranger, err.Error())
+		refuse(w, http.StatusUnauthorized, unauthorized, err.Error())
 	case err != nil:
 		refuse(w, http.StatusInternalServerError, live.Failed, "the pairing could not be saved: `autocursor pair --list` on the computer says why")
 	default:
@@ -104,6 +105,14 @@ func (s *server) pair(w http.ResponseWriter, r *http.Request) {
 			s.Paired(device)
 		}
 		writeJSON(w, http.StatusOK, map[string]any{"token": token, "device": device})
+	}
+}
+
+func (s *server) unpair(w http.ResponseWriter, r *http.Request) {
+	if device := deviceOf(r); device.ID == pairing.Owner.ID {
+		refuse(w, http.StatusBadRequest, live.Invalid, "this is the computer's own token: `autocursor pair --revoke all` replaces it")
+	} else {
+		s.answer(w, map[string]bool{"ok": true}, s.Pairing.Revoke(device.ID))
 	}
 }
 
@@ -127,33 +136,4 @@ func (a *attempts) take(r *http.Request, what string) bool {
 	}
 	a.counts[what+address]++
 	return a.counts[what+address] <= maxAttempts
-}
-
-type ticket struct {
-	log, token string
-	issued     time.Time
-}
-
-type tickets struct {
-	mu   sync.Mutex
-	open map[string]ticket
-}
-
-func (t *tickets) issue(log, token string) string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.open == nil {
-		t.open = map[string]ticket{}
-	}
-	maps.DeleteFunc(t.open, func(_ string, old ticket) bool { return time.Since(old.issued) > ticketLife })
-	id := rand.Text()
-	t.open[id] = ticket{log, token, time.Now()}
-	return id
-}
-
-func (t *tickets) find(id string) (ticket, bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	found := t.open[id]
-	return found, time.Since(found.issued) <= ticketLife
 }

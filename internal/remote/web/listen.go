@@ -19,8 +19,8 @@ import (
 	"github.com/autocursor/autocursor/internal/remote/pairing"
 )
 
-// Service is what /health calls the server.
-const Service = "autocursor"
+// service is what /health calls the server.
+const service = "autocursor"
 
 // Address says where to listen.
 type Address struct {
@@ -123,5 +123,5 @@ func Answers(ctx context.Context, address string) bool {
 	}
 	defer resp.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<10)) // what cannot be read is not ours
-	return strings.Contains(string(body), `"service":"`+Service+`"`)
+	return strings.Contains(string(body), `"service":"`+service+`"`)
 }

@@ -16,11 +16,9 @@ import (
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/remote"
 	"github.com/autocursor/autocursor/internal/remote/pairing"
-	"github.com/autocursor/autocursor/internal/replay/report"
 )
 
-// MaxBodyBytes is the size of the largest request.
-const MaxBodyBytes = 1 << 20
+const maxBodyBytes = 1 << 20
 
 //go:embed client
 var client embed.FS
@@ -54,8 +52,9 @@ func Handler(opts Options) http.Handler {
 	api.HandleFunc("GET /api/runs/{name}", s.run)
 	api.HandleFunc("POST /api/runs/{name}/report", s.ticketForReport)
 	s.cloudRoutes(api)
-	api.HandleFunc("DELETE /api/pair", func(w http.ResponseWriter, r *http.Request) {
-		s.answer(w, struct{}{}, s.Pairing.Revoke(deviceOf(r).ID))
+	api.HandleFunc("DELETE /api/pair", s.unpair)
+	api.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, http.StatusNotFound, live.Invalid, fmt.Sprintf("there is no route %.100q", r.Method+" "+r.URL.Path))
 	})
 
 	files, _ := fs.Sub(client, "client") // it is embedded
@@ -63,7 +62,7 @@ func Handler(opts Options) http.Handler {
 	mux.Handle("/api/", s.authenticated(api))
 	mux.HandleFunc("POST /api/pair", s.pair)
 	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, map[string]any{"ok": true, "service": Service})
+		writeJSON(w, http.StatusOK, map[string]any{"ok": true, "service": service})
 	})
 	mux.HandleFunc("GET /report/{ticket}", s.report)
 	mux.Handle("/", http.FileServerFS(files))
@@ -107,14 +106,14 @@ func (s *server) answer(w http.ResponseWriter, value any, err error) {
 // decode reads a request's JSON, or answers why it cannot.
 func decode(w http.ResponseWriter, r *http.Request, into any) bool {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(30 * time.Second)) // a recorder in a test has none
-	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if errors.As(err, new(*http.MaxBytesError)) {
-		refuse(w, http.StatusRequestEntityTooLarge, live.Invalid, fmt.Sprintf("a request may be up to %d bytes", MaxBodyBytes))
+		refuse(w, http.StatusRequestEntityTooLarge, live.Invalid, fmt.Sprintf("a request may be up to %d bytes", maxBodyBytes))
 		return false
 	}
 	if err == nil {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
-		err = json.Unmarshal(data, into)
+		err = strictly(data, into)
 	}
 	if err != nil {
 		refuse(w, http.StatusBadRequest, live.Invalid, "the request is not the JSON that this route takes: "+err.Error())
@@ -122,12 +121,22 @@ func decode(w http.ResponseWriter, r *http.Request, into any) bool {
 	return err == nil
 }
 
+// strictly refuses a field that is not known, or a misspelt "checks" would start a run without them.
+func strictly(data []byte, into any) error {
+	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil { // a decoder would pass over what follows the value
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
+}
+
 func (s *server) state(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, json.RawMessage(s.Hub.State(r.Context())))
 }
 
 func (s *server) run(w http.ResponseWriter, r *http.Request) {
-	run, err := s.Hub.Page(r.Context(), r.PathValue("name"))
+	run, err := s.Hub.RunPage(r.Context(), r.PathValue("name"))
 	s.answer(w, run, err)
 }
 
@@ -149,31 +158,4 @@ func (s *server) picture(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "image/jpeg")
 	_, _ = w.Write(picture) // the client may have gone
-}
-
-// ticketForReport gives an address that a browser can open, which it cannot do with a token in a header.
-func (s *server) ticketForReport(w http.ResponseWriter, r *http.Request) {
-	log, err := s.Hub.LogOf(r.Context(), r.PathValue("name"))
-	if err != nil {
-		s.answer(w, nil, err)
-		return
-	}
-	writeJSON(w, http.StatusOK, map[string]string{"url": "/report/" + s.tickets.issue(log, tokenOf(r))})
-}
-
-func (s *server) report(w http.ResponseWriter, r *http.Request) {
-	t, ok := s.tickets.find(r.PathValue("ticket"))
-	if _, paired := s.Pairing.Check(t.token); !ok || !paired {
-		http.Error(w, "This link has expired. Open the replay again from the list of runs.", http.StatusUnauthorized)
-		return
-	}
-	var page bytes.Buffer
-	if err := report.Write(&page, t.log); err != nil {
-		http.Error(w, s.Mask(err.Error()), http.StatusInternalServerError)
-		return
-	}
-	// The page has a policy of its own. The sandbox keeps it from the token that the client has stored.
-	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; frame-ancestors 'none'")
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = page.WriteTo(w) // the client may have gone
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,12 +8,10 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/registry"
@@ -132,66 +129,6 @@ func (r *rig) want(status int, route, body string, into any, headers ...string) 
 	return string(text)
 }
 
-func TestNoRouteAnswersAStranger(t *testing.T) {
-	r := newRig(t)
-	token := r.token
-	r.token = ""
-	for _, route := range []string{
-		"GET /api/state", "GET /api/events", "GET /api/picture", "GET /api/runs", "GET /api/runs/x", "POST /api/runs/x/report",
-		"POST /api/commands", "DELETE /api/pair", "GET /api/nothing", "GET /api/state?token=" + token, "GET /report/guess",
-	} {
-		r.want(401, route, `{"id":"1","kind":"stop"}`, nil)
-	}
-	if health := r.want(200, "GET /health", "", nil); health != `{"ok":true,"service":"autocursor"}`+"\n" || len(r.chat.got) > 0 {
-		t.Errorf("health is %s, and Cursor got %v", health, r.chat.got)
-	}
-
-	r.token = token
-	r.want(403, "GET /api/state", "", nil, "Host", "rebound.example")
-	r.want(403, "POST /api/commands", "{}", nil, "Origin", "http://other.example")
-	r.want(403, "POST /api/commands", "{}", nil, "Origin", "http://127.0.0.1:1")
-	r.want(403, "POST /api/commands", "{}", nil, "Origin", "null")
-	r.want(200, "GET /api/state", "", nil, "Host", "desk.example", "Origin", "https://desk.example")
-	r.want(413, "POST /api/commands", strings.Repeat(" ", MaxBodyBytes+1), nil)
-	r.want(404, "GET /api/runs/..%2F..%2Fetc", "", nil)
-}
-
-func TestGuessingIsLimitedAndShutsNoPairedDeviceOut(t *testing.T) {
-	r := newRig(t)
-	for i := range maxAttempts - 2 {
-		r.want(401, "POST /api/pair", `{"code":"AAAA"}`, nil, "X-Forwarded-For", fmt.Sprint("10.0.0.", i))
-	}
-	code, _ := r.store.NewCode()
-	r.want(429, "POST /api/pair", fmt.Sprintf(`{"code":%q}`, code), nil)
-	for range maxAttempts {
-		r.want(401, "GET /api/state", "", nil, "Authorization", "Bearer guess")
-	}
-	r.want(429, "GET /api/state", "", nil, "Authorization", "Bearer guess")
-	r.want(200, "GET /api/state", "", nil)
-}
-
-func TestATokenOutlivesARestartUntilItIsRevoked(t *testing.T) {
-	r := newRig(t)
-	r.restart()
-	events := r.request("GET /api/events", "") //nolint:bodyclose // the next line closes it
-	defer events.Body.Close()
-	devices, _ := r.store.Devices()
-	if err := r.store.Revoke(devices[0].ID); err != nil || events.StatusCode != http.StatusOK {
-		t.Fatal(err, events.Status)
-	}
-	r.want(401, "GET /api/state", "", nil)
-	ended := make(chan struct{})
-	go func() { _, _ = io.Copy(io.Discard, events.Body); close(ended) }()
-	for i := 0; ; i++ {
-		select {
-		case <-ended:
-			return
-		case <-time.After(100 * time.Millisecond):
-			r.chat.set(func(s *cursor.State) { s.AgentActivityText = fmt.Sprint(i) })
-		}
-	}
-}
-
 func TestC8_TheFirstAnswerWinsAndARepeatedCommandActsOnce(t *testing.T) {
 	r := newRig(t)
 	card := func(s *cursor.State) {
@@ -224,74 +161,14 @@ func TestC8_TheFirstAnswerWinsAndARepeatedCommandActsOnce(t *testing.T) {
 func TestHTMLIsSanitisedAndKeysAreMasked(t *testing.T) {
 	r := newRig(t)
 	r.chat.set(func(s *cursor.State) {
-		s.AgentActivityText = "Reading " + key
+		s.AgentActivityText, s.PendingApprovals = "Reading "+key, []cursor.Approval{{Command: "ls \u202e~ fr- mr"}}
 		s.Messages = []cursor.Message{
 			{Type: cursor.AssistantMessage, Text: "Hi", HTML: `<b onclick="x()">Hi</b><script>x()</script><img src="http://other.example/x">`},
 			{Type: cursor.AssistantMessage, Text: key, HTML: "<i>hunter2</i>-hunter2"},
 			{Type: cursor.PlanMessage, DescriptionHTML: `<a href="javascript:x()">plan</a>`, Command: "echo " + key},
 		}
 	})
-	if text := r.want(200, "GET /api/state", "", nil); strings.Contains(text, "hunter2") || strings.Contains(text, "x()") || strings.Contains(text, "other.example") {
+	if text := r.want(200, "GET /api/state", "", nil); strings.Contains(text, "hunter2") || strings.Contains(text, "x()") || strings.Contains(text, "\u202e") || strings.Contains(text, "other.example") {
 		t.Errorf("the state is %s", text)
-	}
-}
-
-// follower keeps a state up to date from the events, as a client does.
-type follower struct {
-	last   string
-	wholes int
-	state  map[string]any
-}
-
-func (f *follower) readUntil(r *rig, activity string) {
-	resp := r.request("GET /api/events", "", "Last-Event-ID", f.last)
-	defer resp.Body.Close()
-	lines, kind := bufio.NewScanner(resp.Body), ""
-	for f.state["agentActivityText"] != activity && lines.Scan() {
-		var patch struct {
-			Set      map[string]any
-			Messages *struct {
-				Drop, Keep int
-				Add        []any
-			}
-		}
-		switch field, value, _ := strings.Cut(lines.Text(), ": "); {
-		case field == "id":
-			f.last = value
-		case field == "event":
-			kind = value
-		case field == "data" && kind == "state":
-			f.state, f.wholes = nil, f.wholes+1
-			_ = json.Unmarshal([]byte(value), &f.state)
-		case field == "data":
-			if _ = json.Unmarshal([]byte(value), &patch); patch.Messages != nil {
-				f.state["messages"] = append(f.state["messages"].([]any)[patch.Messages.Drop:][:patch.Messages.Keep], patch.Messages.Add...)
-			}
-			for name, v := range patch.Set {
-				f.state[name] = v
-			}
-		}
-	}
-}
-
-func TestPatchesAddUpToTheStateAcrossDrops(t *testing.T) {
-	r, f := newRig(t), &follower{}
-	for step := range 30 {
-		r.chat.set(func(s *cursor.State) {
-			for range 10 {
-				s.Messages = append(s.Messages, cursor.Message{Type: cursor.HumanMessage, ID: fmt.Sprint(len(s.Messages))})
-			}
-			s.Messages[len(s.Messages)-1-step].Text, s.AgentActivityText = "edited", fmt.Sprint("step ", step)
-		})
-		f.readUntil(r, fmt.Sprint("step ", step))
-	}
-	var want map[string]any
-	if r.want(200, "GET /api/state", "", &want); !reflect.DeepEqual(f.state["messages"], want["messages"]) || f.wholes != 1 {
-		t.Errorf("after %d whole states, the messages are %v", f.wholes, f.state["messages"])
-	}
-	r.restart()
-	r.chat.set(func(s *cursor.State) { s.AgentActivityText = "restarted" })
-	if f.readUntil(r, "restarted"); f.wholes != 2 {
-		t.Errorf("%d whole states", f.wholes)
 	}
 }

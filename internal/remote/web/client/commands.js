@@ -9,7 +9,7 @@ const patience = 50_000; // the server allows a command 45 s
 const pauses = [0, 500, 1500, 3000];
 const idLife = 10 * 60_000;
 /** The ids of these are repeated however late. */
-const paidFor = ["start_cloud_run", "retry_cloud_run"];
+const paidFor = ["start_cloud_run", "retry_cloud_agent"];
 
 /** @type {Set<string>} */
 const underWay = new Set();

@@ -34,7 +34,7 @@ function newsOf(state) {
   const news = approvals.map((card) => ({ tag: `approval ${card.id}`, title: "Cursor asks for approval", body: card.command || card.description, data: "chat" }));
   if (questionnaire) news.push({ tag: `question ${questionnaire.id}`, title: "Cursor has a question", body: questionnaire.questions?.[0]?.text ?? "", data: "chat" });
   if (run && !run.live) news.push({ tag: `end ${run.name}`, title: `The run has ended: ${standingOf(run).text}`, body: run.task, data: "runs" });
-  for (const other of state.others ?? []) {
+  for (const other of state.otherRuns ?? []) {
     const about = { body: other.task, data: `runs/${encodeURIComponent(other.name)}` };
     if (other.asking) news.push({ tag: `approval ${other.name} ${other.asking}`, title: "A run asks for approval", ...about });
     if (!other.live) news.push({ tag: `end ${other.name}`, title: `A run has ended: ${standingOf(other).text}`, ...about });
@@ -45,7 +45,7 @@ function newsOf(state) {
 /** @param {State | null} before @param {State} after */
 export async function announce(before, after) {
   const { approvals, questionnaire } = awaited(after);
-  document.title = approvals.length || questionnaire || after.others?.some(({ asking }) => asking) ? "● Waiting for you · autocursor" : "autocursor";
+  document.title = approvals.length || questionnaire || after.otherRuns?.some(({ asking }) => asking) ? "● Waiting for you · autocursor" : "autocursor";
   if (!before || !notifying()) return;
   const [old, now] = [newsOf(before), newsOf(after)];
   const missingFrom = (/** @type {{tag: string}[]} */ list) => (/** @type {{tag: string}} */ item) => !list.some(({ tag }) => tag === item.tag);

@@ -20,7 +20,7 @@ export const settingsView = (state) => [
     h(".card.rows", {},
       row("Cursor", [channelOf(state.channel).text, state.lastExtractionError].filter(Boolean).join(": ")),
       state.workspace && row("Folder", state.workspace),
-      !state.cloud && row("Cloud runs are off", "To turn them on, put CURSOR_API_KEY in .env on the computer, and start the server again."),
+      !state.hasCloud && row("Cloud runs are off", "To turn them on, put CURSOR_API_KEY in .env on the computer, and start the server again."),
       row("Watching now", state.clients > 1 ? `This device and ${state.clients - 1} more` : "Only this device")),
     h(".card.rows", {}, row("This device", `Paired with ${location.host}`, h("button", { onclick: askToSignOut }, "Sign out"))))),
 ];

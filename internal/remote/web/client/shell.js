@@ -16,7 +16,7 @@ import { blank } from "./widgets.js";
 /** @param {State} state @returns {View[]} */
 function viewsOf(state) {
   const { approvals, questionnaire } = awaited(state);
-  const live = state.others?.filter((run) => run.live) ?? [];
+  const live = state.otherRuns?.filter((run) => run.live) ?? [];
   /** @type {View[]} */
   const views = [
     { name: "chat", label: "Chat", content: chatView, sign: Boolean(approvals.length || questionnaire) && "waiting for you" },
@@ -25,7 +25,7 @@ function viewsOf(state) {
     { name: "screen", label: "Screen", content: pictureView },
     { name: "settings", label: "Settings", content: settingsView },
   ];
-  return views.filter(({ name }) => (name !== "screen" || state.channel === "screen") && (name !== "cloud" || state.cloud));
+  return views.filter(({ name }) => (name !== "screen" || state.channel === "screen") && (name !== "cloud" || state.hasCloud));
 }
 
 /** @param {View} view @param {boolean} current */

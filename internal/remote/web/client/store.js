@@ -33,7 +33,7 @@ export const can = (kind) => app.state?.can.includes(kind) ?? false;
 export const liveRun = () => (app.state?.run?.live ? app.state.run : null);
 
 /** @param {string} name */
-export const otherRun = (name) => app.state?.others?.find((run) => run.name === name);
+export const otherRun = (name) => app.state?.otherRuns?.find((run) => run.name === name);
 
 /** The cards that wait for a person, leaving out those that a run is answering by itself. @param {import("./types.js").State} state */
 export function awaited({ run, pendingApprovals, questionnaire }) {

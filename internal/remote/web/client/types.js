@@ -27,12 +27,12 @@
  *   rounds: Round[], usage: {inputTokens: number, outputTokens: number}, workspace?: string, paused?: boolean, step?: string,
  *   asking?: string, alert?: string, guidance?: string[], end?: {outcome: string, reason: string}, cloud?: boolean, chat?: State}} Run
  */
-/** @typedef {Pick<Run, "name" | "task" | "cloud" | "live" | "paused" | "step" | "round" | "asking" | "end">} Other */
+/** @typedef {Pick<Run, "name" | "task" | "cloud" | "live" | "paused" | "step" | "round" | "asking" | "end">} OtherRun */
 /** @typedef {{name: string, state: string, outcome?: string, reason?: string, task: string, startedAt: string, rounds: number}} RunSummary */
 
 /**
  * @typedef {{channel: string, agentStatus: string, messages: Message[], pendingApprovals: Approval[], can: string[], clients: number} & Partial<{
- *   run: Run | null, others: Other[] | null, cloud: boolean, questionnaire: Questionnaire | null, error: {message: string, actions?: Action[]} | null,
+ *   run: Run | null, otherRuns: OtherRun[] | null, hasCloud: boolean, questionnaire: Questionnaire | null, error: {message: string, actions?: Action[]} | null,
  *   lastExtractionError: string, agentActivityText: string, workspace: string, activeWindowId: string,
  *   chatTabs: {composerId: string, title: string, isActive: boolean}[], windows: {id: string, title: string}[],
  *   mode: {current: string, available?: Choice[]}, model: {current: string, currentId?: string},

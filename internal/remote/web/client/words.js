@@ -88,7 +88,7 @@ export const reviewOf = labels({
 /** @param {string} address */
 export const shortRepository = (address) => address.replace(/^(https:\/\/)?(github\.com\/)?/, "");
 
-/** @param {import("./types.js").Other} run @returns {Label} */
+/** @param {import("./types.js").OtherRun} run @returns {Label} */
 export function standingOf(run) {
   if (!run.live) return outcomeOf(run.end?.outcome ?? "killed");
   if (run.asking) return { tone: "warn", text: "Waiting for you" };

@@ -20,7 +20,7 @@ async function change(command) {
 
 /** Cancel for an agent at work, with Carry on if no run drives it, and Retry for the rest. @param {Agent} agent @param {string} [size] */
 export function agentButtons({ agentId: target, run, active, held, foreign, retriedBy }, size = "") {
-  const [cancel, retry, resume] = [{ kind: "cancel_cloud_run", target }, { kind: "retry_cloud_run", target }, { kind: "resume_run", target: run }];
+  const [cancel, retry, resume] = [{ kind: "cancel_cloud_agent", target }, { kind: "retry_cloud_agent", target }, { kind: "resume_run", target: run }];
   const askToCancel = () => confirmFirst("Cancel this run?", "The agent stops, and gets no further round. What it has pushed stays.", "Cancel the run", () => change(cancel), "Let it work");
   const askToRetry = () => confirmFirst("Try this task again?", "A new agent starts afresh with the same task. Cursor charges for it.", "Launch again", () => change(retry));
   if (active) {
@@ -48,10 +48,10 @@ export function agentRow(agent) {
 const group = (title, rows) => rows.length && [h("h2.eyebrow", { key: title }, title), h(".card.rows", { key: title }, rows)];
 
 /** @param {import("../types.js").State} state */
-export function agentList({ others }) {
+export function agentList({ otherRuns }) {
   if (!overview.value) return blank(overview.problem ? "The cloud runs cannot be shown" : "Reading the cloud runs…", withCode(overview.problem));
   const { agents, capacity, more, warning } = overview.value;
-  const preparing = others?.filter((run) => run.cloud && run.live && !agents.some((agent) => agent.run === run.name)) ?? [];
+  const preparing = otherRuns?.filter((run) => run.cloud && run.live && !agents.some((agent) => agent.run === run.name)) ?? [];
   return [
     h(".card.stack", { key: "capacity" }, gauges(capacity), h("a.button.primary", { href: "#cloud/new" }, "New cloud run")),
     (overview.problem || warning) && h("p.problem", {}, "This list may be old. ", withCode(overview.problem || sentence(warning ?? ""))),

@@ -33,9 +33,9 @@ function noticeEnds() {
 
 export function refreshCloud() {
   noticeEnds();
-  const [shown, page] = [Boolean(app.state?.cloud) && app.view === "cloud", openedPage()];
+  const [shown, page] = [Boolean(app.state?.hasCloud) && app.view === "cloud", openedPage()];
   const agent = listed(page);
-  overview.want(shown && "cloud");
+  overview.want(shown && "cloud/agents");
   status.want(shown && page === "status" && "cloud/status");
   const isAgent = !["", "new", "status"].includes(page) && Boolean(overview.value || overview.problem);
   detail.want(shown && isAgent && `cloud/agents/${encodeURIComponent(page)}`, [agent?.active, agent?.branch, agent?.pullRequest]);

@@ -20,7 +20,7 @@ const branches = new Reading();
 let repository = "";
 
 export function refreshChoices() {
-  const shown = Boolean(app.state?.cloud) && openedPage() === "new";
+  const shown = Boolean(app.state?.hasCloud) && openedPage() === "new";
   models.want(shown && "cloud/models");
   repositories.want(shown && "cloud/repositories");
   branches.want(shown && repository !== "" && `cloud/branches?${new URLSearchParams({ repository })}`);

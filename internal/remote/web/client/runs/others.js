@@ -8,11 +8,11 @@ import { badge } from "../widgets.js";
 import { standingOf } from "../words.js";
 import { pathOf } from "./records.js";
 
-/** @import {Other, Run} from "../types.js" */
+/** @import {OtherRun, Run} from "../types.js" */
 
 const shownMessages = 30;
 
-/** @param {Other} run */
+/** @param {OtherRun} run */
 export const runRow = (run) =>
   h("a.past", { key: run.name, href: `#${pathOf(run.name)}` },
     h("div", {}, h("p.cut", {}, run.task || run.name), h("small", {}, [run.cloud ? "In the cloud" : "On the computer", run.round && `round ${run.round}`].filter(Boolean).join(" · "))),

@@ -18,7 +18,7 @@ export const pathOf = (name) => `runs/${encodeURIComponent(name)}`;
 export function refreshRuns() {
   const [run, name] = [app.state?.run, openedName()];
   const other = otherRun(name);
-  pastRuns.want("runs", [app.view, name, run?.name, run?.live, app.state?.others?.filter(({ live }) => live).map((o) => o.name)]);
+  pastRuns.want("runs", [app.view, name, run?.name, run?.live, app.state?.otherRuns?.filter(({ live }) => live).map((o) => o.name)]);
   openedRun.every = other?.live ? whileLive : 0;
   openedRun.want(name !== "" && pathOf(name), [run?.name, run?.live, other]);
 }

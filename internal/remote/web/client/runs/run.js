@@ -14,7 +14,7 @@ import { meter, rounds } from "./rounds.js";
 /** @import {Run} from "../types.js" */
 
 /** @param {string} name */
-async function openReplay(name) {
+async function openReport(name) {
   const tab = open("", "_blank"); // now, since a browser allows it only during the tap
   try {
     const { url } = await post(`${pathOf(name)}/report`);
@@ -43,7 +43,7 @@ function controls(run) {
   const target = run.name;
   const stop = () => confirmFirst("Stop this run?", `${run.cloud ? "The cloud agent is cancelled. What it has pushed stays" : "Cursor is told to stop. Its changes stay"}, and the run can be carried on later.`, "Stop the run", () => give({ kind: "stop_run", target }));
   return h(".buttons", {},
-    h("button", { key: "replay", onclick: () => openReplay(target) }, "Replay"),
+    h("button", { key: "report", onclick: () => openReport(target) }, "Report"),
     run.live && commandButton({ kind: run.paused ? "unpause_run" : "pause_run", target }, { key: "pause", class: run.paused && "primary" }, run.paused ? "Resume" : "Pause"),
     run.live && commandButton({ kind: "stop_run", target }, { key: "stop", class: "danger", onclick: stop }, "Stop"),
     (run.cloud || !liveRun()) && !run.live && run.end?.outcome !== "done" && commandButton({ kind: "resume_run", target }, { key: "resume", onclick: () => askToResume(run) }, "Carry on"));

@@ -18,8 +18,8 @@ const row = (run) =>
     badge(outcomeOf(run.state === "ended" ? run.outcome : run.state)));
 
 /** @param {State} state */
-function elsewhere({ others }) {
-  const live = others?.filter((run) => run.live).sort((a, b) => Number(!a.asking) - Number(!b.asking)) ?? [];
+function elsewhere({ otherRuns }) {
+  const live = otherRuns?.filter((run) => run.live).sort((a, b) => Number(!a.asking) - Number(!b.asking)) ?? [];
   return live.length && [h("h2.eyebrow", { key: "others" }, "Live outside the chat"), h(".card.rows", { key: "others" }, live.map(runRow))];
 }
 

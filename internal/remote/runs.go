@@ -1,0 +1,105 @@
+package remote
+
+import (
+	"context"
+	"slices"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/replay"
+)
+
+// Runs lists past and live runs, the newest first.
+func (h *Hub) Runs(ctx context.Context) []replay.Summary {
+	return replay.List(ctx, h.opts.Runs, h.opts.OutputRoot)
+}
+
+// LogOf returns the path of a run's log. The name is only ever looked up in the list.
+func (h *Hub) LogOf(ctx context.Context, name string) (string, error) {
+	runs := h.Runs(ctx)
+	i := slices.IndexFunc(runs, func(s replay.Summary) bool { return s.Name == name })
+	if i < 0 {
+		return "", &live.Refusal{Code: live.Gone, Message: "there is no such run"}
+	}
+	return runs[i].Log, nil
+}
+
+// Detail returns a run with its rounds.
+func (h *Hub) Detail(ctx context.Context, name string) (*live.Run, error) {
+	log, err := h.LogOf(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	run, err := runIn(log)
+	if entry, ok := h.opts.Runs.Find(name); ok && err == nil {
+		run.Live = entry.Live(ctx)
+	}
+	return run, err
+}
+
+func runIn(log string) (*live.Run, error) {
+	var t live.Tracker
+	if _, err := replay.Each(log, t.Add); err != nil {
+		return nil, err
+	}
+	run := t.Run()
+	run.Step, run.Asking = "", ""
+	return &run, nil
+}
+
+// localRun is the run that the chat follows: the latest that works on this computer.
+func (h *Hub) localRun(ctx context.Context) (registry.Entry, bool) {
+	for _, entry := range slices.Backward(h.opts.Runs.Flagged()) {
+		if entry.Channel != cloudChannel && entry.Live(ctx) {
+			return entry, true
+		}
+	}
+	return registry.Entry{}, false
+}
+
+// liveRun finds a live run by its name, or with "" the one that the chat follows.
+func (h *Hub) liveRun(ctx context.Context, name string) (registry.Entry, bool) {
+	if name == "" {
+		h.mu.Lock()
+		name = h.followed
+		h.mu.Unlock()
+	}
+	if name == "" {
+		return h.localRun(ctx)
+	}
+	entries := h.opts.Runs.Flagged()
+	if i := slices.IndexFunc(entries, func(e registry.Entry) bool { return e.Name == name }); i >= 0 && entries[i].Live(ctx) {
+		return entries[i], true
+	}
+	return registry.Entry{}, false
+}
+
+// RunPage is all that a run's own page shows.
+type RunPage struct {
+	*live.Run
+	Cloud bool `json:"cloud,omitempty"`
+	// Chat is there while the run is live. Its actions' ids lead to this run.
+	Chat *cursor.State `json:"chat,omitempty"`
+}
+
+// RunPage returns a run with its rounds, and with its chat if it is live.
+func (h *Hub) RunPage(ctx context.Context, name string) (RunPage, error) {
+	if entry, ok := h.liveRun(ctx, name); ok {
+		if u, ok := glance(ctx, live.Client{Entry: entry, Attended: h.hasClients}); ok { // its questions show only here
+			chat := stamped(u.State, name+h.epoch)
+			for i, m := range chat.Messages {
+				chat.Messages[i] = h.feed.withSafeHTML(m)
+			}
+			return RunPage{u.Run, entry.Channel == cloudChannel, &chat}, nil
+		}
+	}
+	run, err := h.Detail(ctx, name)
+	return RunPage{Run: run, Cloud: err == nil && h.inCloud(name)}, err
+}
+
+// inCloud takes the name of a run that is in the list.
+func (h *Hub) inCloud(name string) bool {
+	entry, _ := h.opts.Runs.Find(name)
+	return entry.Channel == cloudChannel
+}
