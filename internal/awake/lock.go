@@ -3,32 +3,33 @@ package awake
 import (
 	"context"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // A lockSign is a question to the system, and the answer which means that an idle screen locks.
 type lockSign struct {
 	command []string
-	means   *regexp.Regexp
+	means   *lazy.Regexp
 	cause   string
 }
 
 var lockSigns = map[string][]lockSign{
 	"linux": {
-		{[]string{"pgrep", "-x", "swayidle|hypridle|xautolock|xss-lock|xscreensaver|light-locker"}, regexp.MustCompile(`\d`), "a screen locker is running"},
-		{[]string{"gsettings", "list-recursively", "org.gnome.desktop.screensaver"}, regexp.MustCompile(`lock-enabled true`), "Automatic Screen Lock is on in GNOME's settings"},
-		{[]string{"kreadconfig6", "--file", "kscreenlockerrc", "--group", "Daemon", "--key", "Autolock", "--default", "true"}, regexp.MustCompile(`true`), "Screen Locking is on in KDE's settings"},
+		{[]string{"pgrep", "-x", "swayidle|hypridle|xautolock|xss-lock|xscreensaver|light-locker"}, lazy.MustCompile(`\d`), "a screen locker is running"},
+		{[]string{"gsettings", "list-recursively", "org.gnome.desktop.screensaver"}, lazy.MustCompile(`lock-enabled true`), "Automatic Screen Lock is on in GNOME's settings"},
+		{[]string{"kreadconfig6", "--file", "kscreenlockerrc", "--group", "Daemon", "--key", "Autolock", "--default", "true"}, lazy.MustCompile(`true`), "Screen Locking is on in KDE's settings"},
 	},
 	"darwin": {
-		{[]string{"defaults", "read", "/Library/Managed Preferences/com.apple.screensaver", "idleTime"}, regexp.MustCompile(`^[1-9]`), "this Mac is managed, and its screen saver starts when it is idle"},
-		{[]string{"defaults", "-currentHost", "read", "com.apple.screensaver", "idleTime"}, regexp.MustCompile(`^[1-9]`), "the screen saver is set to start under Lock Screen in System Settings"},
+		{[]string{"defaults", "read", "/Library/Managed Preferences/com.apple.screensaver", "idleTime"}, lazy.MustCompile(`^[1-9]`), "this Mac is managed, and its screen saver starts when it is idle"},
+		{[]string{"defaults", "-currentHost", "read", "com.apple.screensaver", "idleTime"}, lazy.MustCompile(`^[1-9]`), "the screen saver is set to start under Lock Screen in System Settings"},
 	},
 	"windows": {
-		{[]string{"reg", "query", `HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Policies\System`, "/v", "InactivityTimeoutSecs"}, regexp.MustCompile(`0x0*[1-9a-f]`), "a policy locks this computer when it is idle"},
-		{[]string{"reg", "query", `HKCU\Control Panel\Desktop`, "/v", "ScreenSaverIsSecure"}, regexp.MustCompile(`REG_SZ\s+1`), "the screen saver is set to lock"},
+		{[]string{"reg", "query", `HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Policies\System`, "/v", "InactivityTimeoutSecs"}, lazy.MustCompile(`0x0*[1-9a-f]`), "a policy locks this computer when it is idle"},
+		{[]string{"reg", "query", `HKCU\Control Panel\Desktop`, "/v", "ScreenSaverIsSecure"}, lazy.MustCompile(`REG_SZ\s+1`), "the screen saver is set to lock"},
 	},
 }
 

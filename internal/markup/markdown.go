@@ -40,7 +40,7 @@ var tooDeep = lazy.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){101
 // Markdown formats a reply. Tags in it stay text, and a picture becomes its description.
 func Markdown(source string) template.HTML {
 	var out bounded
-	if len(source) > MaxBytes || tooDeep.MatchString(source) || converter().Convert([]byte(Harmless(source)), &out) != nil {
+	if len(source) > maxBytes || tooDeep.MatchString(source) || converter().Convert([]byte(Harmless(source)), &out) != nil {
 		return verbatim(source)
 	}
 	return sanitize(out.text.String(), source)
@@ -54,7 +54,7 @@ func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedVa
 type bounded struct{ text strings.Builder }
 
 func (b *bounded) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > 8*MaxBytes {
+	if b.text.Len()+len(p) > 8*maxBytes {
 		return 0, errors.New("the formatted text is too large")
 	}
 	return b.text.Write(p)

@@ -9,14 +9,15 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/microcosm-cc/bluemonday"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
-// MaxBytes is the size of the largest text that is formatted. A larger one is shown as it is.
-const MaxBytes = 256 << 10
+// maxBytes is the size of the largest text that is formatted. A larger one is shown as it is.
+const maxBytes = 256 << 10
 
 // policy is built when it is first needed, since a hook never needs it.
 var policy = sync.OnceValue(func() *bluemonday.Policy {
@@ -35,7 +36,7 @@ var policy = sync.OnceValue(func() *bluemonday.Policy {
 
 // Sanitize keeps the text, its formatting and its links to the web, and drops all else.
 func Sanitize(source string) template.HTML {
-	if len(source) > MaxBytes {
+	if len(source) > maxBytes {
 		return verbatim(source)
 	}
 	return sanitize(source, source)

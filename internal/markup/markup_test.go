@@ -42,7 +42,7 @@ func TestSanitize(t *testing.T) {
 
 func TestTextBeyondTheLimitsIsShownAsItIs(t *testing.T) {
 	for name, got := range map[string]template.HTML{
-		"long":        Markdown(strings.Repeat("<b>", MaxBytes)),
+		"long":        Markdown(strings.Repeat("<b>", maxBytes)),
 		"deep":        Markdown(strings.Repeat("> ", 50_000)),
 		"swelling":    Markdown("[a]: https://example.com/" + strings.Repeat("x", 4000) + "\n\n" + strings.Repeat("[a] ", 1000)),
 		"deep markup": Sanitize(strings.Repeat("<div>", 5000)),

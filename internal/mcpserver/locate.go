@@ -13,6 +13,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/memory"
 	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/internal/workspace"
 )
 
@@ -45,7 +46,10 @@ func pathOf(uri string) string {
 	if err != nil || u.Scheme != "file" {
 		return uri
 	}
-	if len(u.Path) > 2 && u.Path[2] == ':' { // /c:/dir
+	switch {
+	case u.Host != "" && u.Host != "localhost": // a share, as with WSL's folders
+		return "//" + u.Host + u.Path
+	case len(u.Path) > 1 && strings.HasSuffix(filepath.VolumeName(u.Path[1:]), ":"): // /c:/dir, on Windows alone
 		return u.Path[1:]
 	}
 	return u.Path
@@ -97,13 +101,12 @@ func folders(paths []string) []string {
 func mayBeProject(dir string) bool {
 	home, _ := os.UserHomeDir() // without one, dir is not it
 	home, _ = filepath.EvalSymlinks(home)
-	_, noEditor := os.Stat(filepath.Join(dir, "resources", "app", "product.json"))
-	return dir != home && dir != filepath.Join(home, ".cursor") && dir != filepath.Dir(dir) && noEditor != nil
+	isEditor := textfile.Exists(filepath.Join(dir, "resources", "app", "product.json"))
+	return dir != home && dir != filepath.Join(home, ".cursor") && dir != filepath.Dir(dir) && !isEditor
 }
 
 func looksLikeProject(dir string) bool {
 	return slices.ContainsFunc([]string{".git", ".cursor", "package.json", "pyproject.toml", "go.mod", "Cargo.toml", "Makefile", "tests"}, func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
+		return textfile.Exists(filepath.Join(dir, name))
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/live"
 	"github.com/autocursor/autocursor/internal/memory"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
@@ -184,9 +185,4 @@ func (r run) standing(isLive bool) string {
 	return fmt.Sprintf("A run is going: round %d of %d, %s.", r.Round, r.MaxRounds, r.Step)
 }
 
-func short(text string) string {
-	if len(text) <= maxLineBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxLineBytes], "") + "…"
-}
+func short(text string) string { return prose.Clip(text, maxLineBytes) }

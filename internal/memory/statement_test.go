@@ -3,6 +3,8 @@ package memory
 import (
 	"strings"
 	"testing"
+
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 func TestWhatIsLaidDown(t *testing.T) {
@@ -61,6 +63,29 @@ func TestALaterStatementOverridesOnlyWhatItContradicts(t *testing.T) {
 			t.Errorf("%q after %q: %t", c.later, c.earlier, got)
 		}
 	}
+}
+
+func FuzzStatements(f *testing.F) {
+	f.Add("Add a cart (we use pnpm, not npm). For the backend, always\nuse uv.\n```\nNever\n```")
+	f.Add("我们用 pnpm。Our main branch is trunk \xff")
+	f.Add("We use a\u202eb")
+	f.Fuzz(func(t *testing.T, text string) {
+		found := statementsIn(text)
+		if len(found) > maxStatements {
+			t.Errorf("%d statements", len(found))
+		}
+		for _, s := range found {
+			if s == "" || len(s) > maxStatementBytes || strings.ContainsFunc(s, prose.Steers) {
+				t.Errorf("%q is no short, plain line", s)
+			}
+			if stanceOf("Never edit xyzzy").overrides(stanceOf(s)) && !strings.Contains(strings.ToLower(s), "xyzzy") {
+				t.Errorf("%q is replaced by a statement on something else", s)
+			}
+		}
+		if quoted := "> " + strings.ReplaceAll(text, "\n", "\n> "); len(statementsIn(quoted)) > 0 {
+			t.Errorf("a quotation lays down %q", statementsIn(quoted))
+		}
+	})
 }
 
 func BenchmarkStatementsInALongPrompt(b *testing.B) {

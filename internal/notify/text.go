@@ -2,12 +2,12 @@ package notify
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"unicode"
 
-	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 const (
@@ -26,7 +26,7 @@ func (m Message) whole() string { return strings.TrimSpace(m.Title + "\n" + m.Bo
 
 func inert(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if r != '\n' && r != '\t' && prose.Steers(r) {
 			return -1
 		}
 		return r
@@ -37,8 +37,8 @@ const zeroWidthSpace = "\u200b"
 
 var (
 	withEntities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
-	everybody    = regexp.MustCompile(`(?i)@(everyone|here|channel|all|group)\b`)
-	markdown     = regexp.MustCompile("[\\\\*_~`|<>#\\[\\]-]")
+	everybody    = lazy.MustCompile(`(?i)@(everyone|here|channel|all|group)\b`)
+	markdown     = lazy.MustCompile("[\\\\*_~`|<>#\\[\\]-]")
 )
 
 // withoutMentions is for servers that cannot be told to ignore them.

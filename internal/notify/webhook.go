@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -38,13 +40,8 @@ func (h webhook) name() string { return fmt.Sprintf("webhook %d (%s)", h.number,
 func (h webhook) deliver(ctx context.Context, m Message) error {
 	for attempt, pause := 1, firstPause; ; attempt, pause = attempt+1, 4*pause {
 		again, err := h.post(ctx, m, pause)
-		if again == 0 || attempt == attempts {
+		if again == 0 || attempt == attempts || wait.For(ctx, again) != nil {
 			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(again):
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/secrets"
+	"github.com/autocursor/autocursor/internal/wait"
 )
 
 const (
@@ -74,13 +75,8 @@ func (j job) reingest(ctx context.Context) error {
 func (j job) resolve(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*callTime)
 	defer cancel()
-	select {
-	case <-time.After(min(quiet, time.Until(j.At.Add(quiet)))):
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if !j.isLast() {
-		return nil
+	if err := wait.For(ctx, min(quiet, time.Until(j.At.Add(quiet)))); err != nil || !j.isLast() {
+		return err
 	}
 	lock := j.indexLock()
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
@@ -100,7 +96,10 @@ func (j job) isLast() bool {
 
 func (j job) record(ctx context.Context) error {
 	if j.Prompt == "" {
-		j.Prompt = firstMessage(j.Transcript)
+		if transcript, err := os.Open(j.Transcript); err == nil {
+			j.Prompt = firstMessage(transcript)
+			transcript.Close()
+		}
 	}
 	cfg, err := config.Load(config.Options{Path: j.Config, Dir: j.Workspace, Calibrating: true})
 	if err != nil || j.Prompt == "" {
@@ -127,18 +126,13 @@ func (f Feed) diff(ctx context.Context) string {
 }
 
 // firstMessage reads a transcript of Cursor's, for a conversation whose start no hook heard.
-func firstMessage(transcript string) string {
-	file, err := os.Open(transcript)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	for lines := json.NewDecoder(io.LimitReader(file, 4<<20)); ; {
+func firstMessage(transcript io.Reader) string {
+	for lines := json.NewDecoder(io.LimitReader(transcript, 4<<20)); ; {
 		var line struct {
 			Role    string
 			Message struct{ Content []struct{ Text string } }
 		}
-		if lines.Decode(&line) != nil {
+		if err := lines.Decode(&line); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) { // a line of another form is passed over
 			return ""
 		}
 		for _, part := range line.Message.Content {

@@ -2,12 +2,14 @@ package botapi
 
 import (
 	"context"
+	"html"
 	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+	"unicode/utf8"
 )
 
 // call returns the description of the error, if there is one.
@@ -67,5 +69,14 @@ func TestRatesAndASecondPoller(t *testing.T) {
 			t.Errorf("the older poller: %q", got)
 		}
 		time.Sleep(time.Minute)
+	})
+}
+
+func FuzzHTML(f *testing.F) {
+	f.Add("a < b &amp; </pre>")
+	f.Fuzz(func(t *testing.T, words string) {
+		if text, fault := parseHTML("<pre>" + html.EscapeString(words) + "</pre>"); utf8.ValidString(words) != (fault == nil) || fault == nil && text != words {
+			t.Errorf("%q comes back as %q, %v", words, text, fault)
+		}
 	})
 }
