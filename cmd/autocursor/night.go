@@ -10,6 +10,7 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/awake"
 	"github.com/autocursor/autocursor/internal/notify"
+	"github.com/autocursor/autocursor/internal/proctree"
 	"github.com/autocursor/autocursor/internal/title"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -30,6 +31,7 @@ func (s *session) claim(state cursor.State) error {
 		}
 		s.undo = append(s.undo, unlock)
 	}
+	proctree.EndOrphans(s.place.dir) // of a killed run
 	return nil
 }
 

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/autocursor/autocursor/internal/proctree"
+
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -102,32 +104,51 @@ func TestL9_APassLeavesNoProcess(t *testing.T) {
 	}
 }
 
-func TestL9_OurOwnDeathEndsTheTree(t *testing.T) {
-	t.Parallel()
+// startVictim starts a copy of the test, which runs a check that never ends.
+func startVictim(t *testing.T) (victim *exec.Cmd, dir string, left func() []int) {
+	t.Helper()
 	const variable = "CHECKS_TEST_VICTIM"
 	if dir := os.Getenv(variable); dir != "" {
-		mustCheck(t, Process{Dir: dir, Timeout: time.Minute}, family+"wait")
-		return
+		mustCheck(t, Process{Dir: dir, Timeout: time.Minute}, family+`set -m; env -i /bin/sh -c "$stay" & set +m; `+stubborn)
+		t.FailNow()
 	}
-	dir := t.TempDir()
-	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	dir = t.TempDir()
+	victim = exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 	victim.Env = append(os.Environ(), variable+"="+dir)
 	if err := victim.Start(); err != nil {
 		t.Fatal(err)
 	}
-	left := awaitFamily(t, dir, 3)
-	await(t, "the guard starts", func() bool {
-		processes, _ := filepath.Glob("/proc/[0-9]*")
-		for _, dir := range processes {
-			line, _ := os.ReadFile(dir + "/cmdline")
-			status, _ := os.ReadFile(dir + "/status")
-			if strings.Contains(string(line), "autocursor-guard") && strings.Contains(string(status), fmt.Sprintf("PPid:\t%d\n", victim.Process.Pid)) {
-				return true
-			}
-		}
-		return false
-	})
+	return victim, dir, awaitFamily(t, dir, 5)
+}
+
+func TestL9_OurOwnDeathEndsTheTree(t *testing.T) {
+	t.Parallel()
+	victim, _, left := startVictim(t)
 	_ = victim.Process.Kill()
 	_ = victim.Wait()
 	await(t, "the processes end", func() bool { return left() == nil })
+}
+
+func TestL9_TheNextRunEndsWhatADeadGuardLeft(t *testing.T) {
+	t.Parallel()
+	victim, dir, left := startVictim(t)
+	if proctree.EndOrphans(dir); len(left()) != 5 {
+		t.Fatalf("of a check that still has its owner, %v are left", left())
+	}
+	processes, _ := filepath.Glob("/proc/[0-9]*")
+	for _, process := range processes {
+		line, _ := os.ReadFile(process + "/cmdline")
+		status, _ := os.ReadFile(process + "/status")
+		if strings.Contains(string(line), "read leader") && strings.Contains(string(status), fmt.Sprintf("PPid:\t%d\n", victim.Process.Pid)) {
+			_ = syscall.Kill(number(filepath.Base(process)), syscall.SIGKILL)
+		}
+	}
+	_ = victim.Process.Kill()
+	_ = victim.Wait()
+	if proctree.EndOrphans(t.TempDir()); len(left()) != 5 {
+		t.Fatalf("after a run in another folder, %v are left", left())
+	}
+	if proctree.EndOrphans(dir); left() != nil {
+		t.Errorf("%v are left", left())
+	}
 }

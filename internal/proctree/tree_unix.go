@@ -3,8 +3,10 @@
 package proctree
 
 import (
-	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
@@ -13,43 +15,79 @@ import (
 	"time"
 )
 
+// tagVariable is inherited by a program's processes. Its value is the place, our own id and a random part.
+const tagVariable = "AUTOCURSOR_TREE"
+
 // Start starts cmd, whose Env must be set, in a session of its own. Calling end, or our own death, ends all it has started.
 func Start(cmd *exec.Cmd) (end func(), err error) {
-	tag := "AUTOCURSOR_TREE=" + rand.Text()
-	cmd.Env = append(cmd.Env, tag)
+	tag := fmt.Sprintf("%s.%d.%s", placeOf(cmd.Dir), os.Getpid(), rand.Text())
+	cmd.Env = append(cmd.Env, tagVariable+"="+tag)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	g := startGuard(tag) // first, so that no process is ever without it
 	if err := cmd.Start(); err != nil {
+		g.dismiss()
 		return nil, err
 	}
-	t := tree{cmd.Process.Pid, []byte(tag), map[int]bool{cmd.Process.Pid: true}}
-	dismiss := t.guard()
+	g.watch(cmd.Process.Pid)
+	t := newTree(cmd.Process.Pid, tag)
 	return func() {
-		defer dismiss()
+		defer g.dismiss()
 		if !t.signal(syscall.SIGTERM) {
 			return
 		}
 		for deadline := time.Now().Add(graceTime); t.signal(0) && time.Now().Before(deadline); {
 			time.Sleep(10 * time.Millisecond)
 		}
-		for tries := 0; t.signal(syscall.SIGKILL) && tries < 50; tries++ { // one may have forked meanwhile
-			time.Sleep(10 * time.Millisecond)
-		}
+		t.kill()
 	}, nil
+}
+
+// placeOf stands for a folder, and for the container within which ids of processes have a meaning.
+func placeOf(dir string) string {
+	namespace, _ := os.Readlink("/proc/self/ns/pid") // only Linux has them
+	sum := sha256.Sum256([]byte(namespace + dir))
+	return hex.EncodeToString(sum[:8])
+}
+
+// EndOrphans kills what was started in dir by a process that has since died along with its guard.
+// It finds them on Linux only.
+func EndOrphans(dir string) {
+	all, here := liveProcesses(), placeOf(dir)
+	seen := map[string]bool{os.Getenv(tagVariable): true} // never the tree that we are part of
+	for pid := range all {
+		tag := tagOf(pid)
+		parts := strings.Split(tag, ".")
+		if seen[tag] || len(parts) != 3 || parts[0] != here {
+			continue
+		}
+		seen[tag] = true
+		if owner, err := strconv.Atoi(parts[1]); err == nil && !isAlive(owner) {
+			newTree(0, tag).kill()
+		}
+	}
 }
 
 // tree is a program's processes. One that leaves the program's session is known by
 // its parent or, once it is an orphan, by the tag in its environment.
 type tree struct {
-	leader   int
-	tag      []byte
+	leader   int // 0 if it is not known
+	tag      string
 	sessions map[int]bool // all found so far, because parents die first
+}
+
+func newTree(leader int, tag string) tree { return tree{leader, tag, map[int]bool{leader: true}} }
+
+func (t tree) kill() {
+	for tries := 0; t.signal(syscall.SIGKILL) && tries < 50; tries++ { // one may have forked meanwhile
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // signal reports whether any process was there to get it.
 func (t tree) signal(sig syscall.Signal) bool {
 	all := liveProcesses()
 	if len(all) == 0 { // not Linux: the process group is all that can be found
-		return syscall.Kill(-t.leader, sig) == nil
+		return t.leader > 1 && syscall.Kill(-t.leader, sig) == nil
 	}
 	t.findSessions(all)
 	found := false
@@ -63,7 +101,7 @@ func (t tree) signal(sig syscall.Signal) bool {
 
 func (t tree) findSessions(all map[int]kin) {
 	for pid, p := range all {
-		if !t.sessions[p.session] && bytes.Contains(procFile(pid, "environ"), t.tag) {
+		if !t.sessions[p.session] && tagOf(pid) == t.tag {
 			t.sessions[p.session] = true
 		}
 	}
@@ -74,53 +112,6 @@ func (t tree) findSessions(all map[int]kin) {
 				t.sessions[p.session], grown = true, true
 			}
 		}
-	}
-}
-
-// kin is where a process belongs.
-type kin struct{ parent, session int }
-
-// liveProcesses returns every process by its id, or none where there is no /proc.
-func liveProcesses() map[int]kin {
-	entries, _ := os.ReadDir("/proc")
-	all := map[int]kin{}
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		// After the name in brackets: state, parent, group, session. Session 0 is
-		// outside this container, and so none of ours.
-		stat := procFile(pid, "stat")
-		if f := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(f) >= 4 && f[0] != "Z" && f[3] != "0" {
-			parent, _ := strconv.Atoi(f[1]) // the kernel writes numbers
-			session, _ := strconv.Atoi(f[3])
-			all[pid] = kin{parent, session}
-		}
-	}
-	return all
-}
-
-// procFile is empty for a process that has ended or is another user's.
-func procFile(pid int, name string) []byte {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
-	return data
-}
-
-// guard starts a shell that kills the tree if this program dies without doing so, as on kill -9.
-func (t tree) guard() (dismiss func()) {
-	const script = `read _; kill -s KILL -- "-$1"
-for f in $(grep -lsF "$2" /proc/[0-9]*/environ); do f=${f#/proc/}; kill -s KILL "${f%/environ}"; done`
-	cmd := exec.Command("/bin/sh", "-c", script, "autocursor-guard", strconv.Itoa(t.leader), string(t.tag))
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	lifeline, err := cmd.StdinPipe()
-	if err != nil || cmd.Start() != nil {
-		return func() {} // the program can do without
-	}
-	return func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		lifeline.Close()
 	}
 }
 

@@ -37,6 +37,9 @@ func Start(cmd *exec.Cmd) (end func(), err error) {
 	return func() { endJob(job) }, nil
 }
 
+// EndOrphans has nothing to do, because the system itself ends a job whose owner has died.
+func EndOrphans(string) {}
+
 func newJob() (windows.Handle, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
