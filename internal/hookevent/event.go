@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Name says what has happened.
@@ -44,8 +45,7 @@ const (
 	Errored   = "error"
 )
 
-// MaxBytes is the most input that is read.
-const MaxBytes = 32 << 20
+const maxBytes = 32 << 20
 
 // Event is a hook's input. Which fields are set depends on its Name.
 type Event struct {
@@ -108,7 +108,7 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 // Read parses one event, and does not wait for the input to close. A field of the wrong type is left empty.
 func Read(input io.Reader) (Event, error) {
 	var e Event
-	err := json.NewDecoder(&pastMarks{Reader: io.LimitReader(input, MaxBytes)}).Decode(&e)
+	err := json.NewDecoder(&pastMarks{Reader: io.LimitReader(input, maxBytes)}).Decode(&e)
 	switch {
 	case err != nil && !errors.As(err, new(*json.UnmarshalTypeError)):
 		return Event{}, err
@@ -150,10 +150,16 @@ func nativePath(path string) string {
 	if path == "" {
 		return ""
 	}
-	if len(path) > 2 && path[0] == '/' && path[2] == ':' {
+	if strings.HasPrefix(path, "/") && isDrive(path[1:]) {
 		path = strings.ToUpper(path[1:2]) + path[2:]
 	}
 	return filepath.Clean(path)
+}
+
+// isDrive reports whether a path starts as C:/ or C:\ does.
+func isDrive(path string) bool {
+	drive, _, _ := strings.Cut(strings.ReplaceAll(path, `\`, "/"), "/")
+	return len(drive) == 2 && drive[1] == ':' && unicode.IsLetter(rune(drive[0]))
 }
 
 // Workspace returns the first open folder, or "".
@@ -185,7 +191,7 @@ func folded(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	if runtime.GOOS != "linux" || len(path) > 1 && path[1] == ':' {
+	if runtime.GOOS != "linux" || isDrive(path) {
 		path = strings.ToLower(strings.ReplaceAll(path, `\`, "/"))
 	}
 	return strings.TrimSuffix(path, "/") + "/"

@@ -20,10 +20,10 @@ func TestInputFromWindows(t *testing.T) {
 }
 
 func TestAReplyIsASCIIAndFits(t *testing.T) {
-	line := Reply{Permission: Allow, FollowupMessage: "苹果 🍎"}.Merge(Reply{Permission: Deny, AdditionalContext: strings.Repeat("é", 2*MaxContext)}).JSON()
+	line := Reply{Permission: Allow, FollowupMessage: "苹果 🍎"}.Merge(Reply{Permission: Deny, AdditionalContext: strings.Repeat("é", 2*maxContext)}).JSON()
 	var got Reply
 	if err := json.Unmarshal(line, &got); err != nil || strings.ContainsFunc(string(line), func(r rune) bool { return r > 127 }) ||
-		got != (Reply{Permission: Deny, FollowupMessage: "苹果 🍎", AdditionalContext: strings.Repeat("é", MaxContext)}) {
+		got != (Reply{Permission: Deny, FollowupMessage: "苹果 🍎", AdditionalContext: strings.Repeat("é", maxContext)}) {
 		t.Errorf("%.200s: %v", line, err)
 	}
 }

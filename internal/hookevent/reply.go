@@ -16,8 +16,8 @@ const (
 	Deny  = "deny"
 )
 
-// MaxContext is the longest AdditionalContext, in UTF-16 units. Cursor drops a longer one whole.
-const MaxContext = 10000
+// maxContext is the longest AdditionalContext, in UTF-16 units. Cursor drops a longer one whole.
+const maxContext = 10000
 
 // Timeout is what Cursor is told to allow a hook that may wait for a run. Such a hook gives up after LongestWait.
 const (
@@ -48,8 +48,8 @@ func (r Reply) Merge(other Reply) Reply {
 
 // JSON returns the reply as one line of ASCII, which no shell on Windows garbles.
 func (r Reply) JSON() []byte {
-	if units := utf16.Encode([]rune(r.AdditionalContext)); len(units) > MaxContext {
-		r.AdditionalContext = string(utf16.Decode(units[:MaxContext]))
+	if units := utf16.Encode([]rune(r.AdditionalContext)); len(units) > maxContext {
+		r.AdditionalContext = string(utf16.Decode(units[:maxContext]))
 	}
 	data, _ := json.Marshal(r) // it holds only strings
 	var line []byte

@@ -42,7 +42,11 @@ func load(path string) (*document, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	d := &document{path: path, newline: "\n"}
+	return parse(path, data, err == nil)
+}
+
+func parse(path string, data []byte, exists bool) (d *document, err error) {
+	d = &document{path: path, newline: "\n"}
 	if text, _ := textfile.Sniff(data); bytes.IndexByte(data, 0) >= 0 { // UTF-16
 		data = []byte(text)
 	}
@@ -50,7 +54,7 @@ func load(path string) (*document, error) {
 		d.newline = "\r\n"
 	}
 	switch {
-	case err != nil:
+	case !exists:
 		data = []byte("{" + string(d.closingAt(0)) + "}" + d.newline)
 	case len(bytes.TrimSpace(data)) == 0:
 		data = []byte("{" + d.blankClosing() + "}" + string(data))

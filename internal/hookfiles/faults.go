@@ -3,6 +3,9 @@ package hookfiles
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
+	"math"
+	"os"
 	"slices"
 	"strings"
 
@@ -53,7 +56,7 @@ func (d *document) faults() string {
 	if len(found) == 0 {
 		return ""
 	}
-	return "Cursor may ignore every hook in " + d.path + ": " + strings.Join(found, "; ")
+	return mayIgnore(d.path, strings.Join(found, "; "))
 }
 
 func lastIn(v hujson.ValueTrimmed) *hujson.Value {
@@ -68,13 +71,49 @@ func lastIn(v hujson.ValueTrimmed) *hujson.Value {
 
 func entryFault(v hujson.Value) string {
 	entry := decode[map[string]any](v)
-	if command, _ := entry["command"].(string); command == "" && entry["type"] != "prompt" {
-		return "an entry with no command"
+	kind := "command"
+	if entry["type"] != nil {
+		kind = fmt.Sprint(entry["type"])
+	}
+	if kind != "command" && kind != "prompt" {
+		return "a type that is neither command nor prompt"
+	}
+	if text, _ := entry[kind].(string); text == "" {
+		return "an entry with no " + kind
 	}
 	for _, field := range []string{"timeout", "loop_limit"} {
 		if n, _ := entry[field].(float64); entry[field] != nil && n <= 0 {
 			return "a " + field + " that is not a number above 0"
 		}
 	}
+	if n, _ := entry["loop_limit"].(float64); n != math.Trunc(n) {
+		return "a loop_limit that is not a whole number"
+	}
+	if _, ok := entry["matcher"].(string); !ok && entry["matcher"] != nil {
+		return "a matcher that is not a string"
+	}
+	if _, ok := entry["failClosed"].(bool); !ok && entry["failClosed"] != nil {
+		return "a failClosed that is neither true nor false"
+	}
 	return ""
+}
+
+// linkFault tells of a project's hooks.json that lies behind a symbolic link. The user's own may.
+func (s Setup) linkFault() string {
+	home, _ := os.UserHomeDir() // without one, Root is a project
+	if homeInfo, err := os.Stat(home); err == nil {
+		if root, err := os.Stat(s.Root); err == nil && os.SameFile(root, homeInfo) {
+			return ""
+		}
+	}
+	for _, path := range []string{s.path(), s.path("hooks.json")} {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return mayIgnore(s.path("hooks.json"), path+" is a symbolic link, which it does not follow in a project")
+		}
+	}
+	return ""
+}
+
+func mayIgnore(file, why string) string {
+	return "Cursor may ignore every hook in " + file + ": " + why
 }

@@ -3,12 +3,11 @@ package hookfiles
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/tailscale/hujson"
 )
 
 // Setup says what to install, and where.
@@ -118,21 +117,11 @@ func (s Setup) Inspect() (Found, error) {
 	if err != nil {
 		return found, err
 	}
-	missing := len(events)
+	found.Complete, found.Fault = true, cmp.Or(s.linkFault(), d.faults())
 	for _, event := range events {
-		if list := member(hooksIn(d), string(event)); list != nil {
-			if entries, ok := list.Value.(*hujson.Array); ok && slices.ContainsFunc(entries.Elements, func(v hujson.Value) bool {
-				program, ours := programOf(v, s.Program)
-				if ours {
-					found.Program = program
-				}
-				return ours
-			}) {
-				missing--
-			}
-		}
+		program := s.programFor(hooksIn(d), event)
+		found.Program, found.Complete = cmp.Or(program, found.Program), found.Complete && program != ""
 	}
-	found.Complete, found.Fault = missing == 0, d.faults()
 	return found, nil
 }
 

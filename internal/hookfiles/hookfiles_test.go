@@ -144,15 +144,20 @@ func TestCodeMemoryIsFoundByItsVariable(t *testing.T) {
 
 func TestWhatVoidsTheFileIsToldOf(t *testing.T) {
 	for hooks, want := range map[string]string{
-		`"stop": [{"command": "curl http://localhost"}]`:  "// in a string",
-		`"stop": [{"command": "ls a/**/b"}]`:              "/* in a string",
-		`"onStop": []`:                                    `unknown event "onStop"`,
-		`"stop": [{"command": "a"},]`:                     "trailing comma",
-		`"workspaceOpen": [],`:                            "trailing comma",
-		`"stop": [{"command": "a", "loop_limit": 0}]`:     "loop_limit",
-		`"stop": [{"timeout": 5}]`:                        "no command",
-		`"stop": [{"command": "ls a/* http:\/\/b"} ] `:    "",
-		`"stop": [{"type": "prompt", "prompt": "Done?"}]`: "",
+		`"stop": [{"command": "curl http://localhost"}]`:   "// in a string",
+		`"stop": [{"command": "ls a/**/b"}]`:               "/* in a string",
+		`"onStop": []`:                                     `unknown event "onStop"`,
+		`"stop": [{"command": "a"},]`:                      "trailing comma",
+		`"workspaceOpen": [],`:                             "trailing comma",
+		`"stop": [{"command": "a", "loop_limit": 0}]`:      "loop_limit",
+		`"stop": [{"command": "a", "loop_limit": 1.5}]`:    "whole number",
+		`"stop": [{"command": "a", "type": "shell"}]`:      "neither command nor prompt",
+		`"stop": [{"command": "a", "type": "prompt"}]`:     "no prompt",
+		`"stop": [{"command": "a", "matcher": ["a"]}]`:     "matcher",
+		`"stop": [{"command": "a", "failClosed": "true"}]`: "failClosed",
+		`"stop": [{"timeout": 5}]`:                         "no command",
+		`"stop": [{"command": "ls a/* http:\/\/b"} ] `:     "",
+		`"stop": [{"type": "prompt", "prompt": "Done?"}]`:  "",
 	} {
 		s := setupWith(t, map[string]string{"hooks.json": `{"hooks": {` + hooks + `}}`})
 		wantChanges(t, s.Install, 3)
@@ -179,6 +184,21 @@ func TestOurToolsAreKnownByTheirServer(t *testing.T) {
 			if OwnTool(e) != want {
 				t.Errorf("%s of %q, %q, %q: want %v", e.ToolName, e.MCPServer, e.Command, e.URL, want)
 			}
+		}
+	}
+}
+
+func TestALinkVoidsOnlyAProjectsFile(t *testing.T) {
+	s := setupWith(t, nil)
+	if err := os.Symlink(t.TempDir(), s.path()); err != nil {
+		t.Skip("no link can be made:", err)
+	}
+	wantChanges(t, s.Install, 3)
+	for home, want := range map[string]bool{t.TempDir(): true, s.Root: false} {
+		t.Setenv("HOME", home)
+		t.Setenv("USERPROFILE", home)
+		if found, err := s.Inspect(); err != nil || strings.Contains(found.Fault, "symbolic link") != want {
+			t.Errorf("with the home %s: %+v, %v", home, found, err)
 		}
 	}
 }

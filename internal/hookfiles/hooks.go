@@ -33,7 +33,7 @@ func hookEntry(event hookevent.Name, command string) hujson.ValueTrimmed {
 
 // commandLine is one simple command, quoted only if it must be.
 func commandLine(program, goos string) string {
-	special := " \t\n'\"`$&;|<>(){}[]*?!#,%^"
+	special := " \t\n\r\f'\"`$&;|<>(){}[]*?!#,%^"
 	switch {
 	case goos == "windows" && strings.ContainsAny(program, "$`"):
 		program = "'" + strings.ReplaceAll(program, "'", "''") + "'"
@@ -58,6 +58,22 @@ func programOf(entry hujson.Value, current string) (string, bool) {
 	}
 	program := strings.NewReplacer(`'\''`, "'", "''", "'").Replace(m[1]) + m[2] + m[3]
 	return program, program == current || ownName.MatchString(program)
+}
+
+// programFor returns what our entry for an event runs, or "".
+func (s Setup) programFor(hooks *hujson.Object, event hookevent.Name) string {
+	value := member(hooks, string(event))
+	if value == nil {
+		return ""
+	}
+	if list, ok := value.Value.(*hujson.Array); ok {
+		for _, entry := range list.Elements {
+			if program, ours := programOf(entry, s.Program); ours {
+				return program
+			}
+		}
+	}
+	return ""
 }
 
 func (s Setup) addHooks(d *document) error {

@@ -138,9 +138,3 @@ func (a *Alone) settle(marker cursor.Marker) cursor.Result {
 	}
 	return cursor.Result{Delivery: cursor.Unconfirmed, Reason: "Cursor keeps no transcript of this chat"}
 }
-
-// Close lets every waiting hook go.
-func (l *Listener) Close() error {
-	l.change(func() { l.releaseAll("the run has ended") })
-	return nil
-}

@@ -1,21 +1,13 @@
 package hooks
 
 import (
-	"bytes"
-	"encoding/json"
-	"io"
-	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
 )
 
-const (
-	maxMessages   = 200
-	maxTranscript = 4 << 20 // of its end
-)
+const maxMessages = 200
 
 // chat is the latest of what hooks have told of a conversation.
 type chat struct {
@@ -72,39 +64,4 @@ func (l *Listener) state(r *reading) cursor.State {
 		s.AgentStatus = cursor.Generating
 	}
 	return s
-}
-
-// readTranscript returns the prompts and replies at the end of Cursor's transcript, or nil.
-func readTranscript(path string) []cursor.Message {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	data, _ := io.ReadAll(io.NewSectionReader(f, max(0, info.Size()-maxTranscript), maxTranscript)) // a part will do
-	var messages []cursor.Message
-	for line := range bytes.Lines(data) {
-		var entry struct {
-			Role    string
-			Message struct{ Content []struct{ Type, Text string } }
-		}
-		kinds := map[string]cursor.MessageType{"user": cursor.HumanMessage, "assistant": cursor.AssistantMessage}
-		if json.Unmarshal(line, &entry) != nil || kinds[entry.Role] == "" {
-			continue
-		}
-		for _, part := range entry.Message.Content {
-			if part.Type == "text" {
-				messages = append(messages, cursor.Message{Type: kinds[entry.Role], Text: part.Text})
-			}
-		}
-	}
-	return messages
-}
-
-func holdsPrompt(messages []cursor.Message, marker cursor.Marker) bool {
-	return slices.ContainsFunc(messages, func(m cursor.Message) bool { return m.Type == cursor.HumanMessage && marker.Starts(m.Text) })
 }

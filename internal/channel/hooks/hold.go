@@ -11,6 +11,7 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/hookevent"
 	"github.com/autocursor/autocursor/internal/hookfiles"
+	"github.com/autocursor/autocursor/internal/prose"
 )
 
 // goneAfter is how long a waiting hook may fail to ask again before it is taken for ended.
@@ -125,7 +126,7 @@ func (l *Listener) gate(m message) (ticket string) {
 		if hookfiles.OwnTool(e) { // these are left to Cursor
 			return ""
 		}
-		card = cursor.Approval{Description: strings.TrimSpace("Call the MCP tool " + e.ToolName + " " + head(string(e.ToolInput), 300))}
+		card = cursor.Approval{Description: strings.TrimSpace("Call the MCP tool " + e.ToolName + " " + prose.Clip(string(e.ToolInput), 300))}
 	}
 	h := l.hold(&hold{event: e, card: &card})
 	card.ID = h.id
@@ -154,7 +155,7 @@ func (l *Listener) press(id string) (err error) {
 			err = fmt.Errorf("the button %q is %w", id, cursor.ErrGone)
 		case button == "run":
 			h.reply = &hookevent.Reply{Permission: hookevent.Allow}
-			l.working(cursor.RunningTool, "Running "+head(subjectOf(h.event), 200))
+			l.working(cursor.RunningTool, "Running "+prose.Clip(subjectOf(h.event), 200))
 		default:
 			h.reply = new(refusal("the run's policy or its user did not allow it"))
 			l.chat.add(cursor.Message{Type: cursor.CommandMessage, Command: subjectOf(h.event), Status: "skipped"})

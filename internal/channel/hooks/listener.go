@@ -261,3 +261,9 @@ func (l *Listener) StatusOf(marker cursor.Marker) cursor.Status {
 	}
 	return cursor.Idle
 }
+
+// Close lets every waiting hook go.
+func (l *Listener) Close() error {
+	l.change(func() { l.releaseAll("the run has ended") })
+	return nil
+}

@@ -1,0 +1,60 @@
+package hooks
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/hookevent"
+)
+
+var fuzzMarker = cursor.Marker{Run: 123456, Round: 2, Attempt: 1}
+
+// Whatever comes before it, such as half a line, a prompt is found with its reply.
+func FuzzTranscript(f *testing.F) {
+	f.Add(`"}]}}`+"\n"+`{"type":"turn_ended","status":"success"}`, "Summary: done")
+	f.Add(`{"role":"assistant","message":{"content":[{"type":"tool_use"},{"type":"text","text":"Old"}]}}`, "<user_query>")
+	f.Fuzz(func(t *testing.T, before, reply string) {
+		line := func(role, text string) string {
+			quoted, _ := json.Marshal(text)
+			return fmt.Sprintf("\n"+`{"role":%q,"message":{"content":[{"type":"text","text":%s}]}}`, role, quoted)
+		}
+		asked := "<attached>[run 123456 round 1 try 1]</attached><user_query>\n" + fuzzMarker.String() + " Go\n</user_query>"
+		messages := parseTranscript([]byte(before + line("user", asked) + line("assistant", reply)))
+		if got := cursor.ReplyTo(fuzzMarker, messages); !holdsPrompt(messages, fuzzMarker) || got.Text != strings.TrimSpace(string([]rune(reply))) {
+			t.Errorf("the reply is %q, in %+v", got.Text, messages)
+		}
+	})
+}
+
+// No hooks, in any order, get a gate allowed or a follow-up sent that the run has not given.
+func FuzzListener(f *testing.F) {
+	f.Add(`{"hook_event_name":"beforeShellExecution","conversation_id":"c","command":"ls","cwd":"../it's"}
+		{"hook_event_name":"afterShellExecution","conversation_id":"c","command":"ls"}
+		{"hook_event_name":"subagentStart","parent_conversation_id":"c","subagent_id":"s"}
+		{"hook_event_name":"beforeMCPExecution","conversation_id":"s","tool_name":"MCP:é","tool_input":{"a":1}}`)
+	f.Add(`{"hook_event_name":"afterFileEdit","conversation_id":"c","file_path":"/shop/a","edits":[{"new_string":"a"}]}
+		{"hook_event_name":"sessionEnd","conversation_id":"c","reason":"completed"}
+		{"hook_event_name":"stop","conversation_id":"c","status":"completed"}`)
+	f.Fuzz(func(t *testing.T, inputs string) {
+		alone := NewListener(nil).Alone("/shop")
+		alone.hear(messageOf(hookevent.Event{Name: hookevent.BeforeSubmitPrompt, ConversationID: "c", Roots: []string{"/shop"}}, "/shop"))
+		for input := range strings.Lines(inputs) {
+			if e, err := hookevent.Read(strings.NewReader(input)); err == nil {
+				alone.hear(messageOf(e, "/shop"))
+			}
+			state, _ := alone.Read(t.Context()) // an aborted turn is an error
+			if len(state.Messages) > maxMessages || (state.AgentStatus == cursor.Idle && len(alone.pendingGates()) > 0) {
+				t.Fatalf("after %s: %+v", input, state)
+			}
+		}
+		_ = alone.Close() // it cannot fail
+		for _, h := range alone.holds {
+			if h.reply == nil || h.reply.FollowupMessage != "" || h.card != nil && h.reply.Permission != hookevent.Deny {
+				t.Errorf("%+v is answered with %+v", h.event, h.reply)
+			}
+		}
+	})
+}
