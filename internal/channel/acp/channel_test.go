@@ -93,6 +93,8 @@ func TestWhatACardSays(t *testing.T) {
 		`{"kind":"execute","title":"` + "`ls`" + `"}`:                                   {Command: "ls"},
 		`{"kind":"execute","title":"ls (lists files)"}`:                                 {Command: "ls (lists files)", Partial: true},
 		`{"kind":"edit","locations":[{"path":"/my shop/Makefile"},{"path":"/etc/rc"}]}`: {Description: "Edit ./Makefile /etc/rc"},
+		`{"kind":"execute","rawInput":{"command":["kill",9]}}`:                          {Command: "kill 9", Partial: true},
+		`{"kind":"other","title":"Search","rawInput":"a text"}`:                         {Description: "Use a tool: Search"},
 		`{"kind":"other","title":"Accept the plan"}`:                                    {Description: "Use a tool: Accept the plan"},
 	} {
 		var u toolCall

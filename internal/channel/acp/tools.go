@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"path/filepath"
 	"slices"
@@ -33,6 +34,13 @@ type toolInput struct {
 	Cwd, Workdir   any
 	Directory      any
 	Path, FilePath any
+}
+
+// UnmarshalJSON bears with input that is no object, as a tool's may be.
+func (i *toolInput) UnmarshalJSON(data []byte) error {
+	type fields toolInput
+	_ = json.Unmarshal(data, (*fields)(i))
+	return nil
 }
 
 func firstText(values ...any) string {
@@ -84,7 +92,7 @@ func (u toolCall) pathsNamed() []string {
 	return paths
 }
 
-// command returns the shell line of a call that runs one. It is not sure if only a title in plain words tells of it.
+// command returns the shell line of a call that runs one. It is not sure of one that it has had to guess at.
 func (u toolCall) command() (line string, sure bool) {
 	if u.Kind != "execute" {
 		return "", false
@@ -93,11 +101,12 @@ func (u toolCall) command() (line string, sure bool) {
 		return line, true
 	}
 	if argv, _ := u.RawInput.Command.([]any); len(argv) > 0 {
-		words := make([]string, len(argv))
+		words, sure := make([]string, len(argv)), true
 		for i, arg := range argv {
-			words[i] = quote(firstText(arg))
+			_, isText := arg.(string)
+			words[i], sure = quote(fmt.Sprint(arg)), sure && isText
 		}
-		return strings.Join(words, " "), true
+		return strings.Join(words, " "), sure
 	}
 	if len(u.Title) > 2 && u.Title[0] == '`' && strings.HasSuffix(u.Title, "`") {
 		line = u.Title[1 : len(u.Title)-1]
