@@ -19,8 +19,7 @@ import (
 	"github.com/autocursor/autocursor/regions"
 )
 
-// Name is the channel's name in a State.
-const Name = "cdp"
+const channelName = "cdp"
 
 const (
 	// heartbeat is the longest Wait: a frozen or reloaded page says nothing of itself.

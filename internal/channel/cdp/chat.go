@@ -3,12 +3,12 @@ package cdp
 import (
 	"fmt"
 	"hash/fnv"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // maxSummarised is how much of a reply's end is searched for State.Summary, in bytes.
@@ -53,7 +53,7 @@ func (c *chat) update(s *sight) {
 		}
 		*c = fresh
 	}
-	if from := min(s.From, len(c.rows)); from < len(c.rows) || len(s.Rows) > 0 || c.messages == nil {
+	if from := max(0, min(s.From, len(c.rows))); from < len(c.rows) || len(s.Rows) > 0 || c.messages == nil {
 		c.replace(from, s.Rows, s.Virtual)
 	}
 	s.Rows = nil
@@ -150,7 +150,7 @@ turn:
 	}
 }
 
-var clock = regexp.MustCompile(`\b\d[\d.:]* ?(ms|s|m|h|sec|min|seconds?|minutes?)\b|\b\d+:\d\d\b`)
+var clock = lazy.MustCompile(`\b\d[\d.:]* ?(ms|s|m|h|sec|min|seconds?|minutes?)\b|\b\d+:\d\d\b`)
 
 // noteProgress looks for anything new at the chat's end, apart from clocks and signs of waiting.
 func (c *chat) noteProgress() {

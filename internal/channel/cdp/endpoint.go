@@ -11,13 +11,13 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/title"
 )
 
@@ -25,6 +25,8 @@ const (
 	listTimeout = 2 * time.Second
 	maxListing  = 8 << 20
 )
+
+var errRefused = errors.New("the port answers with an error")
 
 // endpoint is the debugging port.
 type endpoint struct {
@@ -65,7 +67,9 @@ func parseEndpoint(address string) (endpoint, error) {
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-func (e endpoint) local() bool { return isLoopback((&url.URL{Host: e.host}).Hostname()) }
+func (e endpoint) hostname() string { return (&url.URL{Host: e.host}).Hostname() }
+
+func (e endpoint) local() bool { return isLoopback(e.hostname()) }
 
 func (e endpoint) address(scheme, path string) string {
 	if e.secure {
@@ -95,7 +99,7 @@ func (e endpoint) get(ctx context.Context, path string, into any) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return errors.New(response.Status)
+		return errRefused
 	}
 	return json.NewDecoder(io.LimitReader(response.Body, maxListing)).Decode(into)
 }
@@ -109,6 +113,8 @@ func (e endpoint) windows(ctx context.Context) ([]target, error) {
 		return nil, &SetupError{"Cursor's debugging port at " + e.host + " is closed", HowToEnable(runtime.GOOS)}
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, &SetupError{"the port at " + e.host + " does not answer", "If it is Cursor's, restart Cursor. If another program has it, " + useAnotherPort}
+	case errors.Is(err, errRefused) && !isLoopback(e.hostname()) && net.ParseIP(e.hostname()) == nil:
+		return nil, &SetupError{"the port at " + e.host + " refuses to answer, as Cursor's does under any name but localhost", "Put its IP address in cdp.url."}
 	case err != nil:
 		return nil, e.foreign("another program")
 	}
@@ -140,8 +146,8 @@ func (e endpoint) foreign(owner string) error {
 }
 
 var (
-	cursorInstall = regexp.MustCompile(`(?i)/(cursor([ -]nightly)?(\.app/contents)?|\.mount_cursor[^/]*(/usr/share/cursor)?)/resources/`)
-	otherEditor   = regexp.MustCompile(` [-—–] (Visual Studio Code( - Insiders)?|VSCodium|Code - OSS|Windsurf|code-server)$`)
+	cursorInstall = lazy.MustCompile(`(?i)/(cursor([ -]nightly)?(\.app/contents)?|\.mount_cursor[^/]*(/usr/share/cursor)?)/resources/`)
+	otherEditor   = lazy.MustCompile(` [-—–] (Visual Studio Code( - Insiders)?|VSCodium|Code - OSS|Windsurf|code-server)$`)
 )
 
 // isCursors tells a window of Cursor. A site's title may end in "Cursor" too, so only a local page counts.

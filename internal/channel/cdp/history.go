@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 const (
@@ -26,9 +27,8 @@ const (
 // scroll moves the transcript "up" or to its "end", and reports whether there was anywhere to go.
 func (c *Channel) scroll(ctx context.Context, where string) (bool, error) {
 	var step struct {
-		More, Button bool
-		Point        *point
-		DeltaY       float64
+		More   bool
+		Button *point // that loads older messages, if one was clicked
 	}
 	ends := func() (places [2][2]int) {
 		if rows := c.chat.rows; len(rows) > 0 {
@@ -41,10 +41,10 @@ func (c *Channel) scroll(ctx context.Context, where string) (bool, error) {
 	if err := c.page(ctx, &step, "scrollChat", where); err != nil || !step.More {
 		return false, err
 	}
-	if ok, err := c.until(ctx, mountTime, moved); ok || err != nil || step.Point == nil || !step.Button {
+	if ok, err := c.until(ctx, mountTime, moved); ok || err != nil || step.Button == nil {
 		return true, err
 	}
-	if err := c.pointer(ctx, *step.Point, realClick...); err != nil {
+	if err := c.pointer(ctx, *step.Button, realClick...); err != nil {
 		return false, err
 	}
 	return c.until(ctx, scriptedTime, moved)
@@ -158,8 +158,8 @@ func (c *Channel) readPlan(ctx context.Context, cmd cursor.Command) (cursor.Resu
 		return cursor.Result{}, gone("the plan")
 	}
 	if home, err := os.UserHomeDir(); err == nil && c.port.local() && filepath.IsLocal(plan.Label) && filepath.Base(plan.Label) == plan.Label {
-		if text, err := readAtMost(filepath.Join(home, ".cursor", "plans", plan.Label), maxPlanFile); err == nil {
-			return cursor.Result{Text: string(text)}, nil
+		if text, err := textfile.Read(filepath.Join(home, ".cursor", "plans", plan.Label), maxPlanFile); err == nil {
+			return cursor.Result{Text: text}, nil
 		}
 	}
 	if plan.TodosMoreCount > 0 && c.ask(ctx, "clickOn", control{Kind: "plan_more", ID: plan.ID}) {

@@ -74,6 +74,56 @@ func TestHugeReplyAndC3_FrozenWindow(t *testing.T) {
 	r.expect(r.status(cursor.Idle).Summary == "later", "the change in the read that was lost is missing")
 }
 
+func TestRowsModelsAndWindows(t *testing.T) {
+	r, show := startPage(t)
+	t.Run("a virtual list out of order", func(t *testing.T) { shuffledRows(&rig{TB: t, Channel: r.Channel}, show) })
+	t.Run("the submenu of models", func(t *testing.T) { modelSubmenu(&rig{TB: t, Channel: r.Channel}, show) })
+	t.Run("another window", func(t *testing.T) { anotherWindow(&rig{TB: t, Channel: r.Channel}, show) })
+}
+
+func shuffledRows(r *rig, show func(string)) {
+	row := func(index int, kind, text string) string {
+		return fmt.Sprintf(`<div class="virtualized-composer-messages-row" data-index="%d" data-pair-index="%d" data-find-row-key="k%[1]d">`+
+			`<div data-react-transcript-row-kind="%[3]s"><div class="markdown-root">%[4]s</div></div></div>`, index, index/2, kind, text)
+	}
+	show(`<div class="composer-bar" data-composer-id="c" data-composer-status="completed"><div id="list" data-react-transcript-root>` +
+		row(3, "assistantMarkdown", "Summary: new") + row(2, "human", second.String()) + `</div><div class="aislash-editor-input" contenteditable="true"></div></div>`)
+	r.eval(fmt.Sprintf(`list.insertAdjacentHTML("beforeend", %q)`, row(0, "human", first.String())+row(1, "assistantMarkdown", "Summary: old")))
+	s := r.await(func(s cursor.State) bool { return len(s.Messages) == 4 })
+	r.expect(s.Summary == "new" && cursor.ReplyTo(first, s.Messages).Summary == "old", s.Messages)
+}
+
+func modelSubmenu(r *rig, show func(string)) {
+	show(chatOf(2, "Done.") + `<button class="vscode-model-picker__trigger" id="picker" onclick="menu.hidden = !menu.hidden">Auto</button>
+		<div role="menu" id="menu" hidden><div role="menuitem" onpointermove="if (event.isTrusted) more.hidden = false">Model</div></div>
+		<div role="menu" id="more" hidden><div data-testid="model-item-grok-4.7" onclick="picker.textContent = 'Grok 4.7'; menu.hidden = more.hidden = true">Grok 4.7 <button>Edit</button></div></div>`)
+	r.do(cursor.Command{Kind: cursor.SetModel, ID: "grok-4.7"})
+	r.expect(r.status(cursor.Idle).Model.Current == "Grok 4.7", r.sight.Model)
+}
+
+func anotherWindow(r *rig, show func(string)) {
+	show(chatOf(4, "Summary: the shop"))
+	shop := r.status(cursor.Idle)
+	r.must(r.session.call(r.Context(), "Runtime.evaluate", map[string]any{"userGesture": true, "expression": fmt.Sprintf(`{
+		const other = open(location.href);
+		other.onload = () => { other.document.body.innerHTML = %q; other.document.title = "blog - Cursor"; };
+	}`, chatOf(2, "Summary: the blog"))}, nil))
+	var blog int
+	s := r.await(func(s cursor.State) bool {
+		r.listedAt = time.Time{}
+		blog = slices.IndexFunc(s.Windows, func(w cursor.Window) bool { return w.Title == "blog - Cursor" })
+		return blog >= 0
+	})
+	r.refuses(cursor.Command{Kind: cursor.SwitchWindow, ID: "closed"}, cursor.ErrGone)
+	r.expect(r.status(cursor.Idle).ActiveWindowID == shop.ActiveWindowID, "it has left its window unasked")
+	r.do(cursor.Command{Kind: cursor.SwitchWindow, ID: s.Windows[blog].ID})
+	s = r.status(cursor.Idle)
+	r.expect(s.WindowTitle() == "blog - Cursor" && s.Summary == "the blog" && len(s.Messages) == 3, s)
+	r.do(cursor.Command{Kind: cursor.SwitchWindow, ID: shop.ActiveWindowID})
+	s = r.status(cursor.Idle)
+	r.expect(s.ActiveWindowID == shop.ActiveWindowID && s.Summary == "the shop" && len(s.Messages) == 5, s)
+}
+
 // BenchmarkUpdate changes the last reply and waits for the State that shows it.
 // p95-ms runs from the change; read-ms is the mean cost of the Read alone.
 func BenchmarkUpdate(b *testing.B) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/standin/cloudapi"
 )
 
 func TestOpenRefusesWithoutTouchingAPage(t *testing.T) {
@@ -62,10 +63,24 @@ func TestSelectorsFileFaultsAreNamed(t *testing.T) {
 		"common:\n  replly: .a\n":        ":2: replly: no such key",
 		"4.x:\n  reply: .a\n":            ":1: 4.x: no such section",
 		"glass:\n\n  reply: {a: b}\n":    ":3: reply: expected",
+		"common: !!null [reply]\n":       ":1: common: expected",
+		"# caf\xe9\n":                    ": line 1 is not UTF-8",
 		"common:\n  reply: [data-x=1]\n": ":2: reply: expected",
 	} {
 		r.must(os.WriteFile(file, []byte(text), 0o600))
 		_, err := loadSelectors(file)
 		r.expect(errors.As(err, new(*SelectorsError)) && strings.Contains(err.Error(), file+want), text, err)
+	}
+}
+
+func TestAPortThatRefusesItsNameAsksForAnAddress(t *testing.T) {
+	refuses := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "Host header is specified and is not an IP address or localhost.", http.StatusInternalServerError)
+	})
+	for host, want := range map[string]string{"desk.invalid:9222": "IP address", "127.0.0.1:1": "another program"} {
+		port := endpoint{host: host, client: &http.Client{Transport: cloudapi.Transport{Handler: refuses}}}
+		if _, err := port.windows(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v", host, err)
+		}
 	}
 }

@@ -59,11 +59,11 @@ func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
 		err = c.look(ctx)
 	}
 	if ctx.Err() != nil {
-		return cursor.Blind(Name, ctx.Err().Error()), ctx.Err()
+		return cursor.Blind(channelName, ctx.Err().Error()), ctx.Err()
 	}
 	if err != nil {
 		c.failures++
-		state := cursor.Blind(Name, err.Error())
+		state := cursor.Blind(channelName, err.Error())
 		state.Connected, state.ConsecutiveExtractionFailures, state.LastExtractionAt = c.session != nil, c.failures, c.readAt
 		return state, nil
 	}
@@ -142,7 +142,7 @@ func (c *Channel) listWindows(ctx context.Context) {
 func (c *Channel) state() cursor.State {
 	s, v := &c.sight, c.judge()
 	state := cursor.State{
-		Channel: Name, Connected: true, ExtractorStatus: cursor.ExtractionOK, LastExtractionAt: c.readAt,
+		Channel: channelName, Connected: true, ExtractorStatus: cursor.ExtractionOK, LastExtractionAt: c.readAt,
 		AgentStatus: v.status, AgentActivityText: v.activity, AgentActivityLive: v.activity != "", AgentActivitySource: v.source,
 		ProgressAt: c.chat.progressAt, Messages: c.chat.messages,
 		PendingApprovals: c.approvals(), Questionnaire: s.Questionnaire,

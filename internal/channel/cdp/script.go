@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // The limits on what is taken from the page. Lengths are in UTF-16 code units. docs/cdp.md states them too.
@@ -27,14 +28,14 @@ const (
 var pageFiles embed.FS
 
 // moduleSyntax is all that the page's files use of modules, so that they can be joined without a bundler.
-var moduleSyntax = regexp.MustCompile(`(?m)^import .*|^export `)
+var moduleSyntax = lazy.MustCompile(`(?m)^import .*|^export `)
 
 var pageSource = sync.OnceValue(func() string {
 	var source strings.Builder
 	names, _ := fs.Glob(pageFiles, "page/*.js") // the pattern is valid and the files are embedded
 	for _, name := range names {
 		text, _ := pageFiles.ReadFile(name)
-		source.Write(moduleSyntax.ReplaceAll(text, nil))
+		source.WriteString(moduleSyntax.ReplaceAllString(string(text), ""))
 	}
 	return source.String()
 })

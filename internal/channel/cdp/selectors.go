@@ -4,16 +4,16 @@ import (
 	_ "embed" // for the built-in selectors
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/textfile"
 )
 
 const (
@@ -63,17 +63,17 @@ func loadSelectors(file string) (selectors, error) {
 	return s, nil
 }
 
-var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var yamlLine = lazy.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 func (s selectors) override(lists table) error {
-	data, err := readAtMost(s.file, maxSelectorsFile)
+	text, err := textfile.Read(s.file, maxSelectorsFile)
 	if s.file == "" || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
-		return &SelectorsError{File: s.file, Problem: err.Error()}
+		return &SelectorsError{File: s.file, Problem: strings.TrimPrefix(err.Error(), s.file+": ")}
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil {
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		fault := &SelectorsError{File: s.file, Line: 1, Problem: yamlLine.ReplaceAllString(err.Error(), "") + ": put each selector in single quotes"}
 		if found := yamlLine.FindStringSubmatch(err.Error()); found != nil && found[1] != "" {
 			fault.Line, _ = strconv.Atoi(found[1]) // the pattern admits only digits
@@ -95,7 +95,7 @@ func (s selectors) override(lists table) error {
 }
 
 func (s selectors) eachPair(mapping *yaml.Node, name string, visit func(key, value *yaml.Node) error) error {
-	if mapping.Kind != yaml.MappingNode && mapping.Tag != "!!null" {
+	if mapping.Kind != yaml.MappingNode && (mapping.Tag != "!!null" || len(mapping.Content) > 0) {
 		return s.fault(mapping, name, "expected lines of the form `key: value`")
 	}
 	for pair := range slices.Chunk(mapping.Content, 2) {
@@ -139,23 +139,4 @@ func (s selectors) dead(key, what string) string {
 		where = s.file
 	}
 	return fmt.Sprintf("%s: the selector %q (%s) does not match. If Cursor's markup has changed, set it in %s", what, key, strings.Join(s.css[key], ", "), where)
-}
-
-// readAtMost reads a regular file, and refuses one that is larger than limit.
-func readAtMost(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a file")
-	case info.Size() > limit:
-		return nil, fmt.Errorf("it is larger than %d MiB", limit>>20)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/wait"
 )
@@ -277,4 +277,4 @@ func (c *Channel) enter(k key, original string) func(context.Context, string) (b
 	}
 }
 
-var opensPopup = regexp.MustCompile(`(^|\s)[@/]\S*\n?$`)
+var opensPopup = lazy.MustCompile(`(^|\s)[@/]\S*\n?$`)

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/shellmark"
 	"github.com/autocursor/autocursor/internal/wait"
 )
@@ -31,9 +31,9 @@ type terminalView struct {
 
 var (
 	// shellName is the accessible name of a terminal in which a POSIX shell, and no other program, is in front.
-	shellName = regexp.MustCompile(`^Terminal \d+, (bash|zsh|fish|sh|dash|ksh)\b`)
+	shellName = lazy.MustCompile(`^Terminal \d+, (bash|zsh|fish|sh|dash|ksh)\b`)
 	// arrowPrompt is Oh My Zsh's, which ends in no sign.
-	arrowPrompt = regexp.MustCompile(`^➜ +\S+( git:\(\S+\))?( ✗)?$`)
+	arrowPrompt = lazy.MustCompile(`^➜ +\S+( git:\(\S+\))?( ✗)?$`)
 )
 
 // HasTerminal reports whether a terminal is in view.

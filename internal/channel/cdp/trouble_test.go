@@ -50,6 +50,9 @@ func TestTrouble(t *testing.T) {
 		r.deliver(first)
 		r.expect(len(ide.Prompts()) == 1 && ide.Counts().Enters == 2, ide.Counts())
 	})
+	play(t, ide, "queue", steps(standin.Step{Stall: standin.Spinner}), queuedPrompt)
+	play(t, ide, "stop_by_key", steps(standin.Step{Stall: standin.Spinner}), stopByKey)
+	play(t, ide, "plan_file", steps(standin.Step{Plan: &standin.Plan{Title: "Mend", Text: "Its start."}}), planFile)
 	play(t, ide, "terminal", standin.Scenario{}, terminalJobs)
 	play(t, ide, "lost_connections", standin.Scenario{History: history}, lostConnections)
 	for _, family := range []string{standin.Family1, standin.Family2, standin.Family38} {
@@ -66,6 +69,42 @@ func TestTrouble(t *testing.T) {
 			}
 		})
 	}
+}
+
+func queuedPrompt(r *rig) {
+	r.deliver(first)
+	r.ide.Submit(prompt(second).Text)
+	s := r.await(func(s cursor.State) bool { return len(s.ComposerQueue.Items) > 0 })
+	r.expect(s.AgentStatus.Busy() && s.ComposerQueue.QueueLabel == "1 Queued" && s.ComposerQueue.Items[0].Text == prompt(second).Text, s.ComposerQueue)
+	r.expect(r.do(cursor.Command{Kind: cursor.Settle, Marker: second}).Delivery == cursor.Sent)
+	r.deliver(second)
+	r.expect(len(r.ide.Prompts()) == 2, "a prompt that waits in the queue was sent again")
+	r.do(cursor.Command{Kind: cursor.Stop})
+	s = r.await(func(cursor.State) bool { return !r.sight.turnRuns() }) // what is queued may still start a turn
+	r.expect(s.AgentStatus.Busy() && len(s.ComposerQueue.Items) == 1 && r.ide.Counts().Stops == 1, s.AgentStatus, s.ComposerQueue, r.ide.Counts())
+}
+
+func stopByKey(r *rig) {
+	r.deliver(first)
+	r.ide.SetDraft("my own words")
+	r.await(func(s cursor.State) bool { return s.AgentStatus.Busy() && r.sight.Drafted && !r.sight.Stop })
+	r.do(cursor.Command{Kind: cursor.Stop})
+	r.expect(!r.ide.Busy() && r.ide.Composer() == "my own words", r.ide.Composer())
+}
+
+func planFile(r *rig) {
+	home := r.TempDir()
+	r.Setenv("HOME", home)
+	r.deliver(first)
+	plan := ofType(r.await(func(s cursor.State) bool { return ofType(s, cursor.PlanMessage).Label != "" }), cursor.PlanMessage)
+	read := func() string { return r.do(cursor.Command{Kind: cursor.ReadPlan, ID: plan.ID}).Text }
+	file := filepath.Join(home, ".cursor", "plans", plan.Label)
+	r.must(os.MkdirAll(filepath.Dir(file), 0o700))
+	r.must(os.WriteFile(file, []byte("\uFEFF# Mend\r\nAll of it."), 0o600))
+	r.expect(read() == "# Mend\nAll of it.", read())
+	r.must(os.WriteFile(file, []byte(strings.Repeat("a", maxPlanFile+1)), 0o600))
+	r.expect(read() == "# Mend\n\nIts start.", read())
+	r.refuses(cursor.Command{Kind: cursor.ReadPlan, ID: "another"}, cursor.ErrGone)
 }
 
 func terminalJobs(r *rig) {

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/title"
 )
 
@@ -25,7 +25,7 @@ const projectExpression = `(() => {
 	return {path: uri?.path, authority: uri?.authority, several: !workspace?.uri && Boolean(uri)};
 })()`
 
-var windowsDrive = regexp.MustCompile(`^/[A-Za-z]:`)
+var windowsDrive = lazy.MustCompile(`^/[A-Za-z]:`)
 
 // folder is the open folder if it is on Cursor's own machine, or "".
 func (p project) folder() string {

@@ -42,7 +42,7 @@ export function buttonsIn(card, ownerOf) {
 export const actionOf = ({ id, label, type }) => ({ id, label, type });
 
 /** @param {Element} element */
-export function centreOf(element) {
+function centreOf(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   return { x: x + width / 2, y: y + height / 2 };
 }

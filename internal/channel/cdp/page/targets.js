@@ -1,5 +1,5 @@
 // Finds what a command is to click, at the moment of the click.
-import { centreOf, click, enabled, pointOn } from "./buttons.js";
+import { click, enabled, pointOn } from "./buttons.js";
 import { openChat, pinned } from "./chat.js";
 import { borrowFocus } from "./composer.js";
 import { above, one } from "./dom.js";
@@ -93,7 +93,7 @@ export function scrollChat(where) {
   const older = where === "up" && [one(chat.root, "older")].find((button) => button && !above(button, "row"));
   if (older) {
     click(older);
-    return { more: true, point: pointOn(older), button: true };
+    return { more: true, button: pointOn(older) };
   }
   const scroller = scrollerOf(chat);
   if (!scroller) return { more: false };
@@ -104,5 +104,5 @@ export function scrollChat(where) {
   scroller.dispatchEvent(new WheelEvent("wheel", { deltaY: Math.sign(deltaY), bubbles: true }));
   scroller.scrollTo({ top: before + deltaY, behavior: "instant" });
   scroller.dispatchEvent(new Event("scroll"));
-  return { more: true, point: centreOf(scroller), deltaY };
+  return { more: true };
 }

@@ -1,5 +1,5 @@
 // Keeps the rows of the open chat, and reads again only those that have changed.
-import { above, all, css, outermost, settings, shown } from "./dom.js";
+import { above, all, css, is, outermost, settings, shown } from "./dom.js";
 import { readRow } from "./row.js";
 /** @import {Row} from "./row.js" */
 
@@ -87,6 +87,15 @@ function placeRows(root) {
   removed.clear();
 }
 
+/** A virtual list places its rows by their numbers, so their order in the page need not be the chat's. */
+function sortRows() {
+  const rows = transcript.entries.map(({ element }) => element);
+  if (!rows.every((row) => is(row, "virtual_row") && row.hasAttribute("data-index"))) return;
+  const gap = (/** @type {Element} */ a, /** @type {Element} */ b, /** @type {string} */ name) => parseInt(a.getAttribute(name) ?? "") - parseInt(b.getAttribute(name) ?? "");
+  const sorted = [...rows].sort((a, b) => gap(a, b, "data-pair-index") || gap(a, b, "data-index"));
+  if (sorted.some((row, i) => row !== rows[i])) setRows(0, sorted);
+}
+
 /**
  * Brings the rows up to date, the newest first, since they have first claim on the allowance of text.
  * @param {Element} root
@@ -95,6 +104,7 @@ function placeRows(root) {
 export function refreshRows(root, chat) {
   if (transcript.root !== root || transcript.chat !== chat) forgetRows();
   placeRows(root);
+  sortRows();
   Object.assign(transcript, { root, chat });
   for (const entry of transcript.entries.slice(transcript.from).reverse()) {
     if (!entry.row) Object.assign(entry, { row: readRow(entry.element, chat), serial: ++transcript.serial, sent: false });
