@@ -3,23 +3,25 @@ package main
 import (
 	"github.com/spf13/cobra"
 	"gopkg.in/yaml.v3"
+
+	"github.com/autocursor/autocursor/internal/cli"
 )
 
-func newConfig(a *app) *cobra.Command {
+func newConfig(a *cli.App) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "config",
 		Short: "Show the settings in force, with keys masked",
 		Args:  between(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			cfg, err := a.loadConfig()
+			cfg, err := a.LoadConfig()
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return a.printJSON(cfg.Settings())
+				return a.PrintJSON(cfg.Settings())
 			}
-			encoder := yaml.NewEncoder(a.out)
+			encoder := yaml.NewEncoder(a.Out)
 			encoder.SetIndent(2)
 			return encoder.Encode(cfg.Settings())
 		},

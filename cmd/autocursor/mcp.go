@@ -6,25 +6,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/autocursor/autocursor/internal/checks"
-	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/mcpserver"
-	"github.com/autocursor/autocursor/internal/secrets"
+	"github.com/autocursor/autocursor/internal/session"
 )
 
-func newMCP(a *app) *cobra.Command {
-	server := &mcpserver.Server{Checker: checkerIn}
+func newMCP(a *cli.App) *cobra.Command {
+	server := &mcpserver.Server{Checker: session.CheckerIn}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Give Cursor's agent the tools recall, run_checks and run_status",
 		Long:  "Serve the tools recall, run_checks and run_status over MCP, on standard input and output.\nCursor starts this command itself, once `autocursor hooks install` has registered it.",
 		Args:  between(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			runs, err := a.registry()
+			runs, err := a.Registry()
 			if err != nil {
 				return err
 			}
-			server.Version, server.StateDir, server.ConfigPath = version(), runs.Dir, a.configPath
+			server.Version, server.StateDir, server.ConfigPath = version(), runs.Dir, a.ConfigPath
 			if err := server.ServeStdio(cmd.Context()); !errors.Is(err, io.EOF) {
 				return err
 			}
@@ -33,10 +32,4 @@ func newMCP(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&server.Workspace, "workspace", "w", "", "the project's `DIR` (default: the one open in Cursor)")
 	return cmd
-}
-
-// checkerIn runs checks as a run does, with our keys withheld and masked.
-func checkerIn(cfg *config.Config, dir string) checks.Process {
-	s := session{cfg: cfg, place: place{dir: dir}}
-	return s.processChecker(checks.Recorder{Mask: secrets.New(cfg.Secrets()).Mask})
 }

@@ -1,29 +1,18 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/autocursor/autocursor/internal/config"
-	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/view"
 )
 
-// app is what every command shares.
-type app struct {
-	in         *os.File
-	out, err   io.Writer
-	configPath string
-}
-
-func newRoot(a *app) *cobra.Command {
+func newRoot(a *cli.App) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "autocursor",
 		Short: "Give Cursor a task and walk away",
@@ -39,16 +28,16 @@ func newRoot(a *app) *cobra.Command {
 				return cmd.Help()
 			}
 			if like := cmd.SuggestionsFor(args[0]); len(like) > 0 {
-				return badInputf("there is no command %q: did you mean %s?", args[0], strings.Join(like, " or "))
+				return cli.BadInputf("there is no command %q: did you mean %s?", args[0], strings.Join(like, " or "))
 			}
-			return badInputf("there is no command %q: see `autocursor --help`", args[0])
+			return cli.BadInputf("there is no command %q: see `autocursor --help`", args[0])
 		},
 		SuggestionsMinimumDistance: 2,
 	}
-	root.SetOut(a.out)
-	root.SetErr(a.err)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the configuration `FILE` to use")
+	root.PersistentFlags().StringVar(&a.ConfigPath, "config", "", "the configuration `FILE` to use")
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
@@ -84,7 +73,7 @@ func version() string {
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	return badInputf("%w\nSee `%s --help`.", err, cmd.CommandPath())
+	return cli.BadInputf("%w\nSee `%s --help`.", err, cmd.CommandPath())
 }
 
 // between accepts from least to most arguments.
@@ -100,28 +89,6 @@ func between(least, most int) cobra.PositionalArgs {
 	}
 }
 
-func (a *app) loadConfig() (*config.Config, error) {
-	cfg, err := config.Load(config.Options{Path: a.configPath})
-	return cfg, badInput(err)
+func addChannelFlag(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "channel", link.Auto, "the `CHANNEL` by which to reach Cursor: "+link.Auto+", "+view.OneOf(link.Names(nil)))
 }
-
-func (a *app) registry() (registry.Registry, error) {
-	dir, err := config.StateDir()
-	return registry.Registry{Dir: dir}, badInput(err)
-}
-
-// canAsk reports whether somebody is there to answer a question.
-func (a *app) canAsk() bool { return term.IsTerminal(int(a.in.Fd())) && view.On(a.err).Interactive() }
-
-// forPeople returns where to write for people, which with --json is not stdout.
-func (a *app) forPeople(asJSON bool) io.Writer {
-	if asJSON {
-		return a.err
-	}
-	return a.out
-}
-
-func (a *app) warn(text string) { fmt.Fprintln(a.err, "warning:", view.Harmless(text)) }
-
-// printJSON writes one value on one line.
-func (a *app) printJSON(value any) error { return json.NewEncoder(a.out).Encode(value) }

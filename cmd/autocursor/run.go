@@ -9,13 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/link"
+	"github.com/autocursor/autocursor/internal/parallel"
 	"github.com/autocursor/autocursor/internal/pulls"
+	"github.com/autocursor/autocursor/internal/session"
 	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
 type runFlags struct {
-	sessionFlags
+	session.Options
 	input, inputFile, tasks     string
 	parallel                    int
 	checks                      []string
@@ -23,7 +27,7 @@ type runFlags struct {
 	prChecks                    bool
 }
 
-func newRun(a *app) *cobra.Command {
+func newRun(a *cli.App) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run (-i TEXT | -f FILE | --tasks PLAN.md) [flags]",
@@ -33,29 +37,27 @@ func newRun(a *app) *cobra.Command {
   autocursor run --tasks PLAN.md`,
 		Args: between(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cmp.Or(f.vet(cmd), f.vetParallel(cmd.Flags().Changed("parallel"))); err != nil {
+			if err := cmp.Or(vetRunFlags(cmd, &f.Options), f.vetParallel(cmd.Flags().Changed("parallel"))); err != nil {
 				return err
 			}
 			if f.prChecks {
-				f.checks, f.cloud.PR = append(f.checks, pulls.ChecksCommand), true
+				f.checks, f.Cloud.PR = append(f.checks, pulls.ChecksCommand), true
 			}
 			settings := orchestrator.Settings{
-				Checks: f.checks, Budget: f.budget(), Delay: orchestrator.Seconds(f.delay),
-				Continue: f.continueChat, KnownFailures: f.knownFailures, AllowTestChanges: f.allowTestChanges,
+				Checks: f.checks, Budget: f.Budget(), Delay: orchestrator.Seconds(f.Delay),
+				Continue: f.continueChat, KnownFailures: f.knownFailures, AllowTestChanges: f.AllowTestChanges,
 			}
 			if f.tasks != "" {
-				return a.runTasks(cmd.Context(), f, settings)
+				if f.input != "" || f.inputFile != "" {
+					return cli.BadInputf("--tasks and --input both give the work: use one")
+				}
+				return session.RunTasks(cmd.Context(), a, f.Options, settings, f.tasks, f.parallel)
 			}
 			var err error
-			if settings.Task, err = f.task(a.in); err != nil || settings.Validate() != nil {
-				return badInput(cmp.Or(err, settings.Validate()))
+			if settings.Task, err = f.task(a.In); err != nil || settings.Validate() != nil {
+				return cli.BadInput(cmp.Or(err, settings.Validate()))
 			}
-			s, err := a.openSession(cmd.Context(), f.sessionFlags, settings.Checks)
-			if err != nil {
-				return err
-			}
-			defer s.close()
-			return exitWith(s.start(cmd.Context(), settings))
+			return session.Run(cmd.Context(), a, f.Options, settings)
 		},
 	}
 	flags := cmd.Flags()
@@ -65,14 +67,14 @@ func newRun(a *app) *cobra.Command {
 	flags.StringVar(&f.tasks, "tasks", "", "a Markdown checklist (`FILE`) to work through, one run for each open item")
 	flags.IntVar(&f.parallel, "parallel", 0, "work on `N` of those at once, each on a branch of its own (by acp or cloud)")
 	flags.StringArrayVar(&f.checks, "check", nil, "a shell line (`CMD`) that must pass; repeatable (default: the project's tests)")
-	flags.StringVarP(&f.workspace, "workspace", "w", "", "the project's `DIR` (default: the one open in Cursor, if it can be told)")
-	flags.IntVarP(&f.maxRounds, "max-rounds", "r", orchestrator.DefaultMaxRounds, "stop after `N` rounds")
-	flags.DurationVar(&f.maxTime, "max-time", orchestrator.DefaultMaxTime, "stop after this `TIME`, such as 90m")
-	flags.IntVar(&f.maxTokens, "max-tokens", 0, "stop after `N` tokens of your own model")
+	flags.StringVarP(&f.Workspace, "workspace", "w", "", "the project's `DIR` (default: the one open in Cursor, if it can be told)")
+	flags.IntVarP(&f.MaxRounds, "max-rounds", "r", orchestrator.DefaultMaxRounds, "stop after `N` rounds")
+	flags.DurationVar(&f.MaxTime, "max-time", orchestrator.DefaultMaxTime, "stop after this `TIME`, such as 90m")
+	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "stop after `N` tokens of your own model")
 	flags.BoolVar(&f.knownFailures, "known-failures", false, "leave aside the tests that fail before round 1")
 	flags.BoolVar(&f.continueChat, "continue", false, "carry on in the open chat")
-	f.addShared(cmd)
-	addCloudFlags(cmd, &f.cloud)
+	addRunFlags(cmd, &f.Options)
+	addCloudFlags(cmd, &f.Cloud)
 	flags.BoolVar(&f.prChecks, "pr-checks", false, "as --pr, and its checks on GitHub must pass, in place of the project's tests")
 	return cmd
 }
@@ -102,10 +104,21 @@ func (f runFlags) task(stdin io.Reader) (string, error) {
 	return text, nil
 }
 
-// exitWith turns the end of a run into the program's.
-func exitWith(end orchestrator.End, err error) error {
-	if end.Outcome == "" {
-		return err
+func (f runFlags) vetParallel(given bool) error {
+	switch {
+	case !given:
+	case f.tasks == "":
+		return cli.BadInputf("--parallel is for a list of tasks: add --tasks PLAN.md")
+	case f.parallel < 1 || f.parallel > parallel.MaxAtOnce:
+		return cli.BadInputf("--parallel is %d: give a number from 1 to %d", f.parallel, parallel.MaxAtOnce)
+	case f.continueChat:
+		return cli.BadInputf("--continue keeps one chat, and with --parallel each task has its own: leave one out")
 	}
-	return exitStatus(exitCodes[end.Outcome])
+	return nil
+}
+
+func addCloudFlags(cmd *cobra.Command, o *link.CloudOptions) {
+	cmd.Flags().StringVar(&o.Repo, "repo", "", "a cloud agent's repository, as a `URL` or OWNER/NAME (default: the workspace's remote)")
+	cmd.Flags().StringVar(&o.Branch, "branch", "", "the `BRANCH` that a cloud agent starts from (default: the workspace's)")
+	cmd.Flags().BoolVar(&o.PR, "pr", false, "have a cloud agent open a pull request")
 }

@@ -168,3 +168,12 @@ func some(items []string, most, total int) string {
 	}
 	return text
 }
+
+// OneOf writes choices as "a, b or c".
+func OneOf(choices []string) string {
+	last := len(choices) - 1
+	if last < 1 {
+		return strings.Join(choices, "")
+	}
+	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}

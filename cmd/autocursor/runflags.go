@@ -1,0 +1,36 @@
+package main
+
+import (
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/session"
+)
+
+// addRunFlags adds those of every command that drives a run.
+func addRunFlags(cmd *cobra.Command, opts *session.Options) {
+	cmd.Flags().BoolVar(&opts.AllowTestChanges, "allow-test-changes", false, "accept changes that weaken existing tests")
+	cmd.Flags().Float64VarP(&opts.Delay, "delay", "d", 5, "`SECONDS` to count down before the first input")
+	addChannelFlag(cmd, &opts.Channel)
+	cmd.Flags().StringVar(&opts.Model, "model", "", "the `MODEL` that Cursor works with; see autocursor models")
+	cmd.Flags().BoolVar(&opts.Serve, "serve", false, "let a phone watch and steer the run, as with autocursor serve")
+	cmd.Flags().BoolVar(&opts.JSON, "json", false, "print the events as JSON, one a line")
+}
+
+func vetRunFlags(cmd *cobra.Command, opts *session.Options) error {
+	opts.DelayGiven = cmd.Flags().Changed("delay")
+	switch given := cmd.Flags().Changed; {
+	case given("max-rounds") && opts.MaxRounds < 1:
+		return cli.BadInputf("--max-rounds is %d: give 1 or more", opts.MaxRounds)
+	case given("max-time") && opts.MaxTime < time.Second:
+		return cli.BadInputf("--max-time is %s: give a time such as 90m or 8h", opts.MaxTime)
+	case opts.MaxTokens < 0:
+		return cli.BadInputf("--max-tokens is %d: give a number such as 500000", opts.MaxTokens)
+	case opts.Delay < 0 || opts.Delay > 24*60*60 || math.IsNaN(opts.Delay):
+		return cli.BadInputf("--delay is %g: give a number of seconds from 0 to 86400", opts.Delay)
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+// Package agents is the commands under `autocursor cloud`, which look after cloud agents.
+package agents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/cloud/fleet"
+	"github.com/autocursor/autocursor/internal/session"
+	"github.com/autocursor/autocursor/internal/view"
+)
+
+// Commands has a method for each command.
+type Commands struct {
+	*cli.App
+	fleet *fleet.Fleet
+	json  bool
+}
+
+// With carries out a command, and knows which of its errors are the user's to mend.
+func With(a *cli.App, asJSON bool, command func(*Commands) error) error {
+	cfg, err := a.LoadConfig()
+	if err != nil {
+		return err
+	}
+	agents, err := fleet.Open(cfg)
+	if err != nil {
+		return cli.BadInput(err)
+	}
+	err = command(&Commands{a, agents, asJSON})
+	if errors.As(err, new(fleet.BadRequest)) || errors.As(err, new(*cloud.CapError)) {
+		return cli.BadInput(err)
+	}
+	return err
+}
+
+// print gives a result as JSON or to people, unless there is an error.
+func (c *Commands) print(result any, err error, forPeople func(view.Screen)) error {
+	switch {
+	case err != nil:
+		return err
+	case c.json:
+		return c.PrintHarmlessJSON(result)
+	}
+	forPeople(view.On(c.Out))
+	return nil
+}
+
+func (c *Commands) warnOf(warnings ...string) {
+	for _, w := range warnings {
+		if w != "" {
+			c.Warn(w)
+		}
+	}
+}
+
+// List lists agents.
+func (c *Commands) List(ctx context.Context, filter fleet.Filter) error {
+	if filter.Limit < 0 {
+		return cli.BadInputf("--limit is %d: give 0 or more", filter.Limit)
+	}
+	list, err := c.fleet.List(ctx, filter)
+	c.warnOf(list.Warning)
+	return c.print(list, err, func(s view.Screen) { showAgents(s, list) })
+}
+
+// Show shows an agent, or with no name the latest.
+func (c *Commands) Show(ctx context.Context, name string) error {
+	detail, err := c.fleet.Show(ctx, name)
+	c.warnOf(detail.Warnings...)
+	return c.print(detail, err, func(s view.Screen) { showAgent(s, detail) })
+}
+
+// Cancel ends an agent's work.
+func (c *Commands) Cancel(ctx context.Context, name string) error {
+	result, err := c.fleet.Cancel(ctx, name)
+	return c.print(result, err, func(s view.Screen) {
+		if result.WasActive {
+			s.Finding(view.Good, "cancelled", result.Agent.AgentID, "")
+		} else {
+			s.Remark(fmt.Sprintf("%s had ended already: %s.", result.Agent.AgentID, strings.ToLower(result.Agent.Status)))
+		}
+	})
+}
+
+// Retry runs an agent's task again. With no model, it takes the same.
+func (c *Commands) Retry(ctx context.Context, name, model string) error {
+	again, err := c.fleet.PlanRetry(ctx, name)
+	if err != nil {
+		return err
+	}
+	return session.Retry(ctx, c.App, session.Options{Model: model, JSON: c.json}, again)
+}
+
+// Cleanup closes an agent's pull request and deletes its branch, once the user has agreed.
+func (c *Commands) Cleanup(ctx context.Context, name string, yes, dryRun bool) error {
+	plan, err := c.fleet.PlanCleanup(ctx, name)
+	if err != nil {
+		return err
+	}
+	words, record := view.On(c.ForPeople(c.json)), fleet.Record{Event: "planned", Cleanup: plan}
+	switch showCleanup(words, plan); {
+	case plan.Empty() || dryRun:
+	case !yes && !c.CanAsk():
+		return cli.BadInputf("nothing was changed, because nobody is there to ask: add --yes")
+	case !yes && !c.Confirm(ctx, "Go ahead?"):
+		words.Remark("Nothing was changed.")
+	default:
+		record, err = c.fleet.CleanUp(ctx, plan, "terminal")
+		showCleaned(words, record)
+		words.Field("Log", c.fleet.CleanupLog())
+	}
+	return errors.Join(err, c.print(record, nil, func(view.Screen) {}))
+}

@@ -1,0 +1,63 @@
+// Package cli is what every command shares: its streams, its questions, its configuration and its exit code.
+// The packages below it hold what single commands do and say.
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/registry"
+	"github.com/autocursor/autocursor/internal/view"
+)
+
+// App is one call of the program.
+type App struct {
+	In       *os.File
+	Out, Err io.Writer
+	// ConfigPath is what --config names.
+	ConfigPath string
+}
+
+// LoadConfig reads the configuration, whose faults are bad input.
+func (a *App) LoadConfig() (*config.Config, error) {
+	cfg, err := config.Load(config.Options{Path: a.ConfigPath})
+	return cfg, BadInput(err)
+}
+
+// Registry returns the runs in the user's state folder.
+func (a *App) Registry() (registry.Registry, error) {
+	dir, err := config.StateDir()
+	return registry.Registry{Dir: dir}, BadInput(err)
+}
+
+// CanAsk reports whether somebody is there to answer a question.
+func (a *App) CanAsk() bool { return term.IsTerminal(int(a.In.Fd())) && view.On(a.Err).Interactive() }
+
+// ForPeople returns where to write for people, which with --json is not stdout.
+func (a *App) ForPeople(asJSON bool) io.Writer {
+	if asJSON {
+		return a.Err
+	}
+	return a.Out
+}
+
+// Warn tells of something that stops nothing.
+func (a *App) Warn(text string) { fmt.Fprintln(a.Err, "warning:", view.Harmless(text)) }
+
+// PrintJSON writes one value on one line.
+func (a *App) PrintJSON(value any) error { return json.NewEncoder(a.Out).Encode(value) }
+
+// PrintHarmlessJSON is PrintJSON for text from a log, which may come from anybody.
+func (a *App) PrintHarmlessJSON(value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(a.Out, view.HarmlessJSON(data))
+	return err
+}

@@ -1,0 +1,184 @@
+// Package calibrate is `autocursor calibrate`: it sets the wizard up, and picks its way of working.
+package calibrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/channel/screen"
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/link"
+	"github.com/autocursor/autocursor/internal/llm"
+	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/internal/wizard"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// Options picks the way of working. With none set, it asks if somebody is there.
+type Options struct {
+	// Image is a screenshot to work on, in place of the screen.
+	Image string
+
+	Auto, Verify, JSON, Terminal, Page, Save bool
+}
+
+type calibration struct {
+	*cli.App
+	Options
+	wizard *wizard.Wizard
+	desk   desktop.Desktop // nil with an Image
+}
+
+// Run finds, saves or verifies the regions.
+func Run(ctx context.Context, a *cli.App, opts Options) error {
+	return (&calibration{App: a, Options: opts}).run(ctx)
+}
+
+func (c *calibration) run(ctx context.Context) error {
+	cfg, err := config.Load(config.Options{Path: c.ConfigPath, Calibrating: !c.Verify})
+	if err != nil {
+		return cli.BadInput(err)
+	}
+	for _, w := range cfg.Warnings {
+		c.Warn(w)
+	}
+	err = c.open(cfg)
+	if c.desk != nil {
+		defer c.desk.Close()
+	}
+	switch {
+	case err != nil:
+		return cli.BadInput(err)
+	case c.Verify:
+		err = c.runVerify(ctx, cfg)
+	case c.Terminal || c.Page || !c.Auto && !c.JSON && !c.Save && c.CanAsk():
+		err = c.runWizard(ctx)
+	default:
+		err = c.runAuto(ctx)
+	}
+	switch {
+	case errors.Is(err, wizard.ErrCancelled):
+		fmt.Fprintln(c.Err, "Cancelled. Nothing was changed.")
+		return cli.ErrInterrupted
+	case errors.As(err, new(*wizard.NoChatError)), errors.As(err, new(*screen.SetupError)), errors.Is(err, wizard.ErrCutting):
+		return cli.BadInput(err)
+	}
+	return err
+}
+
+func (c *calibration) open(cfg *config.Config) error {
+	source, err := c.openSource(cfg)
+	if err != nil {
+		return err
+	}
+	c.wizard = &wizard.Wizard{
+		Source: source, Proposers: []wizard.Proposer{wizard.ByPixels}, ConfigPath: cfg.Path, Saved: cfg.Regions, Anchor: cfg.Anchor.Bounds(),
+	}
+	if c.desk != nil && slices.Contains(cfg.Channels, link.ByCDP) {
+		byDOM := link.Options{Config: cfg, Note: func(n cursor.Note) { c.say("%s", n.Text) }}.ByDOM
+		c.wizard.Proposers = slices.Insert(c.wizard.Proposers, 0, byDOM)
+	}
+	if endpoint, ok := cfg.VisionEndpoint(); ok {
+		c.wizard.Proposers = append(c.wizard.Proposers, wizard.ByModel(vision.NewModelReader(llm.New(endpoint))))
+	}
+	if c.wizard.OCR, err = link.OpenOCR(cfg); err != nil && !c.JSON {
+		c.Warn(err.Error() + ". The regions are judged by their pixels alone.")
+	}
+	return nil
+}
+
+func (c *calibration) openSource(cfg *config.Config) (wizard.Source, error) {
+	if c.Image != "" {
+		img, err := vision.DecodeFile(c.Image)
+		return wizard.Shot{Image: img, Name: c.Image}, err
+	}
+	desk, err := desktop.Open()
+	if err != nil {
+		return nil, fmt.Errorf("%w\nWith --image FILE it works on a screenshot instead.", err)
+	}
+	c.desk = desk
+	here, _ := os.Getwd() // it only tells several windows apart
+	window, err := screen.FindWindow(desk, screen.Options{Regions: cfg.Regions, Anchor: cfg.Anchor.Bounds(), Window: cfg.Screen.Window, Workspace: here})
+	return wizard.Camera{Desk: desk, Window: window, Photograph: screen.Photograph}, err
+}
+
+func (c *calibration) say(format string, args ...any) {
+	fmt.Fprintln(c.ForPeople(c.JSON), view.Harmless(fmt.Sprintf(format, args...)))
+}
+
+func (c *calibration) runAuto(ctx context.Context) error {
+	draft, err := c.wizard.Propose(ctx)
+	if err != nil {
+		return err
+	}
+	if !c.JSON {
+		c.say("Found in %q:", draft.Name)
+		wizard.Print(c.Out, c.wizard.Inspect(ctx, draft))
+	}
+	switch {
+	case ctx.Err() != nil:
+		return wizard.ErrCancelled
+	case c.Image != "" && !c.Save:
+		c.say("These are the picture's pixels, so nothing was saved. If it is of your whole screen, add --save.")
+	default:
+		if err := c.wizard.Save(draft); err != nil {
+			return err
+		}
+		c.saySaved()
+	}
+	if c.JSON {
+		return c.PrintJSON(draft.Measured())
+	}
+	return nil
+}
+
+func (c *calibration) saySaved() {
+	path := c.wizard.ConfigPath
+	c.say("Saved in %s", path)
+	if _, err := os.Stat(path + config.BackupSuffix); err == nil {
+		c.say("The version before it is %s", path+config.BackupSuffix)
+	}
+}
+
+func (c *calibration) runWizard(ctx context.Context) error {
+	draft, err := c.wizard.Propose(ctx)
+	page := wizard.PageOptions{Console: wizard.NewConsole(c.In, c.Err), Open: wizard.OpenBrowser, TerminalWillDo: c.desk != nil && !c.Page}
+	if errors.As(err, new(*wizard.NoChatError)) && c.desk != nil { // it is Cursor's window, so the user can show us
+		c.Warn(err.Error())
+		page.Notice = err.Error() + ". Then take a new screenshot, or add the boxes yourself."
+	} else if err != nil {
+		return err
+	}
+	if !c.Terminal {
+		draft, err = c.wizard.InPage(ctx, draft, page)
+	}
+	if c.Terminal || errors.Is(err, wizard.ErrPreferTerminal) {
+		_, err = c.wizard.InTerminal(ctx, draft, page.Console, c.desk.Pointer)
+	}
+	if err == nil {
+		c.saySaved()
+	}
+	return err
+}
+
+func (c *calibration) runVerify(ctx context.Context, cfg *config.Config) error {
+	v, err := c.wizard.Verify(ctx, cfg.OutputRoot(""))
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		err = c.PrintJSON(v)
+	} else {
+		v.Print(c.Out)
+	}
+	if err == nil && !v.Holds {
+		return cli.ErrFailed
+	}
+	return err
+}

@@ -1,0 +1,13 @@
+package hook
+
+import (
+	"context"
+	"testing"
+	"time"
+)
+
+func TestAHookOutlivesAPanic(t *testing.T) {
+	if got := guarded(t.Context(), time.Hour, func(context.Context) string { panic("a fault") }); got != "" {
+		t.Errorf("got %q", got)
+	}
+}

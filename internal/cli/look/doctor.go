@@ -1,0 +1,62 @@
+package look
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/doctor"
+	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/internal/workspace"
+)
+
+// Doctor shows the findings of a rehearsal as they come.
+func Doctor(ctx context.Context, a *cli.App, opts doctor.Options, asJSON bool) (err error) {
+	if opts.Workspace != "" {
+		if opts.Workspace, err = workspace.Resolve(opts.Workspace); err != nil {
+			return cli.BadInputf("--workspace: %w", err)
+		}
+	}
+	screen := view.On(a.Out)
+	opts.ConfigPath, opts.Show = a.ConfigPath, func(doctor.Line) {}
+	if !asJSON {
+		show := showInGroups(screen)
+		opts.Show = func(l doctor.Line) {
+			if ctx.Err() == nil { // after Ctrl+C, everything would seem to fail
+				show(l)
+			}
+		}
+	}
+	report, err := doctor.Examine(ctx, opts)
+	switch err = cmp.Or(ctx.Err(), cli.BadInput(err)); {
+	case err != nil:
+	case asJSON:
+		err = a.PrintJSON(report)
+	case report.Ready:
+		screen.Heading(view.Good, "A run could start, by "+strings.Join(report.Channels, " and by ")+".")
+	default:
+		screen.Heading(view.Bad, "A run could not start.")
+	}
+	if err == nil && !report.Ready {
+		return cli.ErrNotReady
+	}
+	return err
+}
+
+// showInGroups prints each channel's lines under a heading of their own.
+func showInGroups(screen view.Screen) func(doctor.Line) {
+	marks := map[doctor.Status]view.Mark{doctor.OK: view.Good, doctor.Warning: view.Doubtful, doctor.Failed: view.Bad}
+	group := ""
+	return func(l doctor.Line) {
+		switch l.Channel {
+		case group:
+		case "":
+			screen.Heading(view.Unmarked, "The run")
+		default:
+			screen.Heading(view.Unmarked, "By "+l.Channel)
+		}
+		group = l.Channel
+		screen.Finding(marks[l.Status], l.Name, l.Text, l.Fix)
+	}
+}

@@ -1,0 +1,62 @@
+package look
+
+import (
+	"context"
+	"errors"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/link"
+	"github.com/autocursor/autocursor/internal/view"
+)
+
+// offeredModel is one line of `autocursor models`.
+type offeredModel struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Current bool   `json:"current"`
+}
+
+// Models lists the models that Cursor offers.
+func Models(ctx context.Context, a *cli.App, channel string, asJSON bool) error {
+	models, err := listModels(ctx, a, channel)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return a.PrintJSON(models)
+	}
+	rows := make([]view.Row, len(models))
+	for i, m := range models {
+		if rows[i] = (view.Row{Mark: view.Unmarked, Cells: []string{m.Name, m.ID}}); m.Current {
+			rows[i].Mark = view.Good
+		}
+	}
+	view.On(a.Out).Table([]string{"NAME", "ID"}, rows)
+	return nil
+}
+
+func listModels(ctx context.Context, a *cli.App, channel string) ([]offeredModel, error) {
+	cfg, err := a.LoadConfig()
+	if err != nil {
+		return nil, err
+	}
+	l, err := a.Connect(ctx, link.Options{Config: cfg, Channel: channel, Note: func(cursor.Note) {}})
+	if err != nil {
+		return nil, err
+	}
+	defer l.Close()
+	state, err := l.Channel.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := l.Channel.Do(ctx, cursor.Command{Kind: cursor.ListModels})
+	if errors.Is(err, cursor.ErrUnsupported) {
+		return nil, cli.BadInputf("no models are listed by %s: use Cursor's own agent with --channel acp, or --channel cdp", state.Channel)
+	}
+	models := make([]offeredModel, len(listed.Choices))
+	for i, c := range listed.Choices {
+		models[i] = offeredModel{c.ID, c.Label, c.ID == state.Model.CurrentID || state.Model.CurrentID == "" && c.Label == state.Model.Current}
+	}
+	return models, err
+}

@@ -1,0 +1,32 @@
+package look
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/policy"
+	"github.com/autocursor/autocursor/internal/view"
+)
+
+// Policy says whether a run would allow a command line, and why.
+func Policy(a *cli.App, workspace, line string, asJSON bool) error {
+	if info, err := os.Stat(workspace); err != nil || !info.IsDir() {
+		return cli.BadInputf("the workspace %s is not a folder: check --workspace", workspace)
+	}
+	cfg, err := a.LoadConfig()
+	if err != nil {
+		return err
+	}
+	p, err := policy.New(workspace, policy.Rules{Allow: cfg.Policy.Allow, Ask: cfg.Policy.Ask, Deny: cfg.Policy.Deny})
+	if err != nil {
+		return cli.BadInput(err)
+	}
+	decision, reason := p.RuleOnApproval(cursor.Approval{Command: line})
+	if asJSON {
+		return a.PrintJSON(map[string]any{"decision": decision, "reason": reason, "command": line})
+	}
+	_, err = fmt.Fprintln(a.Out, decision, view.Harmless(reason))
+	return err
+}

@@ -1,0 +1,30 @@
+package look
+
+import (
+	"context"
+
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/link"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// Read shows the State in a screenshot.
+func Read(ctx context.Context, a *cli.App, path string, asJSON bool) error {
+	cfg, err := a.LoadConfig()
+	if err != nil {
+		return err
+	}
+	img, err := vision.DecodeFile(path)
+	if err != nil {
+		return cli.BadInput(err)
+	}
+	eyes, err := link.OpenEyes(cfg)
+	if err != nil {
+		return cli.BadInput(err)
+	}
+	reading, err := eyes.Reader.Read(ctx, vision.Frame{Image: img})
+	if err != nil {
+		return err
+	}
+	return printState(a, reading.State(), asJSON)
+}

@@ -1,0 +1,69 @@
+// Package look is the commands that change nothing: `autocursor status`, `read`, `models`, `policy` and `doctor`.
+package look
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/link"
+	"github.com/autocursor/autocursor/internal/view"
+)
+
+// Status shows what Cursor is doing and, to watch, each change after that.
+func Status(ctx context.Context, a *cli.App, channel string, watch, asJSON bool) error {
+	cfg, err := a.LoadConfig()
+	if err != nil {
+		return err
+	}
+	l, err := a.Connect(ctx, link.Options{Config: cfg, Channel: channel, Note: func(n cursor.Note) {
+		switch n.Kind {
+		case cursor.NoteWarning:
+			a.Warn(n.Text)
+		case cursor.NoteSwitch:
+			fmt.Fprintln(a.Err, view.Harmless(fmt.Sprintf("Switched from %s to %s: %s", n.From, n.To, n.Text)))
+		}
+	}})
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	return showStates(ctx, a, l.Channel, watch, asJSON)
+}
+
+func showStates(ctx context.Context, a *cli.App, channel cursor.Channel, watch, asJSON bool) error {
+	shown := ""
+	for {
+		state, err := channel.Read(ctx)
+		if err != nil {
+			return err
+		}
+		if gist := gistOf(state); gist != shown {
+			shown = gist
+			if err := printState(a, state, asJSON); err != nil || !watch {
+				return err
+			}
+		}
+		if err := channel.Wait(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// gistOf is a State less what changes at every reading.
+func gistOf(s cursor.State) string {
+	s.LastExtractionAt, s.ProgressAt, s.ConsecutiveExtractionFailures = time.Time{}, time.Time{}, 0
+	data, err := json.Marshal(s)
+	return fmt.Sprint(string(data), err)
+}
+
+func printState(a *cli.App, state cursor.State, asJSON bool) error {
+	if asJSON {
+		return a.PrintJSON(state)
+	}
+	view.On(a.Out).State(state)
+	return nil
+}

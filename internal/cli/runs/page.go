@@ -1,0 +1,31 @@
+package runs
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/replay"
+	"github.com/autocursor/autocursor/internal/replay/report"
+	"github.com/autocursor/autocursor/internal/textfile"
+	"github.com/autocursor/autocursor/internal/view"
+)
+
+func writePage(a *cli.App, log string, opts ReplayOptions) error {
+	if info, err := os.Stat(opts.HTML); err == nil && !info.Mode().IsRegular() {
+		return cli.BadInputf("%s is not a plain file: give --html a name such as night.html", opts.HTML)
+	}
+	if replay.IsLog(opts.HTML) {
+		return cli.BadInputf("%s is a run's log, and the page would replace it: give --html another name", opts.HTML)
+	}
+	var html bytes.Buffer
+	if err := report.Write(&html, log); err != nil {
+		return cli.BadInput(err)
+	}
+	if err := textfile.WriteAtomically(opts.HTML, html.Bytes(), 0o600); err != nil {
+		return fmt.Errorf("the page cannot be written to %s: %w", opts.HTML, err)
+	}
+	_, err := fmt.Fprintf(a.ForPeople(opts.JSON), "Wrote %s (%s). Open it in a browser.\n", view.Harmless(opts.HTML), view.Size(int64(html.Len())))
+	return err
+}

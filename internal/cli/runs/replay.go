@@ -1,0 +1,137 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"golang.org/x/term"
+
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/replay"
+	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// ReplayOptions says what to do with a log.
+type ReplayOptions struct {
+	// Speed 0 does not wait at all.
+	Speed float64
+	// Round is the one to start at.
+	Round int
+	// HTML names the web page to write.
+	HTML string
+
+	Follow, Verify, JSON bool
+}
+
+// Replay plays a log, verifies it, or writes it as a page.
+func Replay(ctx context.Context, a *cli.App, path string, opts ReplayOptions) error {
+	if opts.HTML != "" {
+		if err := writePage(a, path, opts); err != nil || !opts.Verify && !opts.JSON {
+			return err
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	log, err := openLog(ctx, a, path, opts.Follow)
+	if err != nil {
+		return cli.BadInput(err)
+	}
+	defer log.Close()
+	switch {
+	case opts.Verify:
+		return verify(a, log, opts.JSON)
+	case opts.JSON:
+		err = printEvents(ctx, a, log, opts.Round)
+	default:
+		err = play(ctx, a, log, path, opts)
+	}
+	switch {
+	case errors.Is(err, replay.ErrQuit):
+		return nil
+	case errors.Is(err, context.Canceled):
+		return cli.ErrInterrupted
+	case err != nil:
+		return cli.BadInput(err)
+	}
+	screen := view.On(a.ForPeople(opts.JSON))
+	if showRemarks(screen, log); !log.Ended() && !opts.JSON {
+		screen.Steps(stepsWithNoEnd(ctx, a, log, path))
+	}
+	return nil
+}
+
+func openLog(ctx context.Context, a *cli.App, path string, follow bool) (*replay.Log, error) {
+	if !follow {
+		return replay.Open(path)
+	}
+	runs, err := a.Registry()
+	if err != nil {
+		return nil, err
+	}
+	return replay.Follow(ctx, runs, path)
+}
+
+func play(ctx context.Context, a *cli.App, log *replay.Log, path string, opts ReplayOptions) error {
+	screen, player := view.On(a.Out), replay.Player{Round: opts.Round, Live: opts.Follow}
+	if screen.Interactive() && !opts.Follow && opts.Speed > 0 {
+		player.Speed = min(max(opts.Speed, replay.MinSpeed), replay.MaxSpeed)
+	}
+	hint := ""
+	if screen.Interactive() && (opts.Follow || opts.Speed > 0) {
+		if before, err := term.MakeRaw(int(a.In.Fd())); err == nil { // with no keyboard, it simply plays
+			defer func() { _ = term.Restore(int(a.In.Fd()), before) }()
+			screen, player.Keys, hint = screen.InRawMode(), replay.ReadKeys(ctx, a.In), replay.KeysHint
+		}
+	}
+	player.View = view.NewRun(screen)
+	player.View.Keys, player.View.Log = hint, path
+	player.View.Next = func(start orchestrator.Start, end orchestrator.End) [][2]string {
+		return replay.StepsAfter(nameFor(a, path), start, end)
+	}
+	return player.Play(ctx, log)
+}
+
+// nameFor returns the run's name if that finds this log again, and otherwise its path.
+func nameFor(a *cli.App, path string) string {
+	if found, err := a.FindLog([]string{journal.NameOf(path)}); err == nil && found == path {
+		return journal.NameOf(path)
+	}
+	return path
+}
+
+func stepsWithNoEnd(ctx context.Context, a *cli.App, log *replay.Log, path string) [][2]string {
+	steps := replay.NextStepsFor(nameFor(a, path), orchestrator.End{})
+	pageOnly := steps[len(steps)-1:]
+	if runs, err := a.Registry(); err == nil {
+		if entry, ok := runs.Find(journal.NameOf(path)); ok && entry.Live(ctx) {
+			return slices.Insert(pageOnly, 0, [2]string{"to watch", "autocursor replay " + entry.Name + " --follow"})
+		}
+	}
+	if log.Foreign() {
+		return pageOnly
+	}
+	return steps
+}
+
+func showRemarks(screen view.Screen, log *replay.Log) {
+	for _, line := range log.Remarks().Lines {
+		screen.Remark(line)
+	}
+}
+
+func printEvents(ctx context.Context, a *cli.App, log *replay.Log, round int) error {
+	e, err := log.From(round, func(orchestrator.Event) {})
+	for ; err == nil && ctx.Err() == nil; e, err = log.Next() {
+		if err := a.PrintHarmlessJSON(e); err != nil {
+			return err
+		}
+	}
+	if errors.Is(err, io.EOF) || err == nil {
+		return ctx.Err()
+	}
+	return err
+}

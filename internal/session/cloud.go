@@ -1,0 +1,162 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/checks"
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/cloud/checkout"
+	"github.com/autocursor/autocursor/internal/cloud/fleet"
+	"github.com/autocursor/autocursor/internal/link"
+	"github.com/autocursor/autocursor/internal/pulls"
+	"github.com/autocursor/autocursor/internal/workspace"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// inCloud is the site of a cloud agent's run. It has no window and only reads the workspace, so it claims neither.
+type inCloud struct {
+	*session
+	agent *link.Cloud
+}
+
+// settle refuses a wrong model, where other runs go on without it: a launch costs money.
+func (s inCloud) settle(ctx context.Context, _ cursor.State) (place, error) {
+	for _, w := range s.agent.Warnings {
+		s.warning(w)
+	}
+	dir, err := workspace.Resolve(cmp.Or(s.opts.Workspace, "."))
+	if err != nil {
+		return place{}, cli.BadInput(err)
+	}
+	if s.opts.Model != "" && s.opts.Cloud.Like == nil {
+		if err := s.setModel(ctx); err != nil {
+			return place{}, cli.BadInputf("--model %s: %w, with --channel cloud", s.opts.Model, err)
+		}
+	}
+	return place{dir: dir, foreign: !s.agent.Origin.IsHere()}, nil
+}
+
+// prepare finds out before any launch whether the pull request's checks could be read.
+func (s inCloud) prepare(ctx context.Context) error {
+	if !slices.Contains(s.checks, pulls.ChecksCommand) {
+		return nil
+	}
+	token, baseURL := s.cfg.GitHubAPI()
+	if token == "" { // without one, GitHub's rate limit lasts for a few minutes of waiting
+		return cli.BadInputf("--pr-checks needs GITHUB_TOKEN: put a token that may read pull requests, checks and commit statuses in .env or the environment")
+	}
+	github, err := pulls.NewClient(token, baseURL)
+	if err == nil {
+		_, err = github.DefaultBranch(ctx, s.agent.Origin.Repo)
+	}
+	if err != nil {
+		return cli.BadInputf("--pr-checks: %w", err)
+	}
+	return nil
+}
+
+// admit refuses a run that could not launch. The launch itself checks the caps again.
+func (s inCloud) admit(ctx context.Context) error {
+	if s.opts.Cloud.Queue {
+		return nil
+	}
+	capacity, err := s.agent.Service.Capacity(ctx)
+	return cli.BadInput(cmp.Or(err, capacity.Err()))
+}
+
+// equip has the loop's checks and surveys work on a clone of the run's own.
+func (s inCloud) equip(ctx context.Context, loop *orchestrator.Loop, log string, opts workspace.Options) (leave func(orchestrator.End), err error) {
+	agent := s.agent
+	pullChecker, err := s.pullChecker(opts.Run)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := s.runs.Lock("run", log, fmt.Sprintf("process %d", os.Getpid()))
+	if err != nil {
+		return nil, err
+	}
+	clone, err := checkout.Open(ctx, checkout.Options{
+		Origin: agent.Origin, Log: log, Pause: agent.Service.API.Pause(), Warn: s.warning, Workspace: opts,
+		Branch: func() string {
+			_, branch, _ := agent.Work()
+			return branch
+		},
+	})
+	if err == nil {
+		loop.Policy, err = s.policyIn(clone.Dir())
+	}
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	pullChecker.Shell = processChecker(s.cfg, clone.Dir(), checks.Recorder{Dir: opts.FilesDir, Mask: opts.Mask})
+	loop.Checker, loop.Workspace = pullChecker, clone
+	agent.BelongTo(opts.Run, log)
+	return func(end orchestrator.End) {
+		defer unlock()
+		if _ = agent.Close(); end.Outcome != orchestrator.Done {
+			return
+		}
+		if err := clone.Shelve(); err != nil {
+			s.Warn("The run's clone stays until `autocursor runs prune`: " + err.Error())
+		}
+	}, nil
+}
+
+// pullChecker lacks only its Shell, which runs all other checks.
+func (s inCloud) pullChecker(run string) (pulls.Checker, error) {
+	agents, err := fleet.Open(s.cfg)
+	if err != nil {
+		return pulls.Checker{}, err
+	}
+	return pulls.Checker{
+		GitHub: agents.GitHub(), Poll: s.cfg.GitHub.Poll, Timeout: s.cfg.GitHub.ChecksTimeout, Mask: s.masker.Mask,
+		Work: func(ctx context.Context) (pulls.Work, error) { return agents.Work(ctx, run) },
+	}, nil
+}
+
+func (s inCloud) describe(setup map[string]string) {
+	origin := s.agent.Origin
+	setup[SetupRepo], setup[setupBranch], setup[setupPR] = origin.Repo.String(), origin.Branch, strconv.FormatBool(s.opts.Cloud.PR)
+	if s.opts.Cloud.RetryOf != "" {
+		setup[setupRetryOf] = s.opts.Cloud.RetryOf
+	}
+}
+
+// cloudOptionsIn reads back what describe wrote.
+func cloudOptionsIn(setup map[string]string) link.CloudOptions {
+	if setup[SetupRepo] == "" {
+		return link.CloudOptions{}
+	}
+	return link.CloudOptions{
+		Repo: "https://" + setup[SetupRepo], Branch: setup[setupBranch], PR: setup[setupPR] == "true",
+		RetryOf: setup[setupRetryOf], Queue: setup[setupPlan] != "",
+	}
+}
+
+// recallCloud keeps a resumed run where its work is: in the cloud, or here.
+func (opts *Options) recallCloud(setup map[string]string) error {
+	opts.Cloud = cloudOptionsIn(setup)
+	switch wasInCloud := opts.Cloud.Repo != ""; {
+	case wasInCloud && cmp.Or(opts.Channel, link.ByCloud) == link.ByCloud:
+		opts.Channel = link.ByCloud
+	case wasInCloud || opts.Channel == link.ByCloud:
+		return cli.BadInputf("a run cannot move to or from the cloud, because its work would stay behind: leave --channel out")
+	}
+	return nil
+}
+
+// setUpAs takes what is left open from an earlier cloud run, which needs none of its local files.
+func setUpAs(a *cli.App, workspace string, setup map[string]string, opts *Options) {
+	recallConfig(a, setup)
+	if _, err := os.Stat(workspace); err == nil {
+		opts.Workspace = workspace
+	}
+	opts.Channel, opts.Model, opts.Cloud = link.ByCloud, cmp.Or(opts.Model, setup[setupModel]), cloudOptionsIn(setup)
+}

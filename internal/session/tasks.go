@@ -1,0 +1,110 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/plan"
+	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/orchestrator"
+)
+
+// RunTasks works through the open items of a checklist: one by one or, if atOnce is set, so many side by side.
+func RunTasks(ctx context.Context, a *cli.App, opts Options, settings orchestrator.Settings, file string, atOnce int) error {
+	path, err := filepath.Abs(file)
+	p := &plan.Plan{Path: path, Settings: settings}
+	if err == nil {
+		p.Tasks, err = plan.Read(file)
+	}
+	if err != nil {
+		return cli.BadInputf("--tasks: %w", err)
+	}
+	if len(p.Tasks) == 0 {
+		return endPlan(a, p, opts.JSON)
+	}
+	if atOnce > 0 {
+		return runInParallel(ctx, a, opts, p, atOnce)
+	}
+	opts.Cloud.Queue = true
+	s, err := openWatched(ctx, a, opts, inTurn{p}, p.Checks())
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return s.workThrough(ctx, p)
+}
+
+func resumePlan(ctx context.Context, a *cli.App, opts Options, p *past) error {
+	s, err := openWatched(ctx, a, opts, inTurn{p.plan}, p.history.Start().Checks)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	end, _ := p.history.End()
+	if end.Outcome != orchestrator.Done {
+		if end, err = s.carryOn(ctx, p); end.Outcome == "" {
+			return err
+		}
+	}
+	s.finishTask(p.plan, end)
+	return s.workThrough(ctx, p.plan)
+}
+
+// inTurn is the role of the runs that work through a checklist, one after another.
+type inTurn struct{ plan *plan.Plan }
+
+func (r inTurn) task() task {
+	return task{position: positionIn(r.plan.Path, len(r.plan.Results)+1, len(r.plan.Tasks)), checklist: r.plan.Path}
+}
+
+func (r inTurn) begin(log string) error { return r.plan.SaveIn(journal.FilesOf(log)) }
+
+func (r inTurn) resume(log string, given orchestrator.Budget) (orchestrator.Budget, error) {
+	budget := r.plan.Rebudget(given)
+	return budget, r.begin(log)
+}
+
+// see calls nobody at a task's end: only the last one counts.
+func (inTurn) see(*output, orchestrator.Event) {}
+
+func (s *session) workThrough(ctx context.Context, p *plan.Plan) error {
+	for settings, more := p.Next(); more; settings, more = p.Next() {
+		if len(p.Results) > 0 {
+			s.opts.Delay = 0
+			fmt.Fprintln(s.ForPeople(s.opts.JSON))
+		}
+		end, err := s.start(ctx, settings)
+		if end.Outcome == "" {
+			return err
+		}
+		s.finishTask(p, end)
+	}
+	s.callAtEnd(p.End())
+	return endPlan(s.App, p, s.opts.JSON)
+}
+
+func (s *session) finishTask(p *plan.Plan, end orchestrator.End) {
+	if err := p.Finish(end); err != nil {
+		s.Warn(err.Error())
+	}
+}
+
+// endPlan sums up all tasks. As JSON that is one more end event, so that the last line agrees with the exit code.
+func endPlan(a *cli.App, p *plan.Plan, asJSON bool) error {
+	end, screen := p.End(), view.On(a.ForPeople(asJSON))
+	screen.Heading(view.MarkOf(end.Outcome), end.Reason)
+	for _, r := range p.Results {
+		screen.Finding(view.MarkOf(r.Outcome), string(r.Outcome), r.Title, "")
+	}
+	for _, task := range p.Tasks[len(p.Results):] {
+		screen.Finding(view.Unmarked, "not begun", task.Title, "")
+	}
+	if asJSON {
+		_ = a.PrintJSON(orchestrator.Event{Time: time.Now().UTC(), Body: end}) // the exit code tells the outcome too
+	}
+	return cli.ExitWith(end, nil)
+}
