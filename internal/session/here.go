@@ -11,6 +11,7 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/checks"
 	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/proctree"
 	"github.com/autocursor/autocursor/internal/pulls"
 	"github.com/autocursor/autocursor/internal/title"
 	"github.com/autocursor/autocursor/internal/workspace"
@@ -116,6 +117,7 @@ func (s here) claim(dir string, state cursor.State) error {
 		}
 		s.undo = append(s.undo, unlock)
 	}
+	proctree.EndOrphans(dir) // of a killed run
 	return nil
 }
 
