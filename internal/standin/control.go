@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"slices"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -15,14 +16,28 @@ type Moment string
 
 // The moments.
 const (
-	Clicked Moment = "click" // a button of the mouse has gone down, anywhere in the window
-	Pasted  Moment = "paste" // the composer has read the clipboard
-	Copied  Moment = "copy"  // the composer's text is being copied
+	Clicked   Moment = "click"  // a button of the mouse has gone down, anywhere in the window
+	Pasted    Moment = "paste"  // the composer has read the clipboard
+	Copied    Moment = "copy"   // the composer's text is being copied
+	Typed     Moment = "type"   // text is coming into the composer other than by paste
+	Submitted Moment = "submit" // the composer has handed over its text, and still shows it
 )
 
-// Hook has f called at each Moment until the next Reset. The window is frozen until f returns, so f
-// may raise another window or call ShowDialog, but not Regions or Box.
-func (c *Cursor) Hook(f func(Moment)) { c.set(func(s *session) { s.hook = f }) }
+// Hook has f called until the next Reset, at the given moments or else at each click, paste and copy.
+// The window is frozen until f returns, so f may raise another window or call ShowDialog, but not
+// Regions or Box.
+func (c *Cursor) Hook(f func(Moment), at ...Moment) {
+	if len(at) == 0 {
+		at = []Moment{Clicked, Pasted, Copied}
+	}
+	c.set(func(s *session) {
+		s.hook = func(m Moment) {
+			if slices.Contains(at, m) {
+				f(m)
+			}
+		}
+	})
+}
 
 // SetDraft replaces the text in the composer, as if the user had typed it.
 func (c *Cursor) SetDraft(text string) {
@@ -72,7 +87,13 @@ func (c *Cursor) Reset(scenario Scenario, workspace string) error {
 
 // Restyle starts the scenario again with another theme, layout and family, which later Resets keep.
 func (c *Cursor) Restyle(theme, layout, family string) error {
+	return c.ResetAs(c.opts.Scenario, c.opts.Workspace, theme, layout, family)
+}
+
+// ResetAs is Reset and Restyle in one.
+func (c *Cursor) ResetAs(scenario Scenario, workspace, theme, layout, family string) error {
 	opts := c.opts
+	opts.Scenario, opts.Workspace = scenario, workspace
 	opts.Theme, opts.Layout, opts.Family = theme, layout, family
 	return c.restartWith(opts)
 }

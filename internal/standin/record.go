@@ -38,6 +38,8 @@ type Counts struct {
 	NewChats int
 	Pastes   int // into the composer
 	Enters   int // in the composer, with or without Ctrl, swallowed or not
+	// SwallowedEnters and DelayedPastes say how often those Faults have struck.
+	SwallowedEnters, DelayedPastes int
 	// StrayKeys and StrayPastes landed outside the composer and the terminal.
 	StrayKeys   []string
 	StrayPastes []string

@@ -24,8 +24,10 @@ type Scenario struct {
 	// LongHistory puts this many generated messages before History.
 	LongHistory int `yaml:"long_history"`
 	// Turns answer the prompts in order, whichever chat they come from. The last one repeats.
-	Turns  []Turn `yaml:"turns"`
-	Faults Faults `yaml:"faults"`
+	Turns []Turn `yaml:"turns"`
+	// Respond, if set, takes the place of Turns. It must not call the stand-in's methods.
+	Respond func(prompt string) Turn `yaml:"-"`
+	Faults  Faults                   `yaml:"faults"`
 }
 
 // Exchange is a prompt and its finished reply.
@@ -78,6 +80,8 @@ type Step struct {
 	// Message and Button replace the text and the button of an Error.
 	Message string `yaml:"message"`
 	Button  string `yaml:"button"`
+	// Cue is called as the step begins or, with Ask, once its card waits. The agent waits for it.
+	Cue func() `yaml:"-"`
 }
 
 // Question is one entry of a questionnaire. Cursor adds a free-text option of its own.

@@ -70,15 +70,31 @@ func (c *Cursor) serveHold(w http.ResponseWriter, r *http.Request) {
 	defer c.holds.Add(-1)
 	moment := Moment(r.PathValue("moment"))
 	if moment == "swallow" {
-		if inspect(c, func(s *session) int { s.faults.SwallowEnter--; return s.faults.SwallowEnter }) < 0 {
+		if !inspect(c, (*session).swallowEnter) {
 			w.WriteHeader(http.StatusGone)
 		}
 	} else if moment == "clipboard" {
 		select {
-		case <-time.After(inspect(c, func(s *session) time.Duration { return s.faults.ClipboardDelay })):
+		case <-time.After(inspect(c, (*session).delayPaste)):
 		case <-r.Context().Done():
 		}
 	} else if hook := inspect(c, func(s *session) func(Moment) { return s.hook }); hook != nil {
 		hook(moment)
 	}
+}
+
+func (s *session) swallowEnter() bool {
+	if s.faults.SwallowEnter <= 0 {
+		return false
+	}
+	s.faults.SwallowEnter--
+	s.counts.SwallowedEnters++
+	return true
+}
+
+func (s *session) delayPaste() time.Duration {
+	if s.faults.ClipboardDelay > 0 {
+		s.counts.DelayedPastes++
+	}
+	return s.faults.ClipboardDelay
 }

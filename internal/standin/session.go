@@ -140,7 +140,9 @@ func (s *session) beginTurn(c *chat, prompt string) {
 	s.interrupt(c)
 	s.addPrompt(c, prompt)
 	turn := Reply("Done.")
-	if script := s.scenario.Turns; len(script) > 0 {
+	if s.scenario.Respond != nil {
+		turn = s.scenario.Respond(prompt)
+	} else if script := s.scenario.Turns; len(script) > 0 {
 		turn = script[min(len(s.turns), len(script)-1)]
 	}
 	s.turns = append(s.turns, TurnRecord{Start: time.Now()})

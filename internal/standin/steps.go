@@ -16,6 +16,9 @@ const (
 )
 
 func (a *agent) perform(step Step) {
+	if !step.Ask {
+		step.cue()
+	}
 	switch {
 	case step.Think > 0:
 		a.think(step.Think)
@@ -43,6 +46,12 @@ func (a *agent) perform(step Step) {
 		a.change(func() { a.chat.Stall, a.chat.Activity = step.Stall, "" })
 		a.sleep(cmp.Or(step.For, forever))
 		a.change(func() { a.chat.Stall = "" })
+	}
+}
+
+func (s Step) cue() {
+	if s.Cue != nil {
+		s.Cue()
 	}
 }
 
@@ -74,7 +83,7 @@ func (a *agent) mayAct() (yes bool) {
 // withApproval does what the card shows, after asking if the step says so, and then takes the
 // step's branch.
 func (a *agent) withApproval(step Step, card *message, act func()) {
-	approved := !step.Ask || a.ask(card)
+	approved := !step.Ask || a.ask(step, card)
 	if approved {
 		act()
 	}
@@ -95,7 +104,7 @@ func (a *agent) branch(step Step, approved bool) {
 	}
 }
 
-func (a *agent) ask(card *message) bool {
+func (a *agent) ask(step Step, card *message) bool {
 	var delay time.Duration
 	a.change(func() { delay = a.faults.LateButtons })
 	a.sleep(delay)
@@ -103,6 +112,7 @@ func (a *agent) ask(card *message) bool {
 		card.Pending, a.awaited = true, card.ID
 		a.chat.Pending, a.chat.Status, a.chat.Activity = card.ID, "needs_attention", ""
 	})
+	step.cue()
 	approved := a.await()
 	a.revise(card, func() { card.Pending, card.Decided = false, true })
 	return approved

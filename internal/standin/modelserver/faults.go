@@ -61,6 +61,25 @@ func Overloaded() Fault {
 // Say answers with this content, whatever was asked.
 func Say(content string) Fault { return func(c call) { c.complete(content, "stop") } }
 
+// Misread reads the picture, and then gets these fields of the answer wrong.
+func Misread(fields map[string]any) Fault {
+	return func(c call) {
+		c.misread = fields
+		c.serve()
+	}
+}
+
+// Late lets time pass before the request meets a fault.
+func Late(wait time.Duration, then Fault) Fault {
+	return func(c call) {
+		select {
+		case <-time.After(wait):
+			then(c)
+		case <-c.http.Context().Done():
+		}
+	}
+}
+
 // CutOff spends the whole output limit on reasoning.
 func CutOff() Fault { return func(c call) { c.complete("", "length") } }
 

@@ -5,6 +5,7 @@ package modelserver
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -25,6 +26,8 @@ type Options struct {
 	Unsupported []string
 	// Text answers a request with no picture. A string is sent as it is, and anything else as JSON.
 	Text func(Request) any
+	// Choose, if set, is asked what becomes of a request for which no fault is queued. Nil is no fault.
+	Choose func(Request) Fault
 }
 
 // Server is an http.Handler for any path that ends in /chat/completions.
@@ -85,8 +88,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.refuse(w, invalid(err.Error()))
 		return
 	}
-	x := call{s, w, r, request}
-	if fault := s.record(request); fault != nil {
+	x := call{Server: s, w: w, http: r, request: request}
+	fault := s.record(request)
+	if fault == nil && s.opts.Choose != nil {
+		fault = s.opts.Choose(request)
+	}
+	if fault != nil {
 		fault(x)
 	} else {
 		x.serve()
@@ -109,6 +116,7 @@ type call struct {
 	w       http.ResponseWriter
 	http    *http.Request
 	request Request
+	misread object // fields that replace those of a picture's reading
 }
 
 func (c call) serve() {
@@ -121,11 +129,13 @@ func (c call) serve() {
 	case strings.Contains(c.request.System, "a test of the connection"):
 		answer = object{"ok": true}
 	case len(c.request.Images) > 0:
-		var err error
-		if answer, err = see(c.http.Context(), c.request); err != nil {
+		seen, err := see(c.http.Context(), c.request)
+		if err != nil {
 			c.refuse(c.w, invalid("the stand-in cannot read the picture: "+err.Error()))
 			return
 		}
+		maps.Copy(seen, c.misread)
+		answer = seen
 	case c.opts.Text != nil:
 		answer = c.opts.Text(c.request)
 	default:

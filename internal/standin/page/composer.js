@@ -43,6 +43,7 @@ export class Composer {
       this.editor.focus();
     });
     this.element.addEventListener("beforeinput", ({ inputType }) => (this.#typed ||= inputType === "insertText"), true);
+    this.element.addEventListener("beforeinput", ({ inputType }) => inputType === "insertText" && hold("type"), true);
     this.element.addEventListener("copy", () => hold("copy"), true);
     this.element.addEventListener("paste", () => (this.#typed = false), true);
     this.element.addEventListener("paste", () => {
@@ -74,6 +75,7 @@ export class Composer {
     const text = this.editor.text();
     if (!text.trim()) return;
     send("submit", { chat: this.chat.id, text, yes: now });
+    hold("submit");
     this.replace("");
   }
 

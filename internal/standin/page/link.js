@@ -34,7 +34,7 @@ export function send(type, fields) {
 
 /**
  * Freezes the page until the Go side lets it go on.
- * @param {"click" | "paste" | "copy" | "clipboard"} moment
+ * @param {"click" | "paste" | "copy" | "type" | "submit" | "clipboard"} moment
  */
 export function hold(moment) {
   if (moment === "clipboard" ? view.faults.clipboardDelay : view.hooked) granted(moment);
