@@ -174,3 +174,14 @@ func TestWithoutAKeyTheCloudIsOff(t *testing.T) {
 		t.Errorf("the cloud is on: %t; a launch gives %+v; %v", s.HasCloud, r, err)
 	}
 }
+
+func TestAFolderMayStartWithATilde(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	h := &Hub{opts: Options{Program: func(command string) []string { return []string{command} }}}
+	args, err := h.arguments(t.Context(), Command{Kind: StartRun, Text: "Go", Workspace: "~/shop"})
+	if err != nil || !slices.Contains(args, "--workspace="+filepath.Join(home, "shop")) {
+		t.Errorf("got %q, %v", args, err)
+	}
+}

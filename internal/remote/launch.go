@@ -91,9 +91,18 @@ func (h *Hub) arguments(ctx context.Context, cmd Command) ([]string, error) {
 	} else {
 		option("channel", h.opts.Channel)
 	}
-	option("workspace", cmd.Workspace)
+	option("workspace", withHome(cmd.Workspace))
 	for _, check := range cmd.Checks {
 		flags = append(flags, "--check="+check)
 	}
 	return append(h.opts.Program("run"), append(flags, "--input-file=-")...), nil
+}
+
+// withHome does for a folder typed on a phone what a shell would.
+func withHome(dir string) string {
+	rest, found := strings.CutPrefix(filepath.ToSlash(dir), "~/")
+	if home, err := os.UserHomeDir(); found && err == nil {
+		return filepath.Join(home, rest)
+	}
+	return dir
 }

@@ -88,3 +88,16 @@ func TestPlansDiffsModesAndModels(t *testing.T) {
 		r.wantSent("a: Think\nfirst", "b: Do it")
 	})
 }
+
+func TestByScreenAModeIsKnownByItsLabel(t *testing.T) {
+	pairedIn(t, owner, func(r *rig) {
+		r.change(func(s *remote.Snapshot) {
+			s.Channel, s.Can = "screen", []string{"send", "set_mode"}
+			r.hub.refuse = map[string]*live.Refusal{"list_modes": {Code: live.Unsupported}}
+		})
+		r.write(0, "/mode Ask")
+		r.write(0, "/mode")
+		r.press(r.want("Mode"), "Plan")
+		r.wantGiven("set_mode", "chat", "plan")
+	})
+}

@@ -191,13 +191,18 @@ func (q *request) picture() error {
 	return nil
 }
 
+// usualModes are for a channel that can set the mode, but cannot read the menu.
+var usualModes = []cursor.Choice{{ID: cursor.AgentMode, Label: "Agent"}, {ID: "plan", Label: "Plan"}, {ID: "chat", Label: "Ask"}}
+
 // pick sets the mode or the model that is named, or else offers them all.
 func (q *request) pick(what string, list, set cursor.CommandKind) error {
 	menu, err := q.give(q.chat, remote.Command{Kind: string(list)})
-	if err != nil && q.args == "" {
+	now := q.now()
+	if err != nil && set == cursor.SetMode && slices.Contains(now.Can, string(set)) && !slices.Contains(now.Can, string(list)) {
+		menu.Choices = usualModes
+	} else if err != nil && q.args == "" {
 		return err
 	}
-	now := q.now()
 	choose := func(q *request, c cursor.Choice) error {
 		_, err := q.give(q.chat, remote.Command{Kind: string(set), Target: c.ID})
 		if err == nil {
@@ -205,7 +210,7 @@ func (q *request) pick(what string, list, set cursor.CommandKind) error {
 		}
 		return err
 	}
-	named := cursor.Choice{ID: q.args, Label: q.args} // by screen there is no list
+	named := cursor.Choice{ID: q.args, Label: q.args} // one that is not listed may exist all the same
 	var rows [][]button
 	for _, c := range menu.Choices {
 		if strings.EqualFold(c.Label, q.args) {

@@ -78,28 +78,29 @@ func runButtons(run *live.Run) []button {
 	return []button{hold, commandButton("Stop the run", remote.Command{Kind: remote.StopRun, Target: run.Name})}
 }
 
-var settingLine = lazy.MustCompile(`(?i)^(check|workspace|rounds): *(\S.*)$`)
+var settingLine = lazy.MustCompile(`(?i)^(check|workspace|round)s?:(.+)$`)
 
 // runCommand reads a task, and the settings on the lines at its end.
 func runCommand(words string) (cmd remote.Command, err error) {
-	all := strings.Split(words, "\n")
-	for len(all) > 1 {
-		setting := settingLine.FindStringSubmatch(strings.TrimSpace(all[len(all)-1]))
+	for words = strings.TrimSpace(words); strings.Contains(words, "\n"); {
+		at := strings.LastIndexByte(words, '\n')
+		setting := settingLine.FindStringSubmatch(strings.TrimSpace(words[at+1:]))
 		if setting == nil {
 			break
 		}
-		switch all = all[:len(all)-1]; strings.ToLower(setting[1]) {
+		words = strings.TrimSpace(words[:at])
+		switch value := strings.TrimSpace(setting[2]); strings.ToLower(setting[1]) {
 		case "check":
-			cmd.Checks = append([]string{setting[2]}, cmd.Checks...)
+			cmd.Checks = append([]string{value}, cmd.Checks...)
 		case "workspace":
-			cmd.Workspace = setting[2]
+			cmd.Workspace = value
 		default:
-			if cmd.MaxRounds, err = strconv.Atoi(setting[2]); err != nil || cmd.MaxRounds < 1 {
+			if cmd.MaxRounds, err = strconv.Atoi(value); err != nil || cmd.MaxRounds < 1 {
 				return cmd, errors.New("rounds must be a number from 1 up")
 			}
 		}
 	}
-	if cmd.Kind, cmd.Text = remote.StartRun, strings.TrimSpace(strings.Join(all, "\n")); cmd.Text == "" {
+	if cmd.Kind, cmd.Text = remote.StartRun, words; cmd.Text == "" {
 		return cmd, errors.New("write the task after the command. A last line such as “check: npm test” says how to test it")
 	}
 	return cmd, nil
@@ -131,18 +132,24 @@ func (q *request) pause() error {
 }
 
 func (q *request) resume() error {
-	if q.args == "" {
-		return q.confirm(remote.Command{Kind: remote.UnpauseRun}, "The run goes on.")
+	if q.args != "" {
+		return q.confirm(remote.Command{Kind: remote.ResumeRun, Target: q.args}, "The run goes on.")
 	}
-	return q.confirm(remote.Command{Kind: remote.ResumeRun, Target: q.args}, "The run goes on.")
+	err := q.confirm(remote.Command{Kind: remote.UnpauseRun}, "The run goes on.")
+	if gone(err) {
+		return errors.New("no run is live. To carry on one that has ended, add its name from /runs")
+	}
+	return err
 }
+
+func gone(err error) bool { return err != nil && live.RefusalOf(err).Code == live.Gone }
 
 func (q *request) stop() error {
 	_, err := q.do(remote.Command{Kind: remote.StopRun})
 	if err == nil {
 		q.say(plain("Stopping the run."))
 	}
-	if refusal := live.RefusalOf(err); refusal == nil || refusal.Code != live.Gone {
+	if !gone(err) {
 		return err
 	}
 	return q.within(q.chat, func() error { return q.confirm(remote.Command{Kind: string(cursor.Stop)}, "The agent is stopped.") })

@@ -32,7 +32,17 @@ func TestARunIsStartedGuidedPausedAndStopped(t *testing.T) {
 		r.change(func(*remote.Snapshot) { r.hub.refuse = map[string]*live.Refusal{remote.StopRun: {Code: live.Gone}} })
 		r.write(0, "/stop")
 		r.wantGiven("stop", "")
+		r.change(func(*remote.Snapshot) { r.hub.refuse[remote.UnpauseRun] = &live.Refusal{Code: live.Gone} })
+		r.write(0, "/resume")
+		r.want("add its name")
 	})
+}
+
+func TestSettingsAreReadAsPeopleTypeThem(t *testing.T) {
+	got, err := runCommand("Fix it\n\nChecks:\u00a0make\n\nrounds: 3\n")
+	if err != nil || got.Text != "Fix it" || len(got.Checks) != 1 || got.Checks[0] != "make" || got.MaxRounds != 3 {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }
 
 func TestTheReportGoesOutAtOnceAfterABusyMinuteAndThroughAShutdown(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 const cloudTime = 80 * time.Second
 
 func (s *server) cloudRoutes(api *http.ServeMux) {
-	route := func(path string, read func(context.Context, *remote.Cloud, *http.Request) (any, error)) {
-		api.HandleFunc("GET /api/cloud"+path, func(w http.ResponseWriter, r *http.Request) {
+	route := func(pattern string, read func(context.Context, *remote.Cloud, *http.Request) (any, error)) {
+		api.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			ctx, cancel := context.WithTimeout(r.Context(), cloudTime)
 			defer cancel()
 			var value any
@@ -24,18 +24,18 @@ func (s *server) cloudRoutes(api *http.ServeMux) {
 			s.answer(w, value, remote.CloudRefusal(err))
 		})
 	}
-	route("/agents", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Overview(ctx) })
-	route("/status", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Status(ctx) })
-	route("/models", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Models(ctx) })
-	route("/repositories", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) {
+	route("GET /api/cloud/agents", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Overview(ctx) })
+	route("GET /api/cloud/status", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Status(ctx) })
+	route("GET /api/cloud/models", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) { return c.Models(ctx) })
+	route("GET /api/cloud/repositories", func(ctx context.Context, c *remote.Cloud, _ *http.Request) (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cloudTime) // it may be asked so rarely that no answer is thrown away
 		defer cancel()
 		return c.Repositories(ctx, false)
 	})
-	route("/branches", func(ctx context.Context, c *remote.Cloud, r *http.Request) (any, error) {
+	route("GET /api/cloud/branches", func(ctx context.Context, c *remote.Cloud, r *http.Request) (any, error) {
 		return c.Branches(ctx, r.URL.Query().Get("repository"))
 	})
-	route("/agents/{id}", func(ctx context.Context, c *remote.Cloud, r *http.Request) (any, error) {
+	route("GET /api/cloud/agents/{id}", func(ctx context.Context, c *remote.Cloud, r *http.Request) (any, error) {
 		return c.Show(ctx, r.PathValue("id"))
 	})
 }
