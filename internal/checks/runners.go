@@ -11,7 +11,8 @@ import (
 
 const (
 	maxFailingNames = 500
-	maxSummaryLine  = 1000 // longer lines are nobody's summary
+	maxSummaryLine  = 1000        // longer lines are nobody's summary
+	maxCount        = 100_000_000 // so that no sum overflows
 )
 
 // tally is the count so far. A check may run several runners, so counts add up.
@@ -126,7 +127,7 @@ func countTests(text string, cut bool) *orchestrator.Tests {
 
 func number(s string) int {
 	n, _ := strconv.Atoi(s) // an absent group is 0
-	return n
+	return min(n, maxCount)
 }
 
 func (t *tally) add(word string, n int) {

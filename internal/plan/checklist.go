@@ -14,8 +14,7 @@ import (
 	"github.com/autocursor/autocursor/internal/textfile"
 )
 
-// MaxFileBytes is the size of the largest checklist.
-const MaxFileBytes = 1 << 20
+const maxFileBytes = 1 << 20
 
 // Task is one open item of a checklist.
 type Task struct {
@@ -100,7 +99,7 @@ func indentOf(line string) int {
 
 // Read returns the open tasks of a checklist. An item with open items under it is not a task itself.
 func Read(path string) ([]Task, error) {
-	text, err := textfile.Read(path, MaxFileBytes)
+	text, err := textfile.Read(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -131,36 +130,46 @@ func Mark(path string, task Task, done bool) error {
 		return err
 	}
 	info, statErr := os.Stat(path)
-	data, err := textfile.ReadBytes(path, MaxFileBytes)
+	data, err := textfile.ReadBytes(path, maxFileBytes)
 	if err := errors.Join(statErr, err); err != nil {
 		return err
 	}
-	text, format := textfile.Sniff(data)
-	items := parse(text)
-	n := slices.IndexFunc(items, func(i *item) bool { return i.Title == task.Title && i.Nth == task.Nth })
-	if n < 0 {
-		return errors.New("its line is no longer there")
-	}
-	box, changed := map[bool]string{true: "[x]", false: "[ ]"}[done], data
-	encode := func(s string) []byte { return format.Encode(s)[len(format.Encode("")):] }
-	// A parent stands earlier in the file, so its place is not moved by a change to its child.
-	for i := items[n]; i != nil && !(done && slices.ContainsFunc(i.children, func(c *item) bool { return !c.ticked() }) && i != items[n]); i = i.parent {
-		if i.ticked() != done {
-			changed = replaceNth(changed, encode(i.box), encode(box), strings.Count(text[:i.offset], i.box))
-			i.box = box
-		}
-	}
-	if bytes.Equal(changed, data) {
-		return nil
+	changed, err := marked(data, task, done)
+	if err != nil || bytes.Equal(changed, data) {
+		return err
 	}
 	return textfile.WriteAtomically(path, changed, info.Mode().Perm())
 }
 
-func replaceNth(data, old, with []byte, n int) []byte {
-	parts := bytes.SplitAfterN(data, old, n+2)
-	if len(parts) < n+2 {
-		return data
+func marked(data []byte, task Task, done bool) ([]byte, error) {
+	text, format := textfile.Sniff(data)
+	items := parse(text)
+	n := slices.IndexFunc(items, func(i *item) bool { return i.Title == task.Title && i.Nth == task.Nth })
+	if n < 0 {
+		return nil, errors.New("its line is no longer there")
 	}
-	parts[n] = slices.Concat(bytes.TrimSuffix(parts[n], old), with)
-	return bytes.Join(parts, nil)
+	box, changed := map[bool]string{true: "[x]", false: "[ ]"}[done], data
+	// A parent stands earlier in the file, so its place is not moved by a change to its child.
+	for i := items[n]; i != nil && !(done && slices.ContainsFunc(i.children, func(c *item) bool { return !c.ticked() }) && i != items[n]); i = i.parent {
+		if i.ticked() != done {
+			changed = replaceNth(changed, format, i.box, box, strings.Count(text[:i.offset], i.box))
+			i.box = box
+		}
+	}
+	return changed, nil
+}
+
+// replaceNth works on the file's own bytes, so that mixed line ends stay as they are.
+func replaceNth(data []byte, format textfile.Format, old, with string, n int) []byte {
+	encode := func(s string) []byte { return format.Encode(s)[len(format.Encode("")):] }
+	sought, unit := encode(old), len(encode(" ")) // in UTF-16, halves of other letters can look like a box
+	for at := 0; at < len(data); at += unit {
+		if !bytes.HasPrefix(data[at:], sought) {
+			continue
+		}
+		if n--; n < 0 {
+			return slices.Concat(data[:at], encode(with), data[at+len(sought):])
+		}
+	}
+	return data
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -150,7 +151,7 @@ func (p *Plan) SaveIn(dir string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, fileName), data, 0o600)
+	return textfile.WriteAtomically(filepath.Join(dir, fileName), data, 0o600)
 }
 
 // SavedIn returns the plan that a run belongs to, as it stood when the run started.

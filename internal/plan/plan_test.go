@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -110,6 +112,44 @@ func FuzzParse(f *testing.F) {
 			if !strings.HasPrefix(text[i.offset:], "[") {
 				t.Errorf("%q is not at %d", i.box, i.offset)
 			}
+		}
+	})
+}
+
+// FuzzMark holds that ticking changes that box and those above it, and nothing else, however the file is saved.
+func FuzzMark(f *testing.F) {
+	f.Add(written, uint8(4), false)
+	f.Add("- [] a\r\n  - [ ] b\r- [✓] c", uint8(1), true)
+	f.Add("存崀一\n- [] a\n", uint8(0), true)
+	f.Fuzz(func(t *testing.T, content string, n uint8, wide bool) {
+		data := []byte(content)
+		if wide {
+			data, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(data)
+		}
+		before, err := textfile.Decode(data)
+		items := parse(before)
+		if err != nil || len(items) == 0 {
+			return
+		}
+		chosen := items[int(n)%len(items)]
+		changed, err := marked(data, chosen.Task, true)
+		after, _ := textfile.Sniff(changed)
+		now := parse(after)
+		if err != nil || len(now) != len(items) {
+			t.Fatalf("got %q, %v", after, err)
+		}
+		mayChange := map[*item]bool{}
+		for i := chosen; i != nil; i = i.parent {
+			mayChange[i] = true
+		}
+		for k, i := range slices.Backward(items) {
+			if i == chosen && !now[k].ticked() || !mayChange[i] && now[k].box != i.box {
+				t.Errorf("the box of %q is %s", i.Title, now[k].box)
+			}
+			after = after[:now[k].offset] + i.box + after[now[k].offset+len(now[k].box):]
+		}
+		if after != before {
+			t.Errorf("more than boxes changed: %q", after)
 		}
 	})
 }

@@ -3,14 +3,14 @@ package secrets
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/lazy"
 )
 
-// Hidden stands in for a secret.
-const Hidden = "[secret]"
+const hidden = "[secret]"
 
 // minLength keeps values such as "1" or "ollama" from being masked wherever they occur.
 const minLength = 8
@@ -37,57 +37,82 @@ var labelled = lazy.MustCompile(`(?i)(\bbearer +|\bauthorization: *(?:basic|toke
 	`(?:api_?key|access_key|secret_key|secret|token|password|passwd)["']? *[=:] *["']?|hooks\.slack\.com/services/|discord\.com/api/webhooks/)([\w+/.~-]{16,}=*)`)
 
 // Masker hides known keys and whatever looks like one.
-type Masker struct{ known *strings.Replacer }
+type Masker struct{ known []string }
 
 // New returns a Masker for the given values, by the name of their variable.
 func New(known map[string]string) *Masker {
-	var values []string
-	for _, v := range known {
-		if len(v) >= minLength {
-			values = append(values, v)
-		}
-		// A reply that is streaming may stop in the middle of a key. An address begins like any other.
-		for n := minStart; n < len(v) && !strings.Contains(v, "://"); n++ {
-			values = append(values, v[:n])
-		}
-	}
-	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one key may begin another
-	var pairs []string
-	for _, v := range values {
-		pairs = append(pairs, v, Hidden)
-	}
-	return &Masker{strings.NewReplacer(pairs...)}
+	return &Masker{slices.DeleteFunc(slices.Collect(maps.Values(known)), func(v string) bool { return len(v) < minLength })}
 }
 
 // minStart is how much of the start of a key is hidden even without the rest.
 const minStart = 12
 
 // MaskKnown hides only the keys that were given. It is quick, and leaves JSON valid.
-func (m *Masker) MaskKnown(text string) string { return m.known.Replace(text) }
+func (m *Masker) MaskKnown(text string) string {
+	var found []span
+	for _, key := range m.known {
+		found = append(found, spansOf(key, text)...)
+	}
+	if found == nil {
+		return text
+	}
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var b strings.Builder
+	done := 0
+	for _, s := range found {
+		if s.start >= done { // else it overlaps the one before
+			b.WriteString(text[done:s.start] + hidden)
+		}
+		done = max(done, s.end)
+	}
+	return b.String() + text[done:]
+}
 
-// Mask returns text with every secret replaced by [Hidden].
+type span struct{ start, end int }
+
+// spansOf also finds a key that is cut short, as in a reply that is still streaming.
+func spansOf(key, text string) (found []span) {
+	head := key
+	if !strings.Contains(key, "://") { // an address begins like any other
+		head = key[:min(len(key), minStart)]
+	}
+	for start := 0; ; start++ {
+		i := strings.Index(text[start:], head)
+		if i < 0 {
+			return found
+		}
+		start += i
+		n := len(head)
+		for n < len(key) && start+n < len(text) && text[start+n] == key[n] {
+			n++
+		}
+		found = append(found, span{start, start + n})
+	}
+}
+
+// Mask returns text with every secret replaced by "[secret]".
 func (m *Masker) Mask(text string) string {
 	if len(text) < minLength {
 		return text
 	}
-	text = privateKey.ReplaceAllStringFunc(m.known.Replace(text), hidePrivateKey)
-	text = tokens.ReplaceAllString(text, "${1}"+Hidden)
+	text = privateKey.ReplaceAllStringFunc(m.MaskKnown(text), hidePrivateKey)
+	text = tokens.ReplaceAllString(text, "${1}"+hidden)
 	text = hideSettings(hideURLPasswords(text))
 	return labelled.ReplaceAllStringFunc(text, func(match string) string {
 		parts := labelled.FindStringSubmatch(match)
 		if !looksRandom(parts[2]) {
 			return match
 		}
-		return parts[1] + Hidden
+		return parts[1] + hidden
 	})
 }
 
 // hidePrivateKey keeps what follows a header that is only quoted, or a key that was cut short.
 func hidePrivateKey(block string) string {
 	if len(block) <= maxKeyBytes && strings.Contains(block, "-----END ") && strings.HasSuffix(block, "-----") && keyLine.MatchString(block) {
-		return Hidden
+		return hidden
 	}
-	return keyLine.ReplaceAllString(block, Hidden)
+	return keyLine.ReplaceAllString(block, hidden)
 }
 
 // looksRandom tells a credential from code, such as `token = request.headers.get`.

@@ -17,7 +17,7 @@ func TestTokensAreMasked(t *testing.T) {
 		"-----BEGIN RSA PRIVATE KEY-----\n" + random(64) + "\nabc=\n-----END RSA PRIVATE KEY-----",
 	} {
 		for _, around := range []string{"%", "use % here", `KEY="%"`, `'one\n%'`} {
-			if got, want := New(nil).Mask(strings.Replace(around, "%", token, 1)), strings.Replace(around, "%", Hidden, 1); got != want {
+			if got, want := New(nil).Mask(strings.Replace(around, "%", token, 1)), strings.Replace(around, "%", hidden, 1); got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		}
@@ -29,7 +29,7 @@ func TestSecretsAreFoundByTheirSurroundings(t *testing.T) {
 		"Authorization: Bearer %", "DB_PASSWORD=%", "api_key   = '%'", `{"accessToken": "%"}`, "postgres://app:%@db/shop",
 		"-----BEGIN PRIVATE KEY-----\n%\n…\n1 failed in 0.1s",
 	} {
-		if got, want := New(nil).Mask(strings.Replace(around, "%", random(64), 1)), strings.Replace(around, "%", Hidden, 1); got != want {
+		if got, want := New(nil).Mask(strings.Replace(around, "%", random(64), 1)), strings.Replace(around, "%", hidden, 1); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -72,7 +72,7 @@ func TestPasswordsThatPeopleChoose(t *testing.T) {
 		"DB_PASSWORD=% next": "correct-horse-battery", `+export JWT_SECRET="%"`: "two plain words", "  MYSQL_PASSWORD: %": "hunter2pw",
 		"postgres://app:%@db": "hunter2pw", "redis://:%@cache:6379": "p@ssw0rd", "SENDGRID_KEY=%": "SG." + random(12), "use %": "SG." + random(22) + "." + random(43),
 	} {
-		if got, want := New(nil).Mask(strings.Replace(around, "%", secret, 1)), strings.Replace(around, "%", Hidden, 1); got != want {
+		if got, want := New(nil).Mask(strings.Replace(around, "%", secret, 1)), strings.Replace(around, "%", hidden, 1); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -99,7 +99,7 @@ func TestFilesThatHoldSecrets(t *testing.T) {
 
 func TestTheStartOfAKeyIsHiddenToo(t *testing.T) {
 	m := New(map[string]string{"KEY": "plainvaluexyzabcdefgh"})
-	if got := m.MaskKnown("It is plainvaluexyzabc"); got != "It is "+Hidden || m.Mask("a plain value") != "a plain value" {
+	if got := m.MaskKnown("It is plainvaluexyzabc"); got != "It is "+hidden || m.Mask("a plain value") != "a plain value" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -33,7 +33,7 @@ func hideURLPasswords(text string) string {
 		if user, password := parts[1], parts[2]; password == user || len(password) < 4 || isStandIn(password) {
 			return match
 		}
-		return "://" + parts[1] + ":" + Hidden + "@"
+		return "://" + parts[1] + ":" + hidden + "@"
 	})
 }
 
@@ -52,7 +52,7 @@ func hideSettings(text string) string {
 		case sign != "=" && !strings.ContainsAny(value, "0123456789-"): // a type, or a sentence about the variable
 			return match
 		}
-		return name + sign + strings.Replace(parts[3], value, Hidden, 1)
+		return name + sign + strings.Replace(parts[3], value, hidden, 1)
 	})
 }
 

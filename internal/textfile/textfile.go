@@ -18,12 +18,12 @@ import (
 // ErrTooLarge means that a file is over the limit that its reader set.
 var ErrTooLarge = errors.New("the file is too large")
 
-// EncodingError means that bytes are not text in an encoding that can be told for sure.
-type EncodingError struct {
+// encodingError means that bytes are not text in an encoding that can be told for sure.
+type encodingError struct {
 	Line int
 }
 
-func (e *EncodingError) Error() string {
+func (e *encodingError) Error() string {
 	return fmt.Sprintf("line %d is not UTF-8 or UTF-16 text; save the file as UTF-8", e.Line)
 }
 
@@ -63,7 +63,7 @@ func Decode(data []byte) (string, error) {
 	line := 1
 	for s := range strings.Lines(text) {
 		if !utf8.ValidString(s) || strings.ContainsRune(s, 0) {
-			return "", &EncodingError{Line: line}
+			return "", &encodingError{Line: line}
 		}
 		line++
 	}

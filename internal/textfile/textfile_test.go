@@ -39,7 +39,7 @@ func TestEveryFormatReadsAlikeAndIsWrittenBack(t *testing.T) {
 func TestWhatIsNotTextIsRefusedByLine(t *testing.T) {
 	for _, data := range []string{"fine\ncaf\xe9\n", "fine\na stray \x00 in a long enough line."} {
 		_, err := Decode([]byte(data))
-		if e, ok := errors.AsType[*EncodingError](err); !ok || e.Line != 2 {
+		if e, ok := errors.AsType[*encodingError](err); !ok || e.Line != 2 {
 			t.Errorf("%q: got %v", data, err)
 		}
 	}

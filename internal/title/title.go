@@ -3,7 +3,7 @@ package title
 
 import (
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/lazy"
@@ -26,11 +26,15 @@ func Project(title string) string {
 
 // Mentions reports whether a folder of that name, here or on another machine, may be the one that is open.
 func Mentions(title, folder string) bool {
-	return lazy.MustCompile(`(^| [-—–] )` + regexp.QuoteMeta(filepath.Base(folder)) + `($| [-—–\[(])`).MatchString(title)
+	padded, name := " - "+plainDashes(title)+" - ", " - "+plainDashes(filepath.Base(folder))
+	return slices.ContainsFunc([]string{" -", " [", " ("}, func(next string) bool { return strings.Contains(padded, name+next) })
 }
 
 // Names reports whether the open folder is on this machine and has the name of this one.
 func Names(title, folder string) bool {
-	rest, name := separator.ReplaceAllString(appName.ReplaceAllString(title, ""), " - "), filepath.Base(folder)
-	return !remote.MatchString(title) && (rest == name || strings.HasSuffix(rest, " - "+name))
+	rest := " - " + plainDashes(appName.ReplaceAllString(title, ""))
+	return !remote.MatchString(title) && strings.HasSuffix(rest, " - "+plainDashes(filepath.Base(folder)))
 }
+
+// plainDashes writes every system's separator alike.
+var plainDashes = strings.NewReplacer("—", "-", "–", "-").Replace
