@@ -14,17 +14,16 @@ import (
 )
 
 // A setting is a field of [Config], or of a struct within it. It may be a string,
-// a bool, an int, a time.Duration, a regions.Rect, a struct, or a list of any of
-// these. Its tags are:
+// a bool, an int, a time.Duration, a regions.Rect, a struct, or a list of
+// strings. Its tags are:
 //
 //	yaml:"name"         its name in the file; ",inline" lifts a struct's fields
 //	default:"[a, b]"    its value when absent, in YAML
 //	oneof:"a b c"       the words that a string, or each item of a list, may be; $channels stands for those registered
-//	min:"1s" max:"1h"   the bounds of an int or a duration; min is 0 unless given
+//	min:"1s"            the least that an int or a duration may be; 0 unless given
 //	is:"url"            an http(s) address; "socket" allows ws(s) too
 //	is:"nonempty"       a list with at least one item
 //	is:"command"        a program and its arguments, as a list or as plain words
-//	is:"required"       must be given wherever its struct is
 type setting struct {
 	name  string
 	value reflect.Value
@@ -126,9 +125,6 @@ func (d *decoder) section(n *yaml.Node, section setting) {
 			d.lines[s.name] = e.key.Line
 			d.decode(e.value, s)
 		}
-		if s.tag.Get("is") == "required" && (!ok || isNull(e.value)) {
-			d.report(n, s.name, "is missing", "Add it")
-		}
 	}
 }
 
@@ -201,10 +197,6 @@ func (d *decoder) list(n *yaml.Node, s setting) {
 	list := reflect.MakeSlice(s.value.Type(), len(items), len(items))
 	for i, n := range items {
 		item := setting{s.name, list.Index(i), s.tag}
-		if isSection(item.value) {
-			item.name = itemName(s.name, i)
-			setDefaults(item.value)
-		}
 		if n = resolved(n); isNull(n) || (n.Kind == yaml.ScalarNode && n.Value == "" && s.tag.Get("oneof") != "") {
 			d.report(n, item.name, "an item of the list is empty", "Fill it in or delete it")
 			continue

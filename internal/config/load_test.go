@@ -310,15 +310,10 @@ func TestTheManualNamesEveryKey(t *testing.T) {
 }
 
 func TestEveryKindOfField(t *testing.T) {
-	type hook struct {
-		URL   string `yaml:"url" is:"required"`
-		Tries int    `yaml:"tries" default:"3" max:"5"`
-	}
 	type sample struct {
 		Awake bool            `yaml:"awake" default:"true"`
 		Waits []time.Duration `yaml:"waits"`
 		Paths []string        `yaml:"paths"`
-		Hooks []hook          `yaml:"hooks"`
 	}
 	decode := func(text string) (got sample, keys []string) {
 		root, err := parseDocument(text)
@@ -333,12 +328,12 @@ func TestEveryKindOfField(t *testing.T) {
 		}
 		return got, keys
 	}
-	got, bad := decode("{awake: No, waits: [1h 30m, 250ms, 2], paths: my tests, hooks: [{url: a}, {url: b, tries: '05'}]}")
-	want := sample{false, []time.Duration{90 * time.Minute, 250 * time.Millisecond, 2 * time.Second}, []string{"my tests"}, []hook{{"a", 3}, {"b", 5}}}
+	got, bad := decode("{awake: No, waits: [1h 30m, 250ms, 2], paths: my tests}")
+	want := sample{false, []time.Duration{90 * time.Minute, 250 * time.Millisecond, 2 * time.Second}, []string{"my tests"}}
 	if bad != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, problems with %v", got, bad)
 	}
-	if _, bad = decode("{awake: maybe, hooks: [{tries: 6}]}"); !slices.Equal(bad, []string{"awake", "hooks[1].url", "hooks[1].tries"}) {
+	if _, bad = decode("{awake: maybe, waits: [-1s]}"); !slices.Equal(bad, []string{"awake", "waits"}) {
 		t.Errorf("problems with %v", bad)
 	}
 }

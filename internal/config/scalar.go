@@ -98,12 +98,12 @@ func setNumber(s setting, text string) *fault {
 	if f != nil {
 		return f
 	}
-	lowest, highest := cmp.Or(s.tag.Get("min"), "0"), s.tag.Get("max")
+	lowest := cmp.Or(s.tag.Get("min"), "0")
 	if bound, _ := parse(lowest); n < bound {
 		return &fault{quoted(text) + " is too little", "Use " + lowest + " or more"}
 	}
-	if bound, _ := parse(highest); (highest != "" && n > bound) || s.value.OverflowInt(n) {
-		return &fault{quoted(text) + " is too much", "Use " + cmp.Or(highest, "2000000000") + " or less"}
+	if s.value.OverflowInt(n) {
+		return &fault{quoted(text) + " is too much", "Use 2000000000 or less"}
 	}
 	s.value.SetInt(n)
 	return nil

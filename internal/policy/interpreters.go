@@ -106,13 +106,17 @@ func (s *shell) plainCode(code string) bool {
 	}
 	var own []string
 	for _, m := range pythonImport.FindAllStringSubmatch(code, -1) {
-		if top, _, _ := strings.Cut(m[1], "."); textfile.Taken(s.dirs[0]+"/"+top) || textfile.Taken(s.dirs[0]+"/"+top+".py") || textfile.Taken(s.dirs[0]+"/src/"+top) {
+		if top, _, _ := strings.Cut(m[1], "."); s.hasModule(top) {
 			own = append(own, strings.Fields(strings.ReplaceAll(m[2], ",", " "))...)
 		}
 	}
 	return !slices.ContainsFunc(called.FindAllStringSubmatch(code, -1), func(m []string) bool {
 		return !plainCall.MatchString(m[1]) && !slices.Contains(own, m[1])
 	})
+}
+
+func (s *shell) hasModule(name string) bool {
+	return textfile.Taken(s.dirs[0]+"/"+name) || textfile.Taken(s.dirs[0]+"/"+name+".py") || textfile.Taken(s.dirs[0]+"/src/"+name)
 }
 
 var deletingCode = lazy.MustCompile(`rmtree|rmSync|rm_rf|unlink|os\.remove`)
@@ -253,7 +257,7 @@ func (s *shell) pythonModule(words []string, in stream) *stream {
 		return s.tool(c)
 	case buildTools[module] != nil:
 		return s.build(c)
-	case top != "" && (textfile.Taken(s.dirs[0]+"/"+top) || textfile.Taken(s.dirs[0]+"/"+top+".py") || textfile.Taken(s.dirs[0]+"/src/"+top) || slices.Contains([]string{"app", "src", "tests"}, top)):
+	case top != "" && (s.hasModule(top) || slices.Contains([]string{"app", "src", "tests"}, top)):
 		s.projectScript(strings.ReplaceAll(module, ".", "/")+".py", c.args, "python")
 	default:
 		s.stranger(c)

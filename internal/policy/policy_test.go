@@ -182,3 +182,38 @@ func FuzzRuleOnApproval(f *testing.F) {
 		}
 	})
 }
+
+// FuzzRules holds that a rule is refused with its reason, or else lifts no more than one denial.
+func FuzzRules(f *testing.F) {
+	for _, rule := range []string{"git push", "docker compose *", "*", "'a b' $X", "./run.sh ~/x"} {
+		f.Add(rule)
+	}
+	f.Fuzz(func(t *testing.T, rule string) {
+		p, err := New("", Rules{Allow: []string{rule}})
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "policy.allow: the rule ") {
+				t.Error(err)
+			}
+			return
+		}
+		if got, _ := p.RuleOnApproval(cursor.Approval{Command: "git push --force; sudo id"}); got != orchestrator.Deny {
+			t.Errorf("one rule lifts two denials: %s", got)
+		}
+	})
+}
+
+// FuzzCard holds that a card with no command gets a reason, and that no name lets it write to a system's file.
+func FuzzCard(f *testing.F) {
+	for _, text := range []string{"Edit file src/a.go +3 -1", "Delete ~/x", "read `..\\a`?", "Web search"} {
+		f.Add(text)
+	}
+	p := newProject(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, why := p.RuleOnApproval(cursor.Approval{Description: text}); why == "" {
+			t.Error("there is no reason")
+		}
+		if got, _ := p.RuleOnApproval(cursor.Approval{Description: "Edit /etc/fstab " + text}); got == orchestrator.Allow {
+			t.Error("it is allowed")
+		}
+	})
+}

@@ -2,6 +2,7 @@ package testguard
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -169,4 +170,18 @@ func BenchmarkCompare(b *testing.B) {
 	for b.Loop() {
 		Compare(changes, nil)
 	}
+}
+
+// FuzzProtected holds that any pattern can be read, and that a path without a pattern's signs protects itself.
+func FuzzProtected(f *testing.F) {
+	for _, pattern := range []string{"docs/**/api.md", "odd[name", "a+b (1).lock", "{a,b}/@(c|d)"} {
+		f.Add(pattern)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		protected := Protected([]string{name})
+		selects([]string{name}, otherTests)
+		if fs.ValidPath(name) && !strings.ContainsAny(name, "*?[{(!") && strings.TrimSpace(name) == name && !protected(name) {
+			t.Error("it does not match itself")
+		}
+	})
 }

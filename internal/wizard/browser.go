@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/proctree"
 )
 
 // OpenBrowser shows a page in $BROWSER or in the user's usual browser. It may
@@ -17,7 +19,7 @@ import (
 func OpenBrowser(url string) error {
 	command := browserCommand(runtime.GOOS, os.Getenv("BROWSER"), url)
 	cmd := exec.Command(command[0], command[1:]...)
-	detach(cmd)
+	cmd.SysProcAttr = proctree.Detached() // Ctrl+C must not close it, nor a text browser take the terminal
 	return cmd.Run()
 }
 

@@ -2,11 +2,11 @@ package wizard
 
 import (
 	"image"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -83,10 +83,10 @@ func (in *inspection) atOtherEnd(box image.Rectangle, glance vision.Glance) bool
 }
 
 var (
-	panelTabs = regexp.MustCompile(`(?i)(problems|output|debug console)\b.*\bterminal\b`)
+	panelTabs = lazy.MustCompile(`(?i)(problems|output|debug console)\b.*\bterminal\b`)
 	// A bare $ or > is no sign: a README in the editor has those too.
-	shellPrompt = regexp.MustCompile(`\w@[\w.-]+.*[$%#]( |$|.$)|^(\S+ )?(PS )?[A-Z]:\\.*>|^PS /.*>|(?i:K to generate (a )?command)`)
-	age         = regexp.MustCompile(`(?i)^\W*((just )?now|刚刚|[\dIl]{1,3} ?(s|m|min|h|d|w|mo|y)( ago)?)\W*$`)
+	shellPrompt = lazy.MustCompile(`\w@[\w.-]+.*[$%#]( |$|.$)|^(\S+ )?(PS )?[A-Z]:\\.*>|^PS /.*>|(?i:K to generate (a )?command)`)
+	age         = lazy.MustCompile(`(?i)^\W*((just )?now|刚刚|[\dIl]{1,3} ?(s|m|min|h|d|w|mo|y)( ago)?)\W*$`)
 )
 
 func (in *inspection) terminal(box image.Rectangle) verdict {

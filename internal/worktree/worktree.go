@@ -9,12 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/autocursor/autocursor/internal/cloud/checkout"
+	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/textfile"
 	"github.com/autocursor/autocursor/internal/workspace"
 )
 
@@ -56,9 +57,13 @@ func (r *Repo) within(file string) string {
 }
 
 // Uncommitted returns the paths whose changes no worktree gets, but for one file.
-func (r *Repo) Uncommitted(ctx context.Context, except string) (paths []string) {
+func (r *Repo) Uncommitted(ctx context.Context, except string) []string {
 	status, _ := git(ctx, r.top, "status", "--porcelain", "--no-renames", "-z") // it only serves a warning
-	except = r.within(except)
+	return pathsInStatus(status, r.within(except))
+}
+
+// pathsInStatus reads entries of two letters, a space and a path.
+func pathsInStatus(status, except string) (paths []string) {
 	for entry := range strings.SplitSeq(status, "\x00") {
 		if len(entry) > 3 && entry[3:] != except {
 			paths = append(paths, entry[3:])
@@ -74,7 +79,7 @@ type Tree struct {
 	Root, Dir, Branch string
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+var notInName = lazy.MustCompile(`[^a-z0-9]+`)
 
 // Tree names a worktree under folder. id must be unique, and title makes its branch easy to tell.
 func (r *Repo) Tree(folder, id, title string) Tree {
@@ -93,8 +98,7 @@ func (t Tree) Counterpart(file string) string {
 
 // Exists reports whether the worktree is there.
 func (t Tree) Exists() bool {
-	_, err := os.Stat(filepath.Join(t.Root, ".git"))
-	return err == nil
+	return textfile.Exists(filepath.Join(t.Root, ".git"))
 }
 
 // Make makes the worktree afresh, on its branch if that is there already and else on a new one from base.
@@ -123,7 +127,7 @@ func (t Tree) Make(ctx context.Context, base string) error {
 // Furnish adds the submodules that the user has checked out, and lends the packages that they have installed.
 func (t Tree) Furnish(ctx context.Context) error {
 	var err error
-	if _, absent := os.Stat(filepath.Join(t.Root, ".gitmodules")); absent == nil {
+	if textfile.Exists(filepath.Join(t.Root, ".gitmodules")) {
 		_, err = git(ctx, t.Root, "submodule", "update", "--quiet", "--recursive")
 	}
 	return errors.Join(err, checkout.Lend(ctx, t.repo.top, t.Root, t.repo.prefix))
@@ -176,7 +180,7 @@ func (t Tree) Remove(ctx context.Context) error {
 }
 
 // ofARepository matches the variables of a repository that we may have been started from.
-var ofARepository = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w*OBJECT_DIRECTOR\w+)=`)
+var ofARepository = lazy.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w*OBJECT_DIRECTOR\w+)=`)
 
 // git runs with the user's own settings, such as their filters, but runs no hook and asks nothing.
 func git(ctx context.Context, dir string, args ...string) (string, error) {
