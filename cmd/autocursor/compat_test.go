@@ -9,16 +9,22 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/compat"
+	"github.com/autocursor/autocursor/orchestrator"
 )
 
 func TestRecordOfCommands(t *testing.T) {
-	root := newRoot(&app{out: io.Discard, err: io.Discard})
+	root := newRoot(&cli.App{Out: io.Discard, Err: io.Discard})
 	root.InitDefaultVersionFlag()
 	today := append(factsOf(root),
-		fmt.Sprint("exit, bad input ", report(t.Context(), io.Discard, badInputf("no"))),
-		fmt.Sprint("exit, any other fault ", report(t.Context(), io.Discard, errors.New("no"))))
-	for outcome, code := range exitCodes {
+		fmt.Sprint("exit, bad input ", cli.Report(t.Context(), io.Discard, cli.BadInputf("no"))),
+		fmt.Sprint("exit, any other fault ", cli.Report(t.Context(), io.Discard, errors.New("no"))))
+	for _, outcome := range []orchestrator.Outcome{
+		orchestrator.Done, orchestrator.Errored, orchestrator.MaxRounds, orchestrator.MaxTime, orchestrator.MaxTokens,
+		orchestrator.Stuck, orchestrator.NeedsHuman, orchestrator.TestsChanged, orchestrator.Unverified, orchestrator.Interrupted,
+	} {
+		code := cli.Report(t.Context(), io.Discard, cli.ExitWith(orchestrator.End{Outcome: outcome}, nil))
 		today = append(today, fmt.Sprintf("exit, outcome %s %d", outcome, code))
 	}
 	compat.Hold(t, "../../internal/compat/api/commands.txt", today)

@@ -59,9 +59,9 @@ func newPrune(a *cli.App) *cobra.Command {
 }
 
 func (f pruneFlags) choice(names []string, given func(string) bool) (replay.Choice, error) {
-	age, err := runs.ParseAge(f.olderThan)
+	age, ok := runs.ParseAge(f.olderThan)
 	switch {
-	case err != nil || age < 0:
+	case !ok:
 		return replay.Choice{}, fmt.Errorf("--older-than takes a time such as 7d or 12h, not %q", f.olderThan)
 	case f.keep < 0:
 		return replay.Choice{}, errors.New("--keep takes a number from 0 up")

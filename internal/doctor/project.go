@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/internal/checks"
 	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/tools"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
@@ -105,7 +105,7 @@ func (v *visit) tests(ctx context.Context, dir string, files []string) {
 	v.ok("tests", "`%s` can start", strings.Join(lines, "` and `"))
 }
 
-var pythonModule = regexp.MustCompile(`^((?:cd [\w-]+ && )?python[\d.]*) -m (pytest|tox|nox)\b`)
+var pythonModule = lazy.MustCompile(`^((?:cd [\w-]+ && )?python[\d.]*) -m (pytest|tox|nox)\b`)
 
 func (v *visit) imports(ctx context.Context, dir, python, module string) bool {
 	check, err := checks.Process{Dir: dir, Timeout: time.Minute}.Check(ctx, orchestrator.CheckRequest{Command: python + ` -c "import ` + module + `"`})

@@ -339,6 +339,17 @@ func TestCloud_AListSkipsATaskThatItsRetryHasDone(t *testing.T) {
 	}
 }
 
+func TestCloud_AnUnfinishedListThatIsStartedAgainNamesResume(t *testing.T) {
+	u := inTheCloud(t, "", pushes("41"), pushesTheFix)
+	u.write(filepath.Join(u.dir, "PLAN.md"), "- [ ] Make the total 42\n")
+	args := []string{"run", "--tasks", "PLAN.md", "-r", "1", "--check", "grep -qx 42 total"}
+	if text := u.start(args...).exits(3).stderr.String(); strings.Contains(text, "begun in the cloud") {
+		t.Error(text)
+	}
+	first := u.launches()[0]
+	u.start(args...).exits(0).says("PLAN.md was begun in the cloud", "autocursor resume "+first.Run)
+}
+
 func TestCloud_NoRollbackIsOffered(t *testing.T) {
 	u := inTheCloud(t, "", pushes("41"))
 	run := u.start("run", "-i", "Keep the total", "-r", "1", "--check", "grep -qx 0 total").exits(3)

@@ -114,6 +114,8 @@ func TestParallel_EachTaskGetsABranchAndOneFailsAlone(t *testing.T) {
 	}
 	u.start("runs").exits(0).says("Lay the floor", "Raise the roof", "Hang the door")
 	u.start("replay", "--verify", tasks[0].Log).exits(0)
+	u.start("runs", "prune", "--keep", "0", "--yes").exits(0).says("Removed 3 runs", tasks[1].Worktree, "git worktree remove")
+	u.sh("test -e " + tasks[1].Worktree + "/roof")
 }
 
 func TestParallel_AListResumesAfterAnyEnd(t *testing.T) {

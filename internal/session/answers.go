@@ -3,6 +3,7 @@ package session
 import (
 	"bufio"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -50,10 +51,9 @@ type question struct {
 // listenForAnswers wants a task's number with each answer, so that none reaches a question that came while it was typed.
 func (c *crew) listenForAnswers() {
 	for lines := bufio.NewScanner(c.In); lines.Scan(); {
-		var number int
-		var word string
 		line := strings.TrimSpace(lines.Text())
-		if _, err := fmt.Sscanf(line, "%d%s", &number, &word); err != nil || !cli.IsYes(word) && !cli.IsNo(word) {
+		number, allow, ok := parseAnswer(line)
+		if !ok {
 			if line != "" {
 				c.board.Warn(0, "To answer a task, type its number and y or n, such as 2 y.")
 			}
@@ -63,8 +63,18 @@ func (c *crew) listenForAnswers() {
 		if t, running := c.seats.Load(number); running {
 			q = t.(*seat).asked.Load()
 		}
-		if q == nil || q.loop.Answer(orchestrator.Answer{ID: q.id, Allow: cli.IsYes(word), By: "terminal"}) != nil {
+		if q == nil || q.loop.Answer(orchestrator.Answer{ID: q.id, Allow: allow, By: "terminal"}) != nil {
 			c.board.Warn(0, fmt.Sprintf("Task %d is not waiting for an answer.", number))
 		}
 	}
+}
+
+// parseAnswer reads "2 y" or "2no". A line that says more is no answer.
+func parseAnswer(line string) (number int, allow, ok bool) {
+	word := strings.TrimLeft(line, "0123456789")
+	number, err := strconv.Atoi(strings.TrimSuffix(line, word))
+	if word = strings.TrimSpace(word); err != nil || !cli.IsYes(word) && !cli.IsNo(word) {
+		return 0, false, false
+	}
+	return number, cli.IsYes(word), true
 }

@@ -68,16 +68,15 @@ func (c *crew) treeOf(r parallel.Result) worktree.Tree {
 
 func worktreesIn(stateDir string) string { return filepath.Join(stateDir, "worktrees") }
 
-// WorktreeOf returns the worktree that a run's workspace lies in, if it is one that a task has left behind.
-func WorktreeOf(stateDir, dir string) (root string, ok bool) {
+// WorktreeOf returns the worktree that a run's workspace lies in, if a task has left it behind, and otherwise "".
+func WorktreeOf(stateDir, dir string) string {
 	folder, err := workspace.Resolve(worktreesIn(stateDir))
 	within, ok := strings.CutPrefix(dir, folder+string(filepath.Separator))
-	if err != nil || !ok {
-		return "", false
-	}
 	name, _, _ := strings.Cut(within, string(filepath.Separator))
-	root = filepath.Join(folder, name)
-	return root, textfile.Exists(filepath.Join(root, ".git"))
+	if root := filepath.Join(folder, name); err == nil && ok && textfile.Exists(filepath.Join(root, ".git")) {
+		return root
+	}
+	return ""
 }
 
 // Ended removes the worktree of a task that is done, so that its branch can be checked out and deleted.

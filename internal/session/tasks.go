@@ -26,7 +26,7 @@ func RunTasks(ctx context.Context, a *cli.App, opts Options, settings orchestrat
 	if len(p.Tasks) == 0 {
 		return endPlan(a, p, opts.JSON)
 	}
-	if atOnce > 0 {
+	if warnOfRerun(a, opts, p); atOnce > 0 {
 		return runInParallel(ctx, a, opts, p, atOnce)
 	}
 	opts.Cloud.Queue = true

@@ -224,15 +224,6 @@ func (b *Board) erase() {
 	}
 }
 
-// Substeps is Steps for what belongs to the finding above it.
-func (s Screen) Substeps(steps [][2]string) {
-	for _, step := range steps {
-		if step[1] != "" {
-			fmt.Fprintln(s.out, "  "+s.label("")+s.paint(faint, fmt.Sprintf("%-10s", step[0]))+s.paint(plain, step[1]))
-		}
-	}
-}
-
 // Close takes the table away.
 func (b *Board) Close() {
 	b.mu.Lock()

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"fmt"
+
 	"charm.land/lipgloss/v2"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -56,3 +58,19 @@ func (s Screen) Heading(mark Mark, text string) {
 
 // Remark writes something that the user should know.
 func (s Screen) Remark(text string) { s.hang(s.paint(warn, "! "), plain, text) }
+
+// Steps writes commands by their labels, each in one piece to be copied.
+func (s Screen) Steps(steps [][2]string) {
+	for _, step := range steps {
+		s.path(step[0], step[1])
+	}
+}
+
+// Substeps is Steps for what belongs to the finding above it.
+func (s Screen) Substeps(steps [][2]string) {
+	for _, step := range steps {
+		if step[1] != "" {
+			fmt.Fprintln(s.out, "  "+s.label("")+s.paint(faint, fmt.Sprintf("%-10s", step[0]))+s.paint(plain, step[1]))
+		}
+	}
+}

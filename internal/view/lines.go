@@ -3,12 +3,11 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"charm.land/lipgloss/v2"
-
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -243,13 +242,13 @@ func (v *Run) tellReply() {
 
 // opening returns a summary's first paragraph, unless that only leads up to the rest.
 func opening(summary string) string {
-	if loc := paragraphEnd.FindStringIndex(summary); loc != nil {
+	if loc := paragraphEnd.FindStringSubmatchIndex(summary); loc != nil {
 		return summary[:loc[0]+1]
 	}
 	return summary
 }
 
-var paragraphEnd = regexp.MustCompile(`[.!]\n(?:\n|[-*•] )`)
+var paragraphEnd = lazy.MustCompile(`[.!]\n(?:\n|[-*•] )`)
 
 func (v *Run) tellChanges(s orchestrator.Survey) {
 	if s.Changes.Count == 0 {

@@ -42,10 +42,3 @@ func (c carriageReturns) Write(p []byte) (int, error) {
 	_, err := c.out.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n")))
 	return len(p), err
 }
-
-// Steps writes commands by their labels, each in one piece to be copied.
-func (s Screen) Steps(steps [][2]string) {
-	for _, step := range steps {
-		s.path(step[0], step[1])
-	}
-}

@@ -7,23 +7,30 @@ import (
 	"math"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/internal/replay"
+	"github.com/autocursor/autocursor/internal/session"
 	"github.com/autocursor/autocursor/internal/view"
 )
 
 // PruneOptions says how to go about removing runs.
 type PruneOptions struct{ Yes, DryRun, JSON bool }
 
-// ParseAge reads a time such as 12h, or 7d.
-func ParseAge(text string) (time.Duration, error) {
+// ParseAge reads a time such as 12h, or 7d. It is never negative.
+func ParseAge(text string) (age time.Duration, ok bool) {
 	days, inDays := strings.CutSuffix(text, "d")
 	if !inDays {
-		return time.ParseDuration(text)
+		age, err := time.ParseDuration(text)
+		return max(age, 0), err == nil && age >= 0
 	}
 	hours, err := time.ParseDuration(days + "h")
-	return min(hours, math.MaxInt64/24) * 24, err
+	if err != nil || hours < 0 || strings.ContainsFunc(days, unicode.IsLetter) {
+		return 0, false
+	}
+	return min(hours, math.MaxInt64/24) * 24, true
 }
 
 // pruned is one run in what --json prints.
@@ -31,6 +38,8 @@ type pruned struct {
 	replay.Removal
 	Removed bool   `json:"removed"`
 	Error   string `json:"error,omitempty"`
+	// Worktree is where a task that failed has left its work. It stays.
+	Worktree string `json:"worktree,omitempty"`
 }
 
 // Prune removes the chosen runs, once the user has agreed.
@@ -45,6 +54,13 @@ func Prune(ctx context.Context, a *cli.App, choice replay.Choice, opts PruneOpti
 	}
 	words := a.ForPeople(opts.JSON)
 	showRemovals(view.On(words), removals)
+	results := make([]pruned, len(removals))
+	for i, r := range removals {
+		if results[i] = (pruned{Removal: r, Worktree: session.WorktreeOf(runs.Dir, r.Workspace)}); results[i].Worktree != "" {
+			view.On(words).Remark(fmt.Sprintf("The worktree of %s stays, since it may hold work that is not committed. `git worktree remove --force`, in your project, removes it:", r.Name))
+			view.On(words).Steps([][2]string{{"worktree", results[i].Worktree}})
+		}
+	}
 	goAhead := len(removals) > 0 && !opts.DryRun
 	if goAhead && !opts.Yes {
 		if !a.CanAsk() {
@@ -52,19 +68,9 @@ func Prune(ctx context.Context, a *cli.App, choice replay.Choice, opts PruneOpti
 		}
 		goAhead = a.Confirm(ctx, "This cannot be undone. Go ahead?")
 	}
-	results, removed := []pruned{}, 0
-	for _, r := range removals {
-		result := pruned{Removal: r}
-		if goAhead && ctx.Err() == nil {
-			if err := r.Apply(ctx, runs); err != nil {
-				result.Error = err.Error()
-				a.Warn(r.Name + " stays: " + result.Error)
-			} else {
-				result.Removed = true
-				removed++
-			}
-		}
-		results = append(results, result)
+	removed := 0
+	if goAhead {
+		removed = remove(ctx, a, runs, results)
 	}
 	fmt.Fprintf(words, "Removed %s.\n", view.Count(removed, "run"))
 	if opts.JSON {
@@ -74,6 +80,21 @@ func Prune(ctx context.Context, a *cli.App, choice replay.Choice, opts PruneOpti
 		return cli.ErrFailed
 	}
 	return err
+}
+
+// remove notes in each result how it went.
+func remove(ctx context.Context, a *cli.App, runs registry.Registry, results []pruned) (removed int) {
+	for i := 0; i < len(results) && ctx.Err() == nil; i++ {
+		r := &results[i]
+		if err := r.Apply(ctx, runs); err != nil {
+			r.Error = err.Error()
+			a.Warn(r.Name + " stays: " + r.Error)
+		} else {
+			r.Removed = true
+			removed++
+		}
+	}
+	return removed
 }
 
 func showRemovals(screen view.Screen, removals []replay.Removal) {
