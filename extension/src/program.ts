@@ -50,10 +50,20 @@ function surroundings() {
   return { cwd: homedir(), env, windowsHide: true };
 }
 
-/** Runs a short command and returns what it prints. */
+/** The program's last error in what it has printed, or "". */
+function complaint(stderr: string): string {
+  return stderr.split(/^autocursor: /m).at(-1)?.trim() ?? "";
+}
+
+/** Runs a short command and returns what it prints. A failure is told in the program's own words. */
 export async function ask(program: Program, ...args: string[]): Promise<string> {
-  const { stdout } = await promisify(execFile)(program.path, [...args, ...program.flags], { ...surroundings(), timeout: 30_000 });
-  return stdout.trim();
+  try {
+    const { stdout } = await promisify(execFile)(program.path, [...args, ...program.flags], { ...surroundings(), timeout: 30_000 });
+    return stdout.trim();
+  } catch (error) {
+    const said = complaint((error as { stderr?: string }).stderr ?? "");
+    throw said ? new Error(said) : error;
+  }
 }
 
 const PATIENCE_MS = 5000;
@@ -73,7 +83,7 @@ export function serve(program: Program, log: (line: string) => void): Child {
     pid: child.pid,
     ended: new Promise((resolve) => {
       child.on("close", (code, signal) => {
-        const reason = said.split(/^autocursor: /m).at(-1)?.trim() || `The server ended with ${signal ?? code}.`;
+        const reason = complaint(said) || `The server ended with ${signal ?? code}.`;
         if (said.includes("autocursor is serving already")) resolve({ kind: "lost", reason });
         else resolve({ kind: code === 2 || child.pid === undefined ? "refused" : "died", reason });
       });

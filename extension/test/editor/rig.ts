@@ -74,7 +74,16 @@ export class Rig {
   private editorPort = 0;
   private browser?: Browser;
   private readonly children: ChildProcess[] = [];
-  private readonly env = { PATH: `${BIN}:${process.env.PATH}`, HOME: this.home, SHELL: "/bin/bash", LANG: "C.UTF-8", EXTENSIONS_GALLERY: "{}" };
+  private readonly noBus = `unix:path=${join(this.home, "no-bus")}`;
+  private readonly env = {
+    PATH: `${BIN}:${process.env.PATH}`,
+    HOME: this.home,
+    SHELL: "/bin/bash",
+    LANG: "C.UTF-8",
+    EXTENSIONS_GALLERY: "{}",
+    DBUS_SESSION_BUS_ADDRESS: this.noBus,
+    DBUS_SYSTEM_BUS_ADDRESS: this.noBus,
+  };
 
   async start(scenario: object): Promise<void> {
     this.write("scenario.yaml", JSON.stringify(scenario));
