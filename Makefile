@@ -17,7 +17,8 @@ PAGE := $(PAGE_DIR)/dist/workbench.js
 .DELETE_ON_ERROR:
 .PHONY: release test-install test-acp
 .PHONY: extension lint-extension unit-extension test-extension
-.PHONY: help build install demo test lint bench eval test-vscode test-windows test-wayland clean
+.PHONY: soak soak-sabotage
+.PHONY: help build install demo test lint record-api bench eval test-vscode test-windows test-wayland clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
@@ -47,9 +48,18 @@ lint: $(PAGE) $(LINTER) $(ACTIONLINT) lint-extension ## Check the Go, JavaScript
 	GOOS=darwin go vet -tags $(TAGS) ./...
 	npm run --silent lint
 
+record-api: ## Add what is new to the record of names, flags, fields and routes that may never change
+	RECORD_API=1 go test -count=1 -run '^TestRecordOf' ./internal/compat ./cmd/autocursor
+
 bench: need-test $(PAGE) ## Measure speed, processor use and memory
 	go test -p 1 -run '^$$' -bench . $$(go list ./... | grep -v /internal/e2e)
 	go test -run '^$$' -bench . -benchtime 1x -timeout 1h ./internal/e2e
+
+soak: need-demo $(PAGE) ## Drive 500 rounds with faults on each of screen and CDP, and count what goes wrong
+	go run ./internal/standin/cmd/soak $(ARGS)
+
+soak-sabotage: need-demo $(PAGE) ## Break the program on purpose, to show that each of the soak's counters can fire
+	go run ./internal/standin/cmd/soak --sabotage $(ARGS)
 
 eval: need-eval ## Score the screen reader on real screenshots
 	go test -tags eval -run TestEval -v -timeout 1h ./vision
