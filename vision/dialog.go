@@ -24,7 +24,7 @@ func (v view) underDialog() bool {
 	}
 	whole := v.Scene
 	if v.Rect != v.img.Bounds() { // only the chat's column has been looked at
-		whole = pixels.Survey(v.img, image.Rectangle{})
+		whole = pixels.Gray(v.img, v.img.Bounds()).Outlines()
 		defer whole.Release()
 	}
 	window := v.windowIn(whole)

@@ -7,16 +7,22 @@ import (
 	"image"
 	"os"
 	"os/exec"
+	"runtime"
 	"sort"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
 	tesseractTimeout = 2 * time.Minute
 	sheetMargin      = 14
 	maxSheetHeight   = 8000
+	// sheetWork is the length of text, in pixels, that is worth a tesseract of its own. At most mostSheets run at once.
+	sheetWork  = 5000
+	mostSheets = 4
 )
 
 // word is a word as tesseract read it.
@@ -46,35 +52,55 @@ func (o *OCR) run(ctx context.Context, stdin []byte, args ...string) (string, er
 	return string(out), nil
 }
 
-// recognise stacks the strips on one sheet, because starting tesseract costs as
-// much as reading several lines. Boxes are within each strip's picture.
+// recognise reads strips. Boxes are within each strip's picture.
 func (o *OCR) recognise(ctx context.Context, strips []strip, languages string) ([][]word, error) {
-	words := make([][]word, 0, len(strips))
-	for len(strips) > 0 {
-		sheet, tops := stack(strips)
-		tsv, err := o.run(ctx, sheet, "stdin", "stdout", "-l", languages, "--psm", "6", "--dpi", "200",
-			"-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0")
-		if err != nil {
-			return nil, err
-		}
-		read := make([][]word, len(tops))
-		for _, w := range parseTSV(tsv) {
-			i := max(0, sort.SearchInts(tops, (w.box.Min.Y+w.box.Max.Y)/2+1)-1)
-			w.box = w.box.Sub(image.Pt(sheetMargin, tops[i]))
-			read[i] = append(read[i], w)
-		}
-		words, strips = append(words, read...), strips[len(tops):]
+	words := make([][]word, len(strips))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.NumCPU(), mostSheets))
+	first := 0
+	for _, sheet := range sheetsOf(strips) {
+		read := words[first:][:len(sheet)]
+		first += len(sheet)
+		group.Go(func() error { return o.recogniseSheet(ctx, sheet, languages, read) })
 	}
-	return words, nil
+	return words, group.Wait()
 }
 
-// stack draws as many strips as fit into a PGM picture, and returns the top of each.
+// sheetsOf shares strips out among runs of tesseract. Starting it costs as much as reading
+// several lines, so a few stay together. The shares do not depend on the machine, nor then does the reading.
+func sheetsOf(strips []strip) (sheets [][]strip) {
+	width := func(s strip) int { return s.picture.Rect.Dx() }
+	total := 0
+	for _, s := range strips {
+		total += width(s)
+	}
+	share := total / min(max(total/sheetWork, 1), mostSheets)
+	for len(strips) > 0 {
+		n := 0
+		for work, height := 0, 0; n < len(strips) && work <= share && height <= maxSheetHeight; n++ {
+			work, height = work+width(strips[n]), height+strips[n].picture.Rect.Dy()+sheetMargin
+		}
+		sheets, strips = append(sheets, strips[:n]), strips[n:]
+	}
+	return sheets
+}
+
+func (o *OCR) recogniseSheet(ctx context.Context, strips []strip, languages string, read [][]word) error {
+	sheet, tops := stack(strips)
+	tsv, err := o.run(ctx, sheet, "stdin", "stdout", "-l", languages, "--psm", "6", "--dpi", "200",
+		"-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0")
+	for _, w := range parseTSV(tsv) {
+		i := max(0, sort.SearchInts(tops, (w.box.Min.Y+w.box.Max.Y)/2+1)-1)
+		w.box = w.box.Sub(image.Pt(sheetMargin, tops[i]))
+		read[i] = append(read[i], w)
+	}
+	return err
+}
+
+// stack draws strips into a PGM picture, and returns the top of each.
 func stack(strips []strip) (pgm []byte, tops []int) {
 	width, height := 0, sheetMargin
 	for _, s := range strips {
-		if height > maxSheetHeight {
-			break
-		}
 		tops = append(tops, height)
 		width, height = max(width, s.picture.Rect.Dx()+2*sheetMargin), height+s.picture.Rect.Dy()+sheetMargin
 	}

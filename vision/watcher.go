@@ -1,7 +1,9 @@
 package vision
 
 import (
+	"encoding/binary"
 	"image"
+	"math/bits"
 
 	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
@@ -34,7 +36,7 @@ type Watcher struct {
 }
 
 type cell struct {
-	now, settled uint32 // digests of the last frame, and of the last with new content
+	now, settled uint64 // digests of the last frame, and of the last with new content
 	changes      uint8
 }
 
@@ -72,17 +74,19 @@ func (w *Watcher) See(img image.Image, area regions.Rect) Change {
 
 // update takes in a frame and returns how many rows of cells changed.
 func (w *Watcher) update(plane *pixels.Plane) (rows int) {
-	digests := make([]uint32, len(w.fresh))
+	digests := make([]uint64, len(w.fresh))
 	for top := 0; top < w.area.Dy(); top += cellSize {
 		clear(digests)
 		for y := top; y < min(top+cellSize, w.area.Dy()); y++ {
 			row := plane.Row(w.area.Min.Y + y)
 			for i := range digests {
-				d := digests[i]
-				for _, v := range row[i*cellSize : min(len(row), (i+1)*cellSize)] {
-					d = d*31 + uint32(v)
+				var line [cellSize]uint8
+				if len(row) >= cellSize {
+					line, row = [cellSize]uint8(row), row[cellSize:]
+				} else {
+					copy(line[:], row)
 				}
-				digests[i] = d
+				digests[i] = bits.RotateLeft64((digests[i]^binary.LittleEndian.Uint64(line[:]))*1099511628211, 29)
 			}
 		}
 		changed := 0

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
-	"math/bits"
+	"math"
 	"slices"
 
 	"github.com/jezek/xgb/damage"
@@ -17,7 +17,7 @@ import (
 )
 
 // segmentSize holds a band of rows, so memory does not grow with the screen.
-const segmentSize = 4 << 20
+const segmentSize = 1 << 20
 
 // camera is what makes watching cheap: memory shared with the server, and the
 // server's own record of what has been drawn. Either may be missing.
@@ -106,12 +106,19 @@ func (d *x11) Capture(area image.Rectangle, reuse *image.RGBA) (*image.RGBA, err
 		draw.Draw(img, area, image.Black, image.Point{}, draw.Src)
 	}
 	for band := visible; !band.Empty(); band.Min.Y, band.Max.Y = band.Max.Y, visible.Max.Y {
-		band.Max.Y = min(band.Max.Y, band.Min.Y+segmentSize/(4*band.Dx()))
+		band.Max.Y = min(band.Max.Y, band.Min.Y+d.bandHeight(band.Dx()))
 		if err := d.captureBand(img, band); err != nil {
 			return nil, fmt.Errorf("capturing the screen: %w", err)
 		}
 	}
 	return img, nil
+}
+
+func (d *x11) bandHeight(width int) int {
+	if d.camera.memory == nil {
+		return math.MaxInt16 // each capture then opens a connection of its own
+	}
+	return max(1, segmentSize/(4*width))
 }
 
 func (d *x11) captureBand(img *image.RGBA, band image.Rectangle) error {
@@ -122,14 +129,22 @@ func (d *x11) captureBand(img *image.RGBA, band image.Rectangle) error {
 	}
 	width := 4 * band.Dx()
 	for y := range band.Dy() {
-		from := d.camera.memory[y*width:][:width]
-		to := img.Pix[img.PixOffset(band.Min.X, band.Min.Y+y):][:width]
-		for len(from) >= 4 && len(to) >= 4 { // BGRX to RGBA
-			binary.LittleEndian.PutUint32(to, bits.ReverseBytes32(binary.LittleEndian.Uint32(from))>>8|0xff<<24)
-			from, to = from[4:], to[4:]
-		}
+		fromBGRX(img.Pix[img.PixOffset(band.Min.X, band.Min.Y+y):][:width], d.camera.memory[y*width:][:width])
 	}
 	return nil
+}
+
+// fromBGRX turns the server's pixels into opaque RGBA, two at a time.
+func fromBGRX(to, from []uint8) {
+	const low, green, opaque = 0x000000ff_000000ff, 0x0000ff00_0000ff00, 0xff000000_ff000000
+	order, i := binary.LittleEndian, 0
+	for ; i+8 <= len(from); i += 8 {
+		pair := order.Uint64(from[i : i+8])
+		order.PutUint64(to[i:i+8], pair&low<<16|pair>>16&low|pair&green|opaque)
+	}
+	if i < len(from) {
+		to[i], to[i+1], to[i+2], to[i+3] = from[i+2], from[i+1], from[i], 0xff
+	}
 }
 
 func (d *x11) Changed(area image.Rectangle) bool {

@@ -2,8 +2,6 @@ package desktop
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -27,9 +25,7 @@ type clipboard struct {
 	lost    chan struct{} // signalled when another program copies
 	done    chan struct{} // closed when the connection has ended
 
-	lent  bool   // the user's content is in saved
-	saved []form // nil if the clipboard was empty
-	text  string // the last offer
+	lender[form]
 
 	transfers map[destination]*transfer // only handle touches it
 
@@ -48,6 +44,7 @@ func newClipboard(display string) (*clipboard, error) {
 		conn: conn, window: xproto.Window(conn.newID()), transfers: map[destination]*transfer{},
 		arrived: make(chan any, 64), lost: make(chan struct{}, 1), done: make(chan struct{}),
 	}
+	c.from = c
 	xproto.CreateWindow(conn.x, 0, c.window, conn.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
 		xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange})
 	go func() {
@@ -67,7 +64,6 @@ func (c *clipboard) owner(selection string) xproto.Window {
 
 func (c *clipboard) owned() bool { return c.owner("CLIPBOARD") == c.window }
 
-// own starts to serve forms. With none it leaves the clipboard empty.
 func (c *clipboard) own(forms []form) error {
 	now, err := c.serverTime()
 	if err != nil {
@@ -83,37 +79,10 @@ func (c *clipboard) own(forms []form) error {
 	return xproto.SetSelectionOwnerChecked(c.conn.x, owner, c.conn.atom("CLIPBOARD"), xproto.TimeCurrentTime).Check()
 }
 
-func (c *clipboard) Offer(ctx context.Context, text string) error {
-	c.save(ctx)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	c.lent, c.text = true, text
-	if err := c.own(c.textForms(text)); err != nil {
-		return fmt.Errorf("taking the clipboard: %w", err)
-	}
-	return nil
-}
-
-// save keeps what is on the clipboard, unless that is our own offer.
-func (c *clipboard) save(ctx context.Context) {
-	switch owned := c.owned(); {
-	case owned && !c.lent:
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.saved = c.serving
-	case !owned && !c.mirrored(ctx):
-		c.saved = c.fetchAll(ctx)
-	}
-}
-
-// mirrored reports whether a clipboard manager has taken our offer over, which is no copy by the user.
-func (c *clipboard) mirrored(ctx context.Context) bool {
-	if !c.lent {
-		return false
-	}
-	text, err := c.fetchText(ctx)
-	return err == nil && text == c.text
+func (c *clipboard) served() []form {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.serving
 }
 
 func (c *clipboard) textForms(text string) []form {
@@ -134,33 +103,6 @@ func (c *clipboard) Offered() Offer {
 	return Offer{Fetched: c.fetched, Replaced: replaced}
 }
 
-func (c *clipboard) Take(ctx context.Context) (string, error) {
-	text, err := c.fetchText(ctx)
-	if errors.Is(err, errRefused) { // what was copied has no text
-		err = nil
-	}
-	if err = errors.Join(err, c.own(c.textForms(c.text))); err != nil {
-		return "", fmt.Errorf("reading the clipboard: %w", err)
-	}
-	return text, nil
-}
-
-func (c *clipboard) Restore() error {
-	if !c.lent {
-		return nil
-	}
-	ours := c.owned() || c.mirrored(context.Background())
-	saved := c.saved
-	c.lent, c.saved, c.text = false, nil, ""
-	if !ours {
-		return nil
-	}
-	if err := c.own(saved); err != nil {
-		return fmt.Errorf("restoring the clipboard: %w", err)
-	}
-	return nil
-}
-
 // serverTime learns the server's clock from the event that an empty change brings.
 func (c *clipboard) serverTime() (xproto.Timestamp, error) {
 	c.drain()
@@ -174,11 +116,5 @@ func (c *clipboard) serverTime() (xproto.Timestamp, error) {
 
 func (c *clipboard) closeClipboard() error {
 	defer c.conn.x.Close()
-	if err := c.Restore(); err != nil || !c.owned() {
-		return err
-	}
-	if err := c.handOver(); err != nil {
-		return fmt.Errorf("keeping the clipboard's content for after the run: %w", err)
-	}
-	return nil
+	return c.leave()
 }

@@ -115,6 +115,6 @@ func (d *wayland) Close() error {
 	case <-d.conn.Done(): // the desktop has gone, and what we held with it
 		return nil
 	default:
-		return d.closeClipboard()
+		return d.leave()
 	}
 }

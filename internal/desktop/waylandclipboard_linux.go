@@ -2,10 +2,7 @@ package desktop
 
 import (
 	"bytes"
-	"context"
 	"encoding/gob"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -26,18 +23,17 @@ var wlTextTypes = []string{"text/plain;charset=utf-8", "UTF8_STRING", "text/plai
 // wlClipboard lends the user's clipboard.
 type wlClipboard struct {
 	*wlSelection
+	lender[wlForm]
 	socket string
-
-	lent  bool     // the user's content is in saved
-	saved []wlForm // nil if the clipboard was empty
-	text  string   // the last offer
 }
 
 func newWlClipboard(conn *wl.Conn, seat wl.Object, socket string) *wlClipboard {
-	return &wlClipboard{wlSelection: newWlSelection(conn, seat), socket: socket}
+	c := &wlClipboard{wlSelection: newWlSelection(conn, seat), socket: socket}
+	c.from = c
+	return c
 }
 
-func wlTextForms(text string) []wlForm {
+func (*wlClipboard) textForms(text string) []wlForm {
 	data := []byte(text)
 	var forms []wlForm
 	for _, name := range wlTextTypes {
@@ -47,71 +43,10 @@ func wlTextForms(text string) []wlForm {
 	return append(forms, wlForm{"x-kde-passwordManagerHint", []byte("secret")})
 }
 
-func (c *wlClipboard) Offer(ctx context.Context, text string) error {
-	switch owned := c.owned(); {
-	case owned && !c.lent:
-		c.saved = c.source.forms
-	case !owned && !c.mirrored(ctx):
-		c.saved = c.fetchAll(ctx)
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	c.lent, c.text = true, text
-	if err := c.own(wlTextForms(text)); err != nil {
-		return fmt.Errorf("taking the clipboard: %w", err)
-	}
-	return nil
-}
-
-// mirrored reports whether a clipboard manager has taken our offer over, which is no copy by the user.
-func (c *wlClipboard) mirrored(ctx context.Context) bool {
-	if !c.lent {
-		return false
-	}
-	text, err := c.fetchText(ctx)
-	return err == nil && text == c.text
-}
+func (c *wlClipboard) served() []wlForm { return c.source.forms }
 
 func (c *wlClipboard) Offered() Offer {
 	return Offer{Replaced: !c.owned(), Fetched: c.source != nil && c.source.fetched.Load()}
-}
-
-func (c *wlClipboard) Take(ctx context.Context) (string, error) {
-	text, err := c.fetchText(ctx)
-	if errors.Is(err, errRefused) { // what was copied has no text
-		err = nil
-	}
-	if err = errors.Join(err, c.own(wlTextForms(c.text))); err != nil {
-		return "", fmt.Errorf("reading the clipboard: %w", err)
-	}
-	return text, nil
-}
-
-func (c *wlClipboard) Restore() error {
-	if !c.lent {
-		return nil
-	}
-	ours := c.owned() || c.mirrored(context.Background())
-	saved := c.saved
-	c.lent, c.saved, c.text = false, nil, ""
-	if !ours {
-		return nil
-	}
-	if err := c.own(saved); err != nil {
-		return fmt.Errorf("restoring the clipboard: %w", err)
-	}
-	return nil
-}
-
-func (c *wlClipboard) closeClipboard() error {
-	if err := c.Restore(); err != nil || !c.owned() {
-		return err
-	}
-	if err := c.handOver(); err != nil {
-		return fmt.Errorf("keeping the clipboard's content for after the run: %w", err)
-	}
-	return nil
 }
 
 // As on X11, the content goes with the program that owns it, so we leave a small process behind.

@@ -4,89 +4,197 @@ package e2e
 
 import (
 	"fmt"
+	"image"
+	"math/rand/v2"
+	"net/http"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
-	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/standin"
+	"github.com/autocursor/autocursor/internal/standin/xtest"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
-const benchRounds = 8
+const benchRounds = 12
 
-// runOfRounds plays a run whose check fails until the last round. Each reply fits one screen.
-func runOfRounds(b *testing.B, prepare func(*user)) (*user, *process) {
-	var s standin.Scenario
-	for round := 1; round <= benchRounds; round++ {
-		s.Turns = append(s.Turns, standin.Turn{Steps: []standin.Step{
-			{Think: time.Second}, {Write: "count", Content: strconv.Itoa(round)},
-			{Say: fmt.Sprintf("### Summary\n\nI raised the count to %d and tidied the file. All tests pass.\n\n### Test command\n\n```bash\nmake test\n```", round), For: 2 * time.Second},
-		}})
+// desks are a laptop's window and a large monitor's.
+var desks = []image.Point{{1520, 960}, {2560, 1440}}
+
+// atEachDesk measures with a stand-in of each size.
+func atEachDesk(b *testing.B, s standin.Scenario, measure func(*testing.B, *user)) {
+	for _, size := range desks {
+		b.Run(fmt.Sprintf("%dx%d", size.X, size.Y), func(b *testing.B) {
+			for b.Loop() {
+				measure(b, besideOwnCursor(b, size, s))
+			}
+			b.ReportMetric(0, "ns/op")
+		})
 	}
-	u := besideCursor(b, s)
-	prepare(u)
-	p := u.startRun("Raise the count", "-r", strconv.Itoa(benchRounds), "--check", fmt.Sprintf("grep -x %d count", benchRounds))
-	return u, p
 }
 
-// reportLoss reports the time from the end of each turn to the next prompt, by the stand-in's clock, less the check.
-func reportLoss(b *testing.B, u *user, p *process) {
-	peak := 0.0
-	u.until("the last round", func() bool { peak = max(peak, peakMB(p)); return len(u.cursor.Prompts()) == benchRounds })
-	p.ends(0, orchestrator.Done, benchRounds)
-	turns, prompts, checks := u.cursor.Turns(), u.cursor.Prompts(), eventsOf[orchestrator.Check](p)
-	var lost []float64
-	for i := 1; i < benchRounds; i++ {
-		lost = append(lost, prompts[i].Time.Sub(turns[i-1].End).Seconds()-float64(checks[i].Took))
+func besideOwnCursor(b *testing.B, size image.Point, s standin.Scenario) *user {
+	xtest.Need(b, "tesseract", "git", "xdotool")
+	const margin = 40
+	u, display := newUser(b), xtest.Start(b, size.X+2*margin, size.Y+2*margin)
+	bounds := image.Rectangle{Max: size}.Add(image.Pt(margin, margin))
+	u.cursor = standin.Start(b, standin.Options{Display: display.Name, Workspace: u.dir, Bounds: bounds, Scenario: s})
+	u.env = append(u.env, "DISPLAY="+display.Name)
+	u.xdotool("mousemove", "700", "300")
+	u.configure("")
+	return u
+}
+
+// counting has turns that each raise a count, after so many paragraphs of work.
+// No two lines are alike, because OCR remembers those that it has read.
+func counting(paragraphs int) (s standin.Scenario) {
+	random := rand.New(rand.NewPCG(1, 1))
+	vocabulary := strings.Fields("the parser now reads each order and rounds its total before tax is added so that every test of a basket passes")
+	sentence := func(words int) (text string) {
+		for range words {
+			text += " " + vocabulary[random.IntN(len(vocabulary))]
+		}
+		return "Then" + text + "."
 	}
-	slices.Sort(lost)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(lost[len(lost)/2], "median-s-lost")
-	b.ReportMetric(lost[len(lost)-1], "worst-s-lost")
-	b.ReportMetric(peak, "peak-MB")
+	for round := 1; round <= benchRounds; round++ {
+		steps := []standin.Step{{Think: time.Second}}
+		for i := range paragraphs {
+			steps = append(steps, standin.Step{Say: sentence(24), For: 50 * time.Millisecond}, standin.Step{Read: fmt.Sprintf("part%d_%d.py", round, i)})
+		}
+		s.Turns = append(s.Turns, standin.Turn{Steps: append(steps,
+			standin.Step{Write: "count", Content: strconv.Itoa(round)},
+			standin.Step{Say: "### Summary\n\n" + sentence(20) + "\n\n### Test command\n\n```bash\nmake test\n```", For: 1500 * time.Millisecond},
+		)})
+	}
+	return s
+}
+
+// span is a time that is not autocursor's to lose.
+type span struct {
+	end  time.Time
+	took float64
+}
+
+// countToTheEnd plays a run whose check fails until the last round. It reports the time from the end of each turn
+// to the next prompt, by the stand-in's clock, less that of the check, the checkpoints and the model.
+func countToTheEnd(b *testing.B, u *user, model func() []span, during func(round int)) {
+	p := u.startRun("Raise the count", "-r", strconv.Itoa(benchRounds), "--check", fmt.Sprintf("grep -x %d count", benchRounds))
+	peak := 0.0
+	for round := 1; round <= benchRounds; round++ {
+		u.until("the next prompt", func() bool { peak = max(peak, peakMB(p)); return len(u.cursor.Prompts()) >= round })
+		if during != nil {
+			during(round)
+		}
+	}
+	p.ends(0, orchestrator.Done, benchRounds)
+	apart := map[string][]span{}
+	for _, e := range p.events() {
+		switch body := e.Body.(type) {
+		case orchestrator.Check:
+			apart["check"] = append(apart["check"], span{e.Time, float64(body.Took)})
+		case orchestrator.Survey:
+			apart["checkpoint"] = append(apart["checkpoint"], span{e.Time, float64(body.Took)})
+		}
+	}
+	if model != nil {
+		apart["model"] = model()
+	}
+	turns, prompts, seconds := u.cursor.Turns(), u.cursor.Prompts(), map[string][]float64{}
+	for i := 1; i < benchRounds; i++ {
+		from, to := turns[i-1].End, prompts[i].Time
+		lost := to.Sub(from).Seconds()
+		for name, spans := range apart {
+			sum := 0.0
+			for _, s := range spans {
+				if s.end.After(from) && s.end.Before(to) {
+					sum += s.took
+				}
+			}
+			seconds[name], lost = append(seconds[name], sum), lost-sum
+		}
+		seconds["lost"] = append(seconds["lost"], lost)
+	}
+	for name, each := range seconds {
+		slices.Sort(each)
+		b.ReportMetric(each[len(each)/2], "s-"+name)
+	}
+	b.ReportMetric(slices.Max(seconds["lost"]), "s-lost-at-worst")
+	b.ReportMetric(peak, "MB-peak")
 }
 
 func BenchmarkRoundByScreenWithOCR(b *testing.B) {
+	atEachDesk(b, counting(0), func(b *testing.B, u *user) { countToTheEnd(b, u, nil, nil) })
+}
+
+// BenchmarkLongRoundByScreenWithOCR has turns that fill the pane with new text twice over.
+func BenchmarkLongRoundByScreenWithOCR(b *testing.B) {
+	atEachDesk(b, counting(30), func(b *testing.B, u *user) { countToTheEnd(b, u, nil, nil) })
+}
+
+func BenchmarkRoundOverCDP(b *testing.B) {
 	for b.Loop() {
-		u, p := runOfRounds(b, func(*user) {})
-		reportLoss(b, u, p)
+		u := besideOwnCursor(b, desks[0], counting(0))
+		u.configure("channels: [cdp]")
+		countToTheEnd(b, u, nil, nil)
 	}
+	b.ReportMetric(0, "ns/op")
 }
 
 func BenchmarkRoundByScreenWithAModel(b *testing.B) {
+	atEachDesk(b, counting(0), func(b *testing.B, u *user) { countWithAModel(b, u, nil) })
+}
+
+func BenchmarkRoundByScreenWithAModelAndHooks(b *testing.B) {
 	for b.Loop() {
-		_, p := runOfRounds(b, func(u *user) { withModel(u) })
-		p.ends(0, orchestrator.Done, benchRounds)
-		calls := slices.DeleteFunc(eventsOf[orchestrator.Noted](p), func(n orchestrator.Noted) bool { return n.Kind != cursor.NoteUsage })
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(float64(len(calls))/benchRounds, "vision-calls/round")
+		u := besideOwnCursor(b, desks[0], counting(0))
+		countWithAModel(b, u, func(round int) {
+			u.hook("beforeSubmitPrompt", fields{"prompt": u.cursor.Prompts()[round-1].Text})
+			u.until("the turn ends", func() bool { return !u.cursor.Turns()[round-1].End.IsZero() })
+			u.hook("afterAgentResponse", fields{"text": "Summary: the count is raised."})
+			u.hook("stop", nil)
+		})
 	}
+	b.ReportMetric(0, "ns/op")
+}
+
+// countWithAModel counts every vision call of the run, those before its first prompt too.
+func countWithAModel(b *testing.B, u *user, during func(round int)) {
+	var mu sync.Mutex
+	var calls []span
+	model := judgingModel()
+	serveModel(u, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		began := time.Now()
+		model.ServeHTTP(w, r)
+		mu.Lock()
+		defer mu.Unlock()
+		calls = append(calls, span{time.Now(), time.Since(began).Seconds()})
+	}))
+	countToTheEnd(b, u, func() []span { mu.Lock(); defer mu.Unlock(); return slices.Clone(calls) }, during)
+	b.ReportMetric(float64(model.Counts().WithImages)/benchRounds, "vision-calls/round")
 }
 
 // BenchmarkWaitingByScreen measures while the agent thinks behind a shimmer, and while it streams text.
 func BenchmarkWaitingByScreen(b *testing.B) {
-	const span = 30 * time.Second
+	const window = time.Minute
 	for name, step := range map[string]standin.Step{
 		"spinner":   {Stall: standin.Spinner},
-		"streaming": {Say: strings.Repeat("The agent goes on explaining what it is doing, at length.\n\n", 60), For: 2 * span},
+		"streaming": {Say: strings.Repeat("The agent goes on explaining what it is doing, at length.\n\n", 120), For: 2 * window},
 	} {
 		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				u := besideCursor(b, turns(standin.Turn{Steps: []standin.Step{step}}))
+			atEachDesk(b, turns(standin.Turn{Steps: []standin.Step{step}}), func(b *testing.B, u *user) {
 				p := u.startRun("Take your time", "--check", "false")
 				p.untilSays("Cursor is")
 				before := cpuSeconds(p)
-				time.Sleep(span)
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(100*(cpuSeconds(p)-before)/span.Seconds(), "%-of-a-core")
-				b.ReportMetric(peakMB(p), "peak-MB")
+				time.Sleep(window)
+				b.ReportMetric(100*(cpuSeconds(p)-before)/window.Seconds(), "%-of-a-core")
+				b.ReportMetric(peakMB(p), "MB-peak")
 				u.must(p.cmd.Process.Signal(os.Interrupt))
 				p.exits(130)
-			}
+			})
 		})
 	}
 }

@@ -142,13 +142,6 @@ func TestStatusWatchStreamsTheState(t *testing.T) {
 	p.exits(130)
 }
 
-func BenchmarkRoundOverCDP(b *testing.B) {
-	for b.Loop() {
-		u, p := runOfRounds(b, func(u *user) { u.configure("channels: [cdp]") })
-		reportLoss(b, u, p)
-	}
-}
-
 func TestDoctorAndCalibrateUseThePort(t *testing.T) {
 	u := besideCursor(t, turns(neverEnds))
 	u.configure("channels: [screen, cdp]")

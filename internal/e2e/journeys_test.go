@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -81,17 +82,26 @@ func TestATallRepliesCommandIsReadFromTheScreenAndRun(t *testing.T) {
 }
 
 func withModel(u *user) *modelserver.Server {
-	const key = "sk-test-0123456789abcdefghijklmnop"
-	model := modelserver.New(modelserver.Options{Key: key, Text: func(r modelserver.Request) any {
+	model := judgingModel()
+	serveModel(u, model)
+	return model
+}
+
+const modelKey = "sk-test-0123456789abcdefghijklmnop"
+
+func judgingModel() *modelserver.Server {
+	return modelserver.New(modelserver.Options{Key: modelKey, Text: func(r modelserver.Request) any {
 		if strings.Contains(string(r.Schema), "task_complete") {
 			return map[string]any{"task_complete": true, "missing": "", "instructions": "Mind the greeting."}
 		}
 		return map[string]any{"instructions": "It must greet."}
 	}})
+}
+
+func serveModel(u *user, model http.Handler) {
 	server := httptest.NewServer(model)
 	u.t.Cleanup(server.Close)
-	u.write(filepath.Join(u.home, ".env"), "OPENAI_API_KEY = "+key+"\r\nOPENAI_API_BASE="+server.URL+"/v1\r\n")
-	return model
+	u.write(filepath.Join(u.home, ".env"), "OPENAI_API_KEY = "+modelKey+"\r\nOPENAI_API_BASE="+server.URL+"/v1\r\n")
 }
 
 func TestWithAKeyAModelReadsAndJudges(t *testing.T) {

@@ -255,12 +255,20 @@ func wantIn(t testing.TB, text string, parts ...string) {
 }
 
 // eventsOf fails unless stdout is events and nothing else.
-func eventsOf[B orchestrator.Body](p *process) []B {
+func (p *process) events() (events []orchestrator.Event) {
 	p.u.t.Helper()
-	var found []B
 	for line := range strings.Lines(p.stdout.String()) {
 		var e orchestrator.Event
 		p.u.must(json.Unmarshal([]byte(line), &e))
+		events = append(events, e)
+	}
+	return events
+}
+
+func eventsOf[B orchestrator.Body](p *process) []B {
+	p.u.t.Helper()
+	var found []B
+	for _, e := range p.events() {
 		if b, ok := e.Body.(B); ok {
 			found = append(found, b)
 		}

@@ -1,6 +1,7 @@
 package pixels
 
 import (
+	"encoding/binary"
 	"image"
 	"slices"
 	"sync"
@@ -58,6 +59,9 @@ func (p *Plane) linkedRuns(runs []run, r image.Rectangle, ground, contrast int) 
 		row, first := p.Span(r, y), len(runs)
 		for i := 0; i < len(row); i++ {
 			if !marked[row[i]] {
+				for eight := uint64(row[i]) * 0x0101010101010101; i+9 <= len(row) && binary.LittleEndian.Uint64(row[i+1:]) == eight; {
+					i += 8 // over plain ground
+				}
 				continue
 			}
 			start := i

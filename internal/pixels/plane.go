@@ -2,10 +2,11 @@
 // rounded boxes, filled buttons and the composer. It works on differences of
 // brightness only, so the theme does not matter.
 //
-// It is the workings that regions and vision share, and may change with them.
+// It is the workings that regions, vision and the screen channel share.
 package pixels
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 	"slices"
@@ -48,23 +49,42 @@ func Gray(img image.Image, area image.Rectangle) *Plane {
 		area = image.Rectangle{}
 	}
 	p := NewPlane(area)
-	rgba, fast := img.(*image.RGBA)
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		row := p.Row(y)
-		if fast {
-			src := rgba.Pix[rgba.PixOffset(area.Min.X, y):]
-			for i := range row {
-				s := src[4*i : 4*i+3 : 4*i+3]
-				row[i] = uint8((77*uint32(s[0]) + 150*uint32(s[1]) + 29*uint32(s[2])) >> 8)
+		switch img := img.(type) {
+		case *image.RGBA:
+			grayRow(p.Row(y), img.Pix[img.PixOffset(area.Min.X, y):])
+		case *Packed:
+			img.grayRow(p.Row(y), area.Min.X, y)
+		default:
+			for i := range p.Row(y) {
+				gray, _ := color.GrayModel.Convert(img.At(area.Min.X+i, y)).(color.Gray)
+				p.Row(y)[i] = gray.Y
 			}
-			continue
-		}
-		for i := range row {
-			gray, _ := color.GrayModel.Convert(img.At(area.Min.X+i, y)).(color.Gray)
-			row[i] = gray.Y
 		}
 	}
 	return p
+}
+
+// grayRow goes eight pixels at a time, because in most of a window they are all alike.
+func grayRow(row, rgba []uint8) {
+	for order := binary.LittleEndian; len(row) >= 8 && len(rgba) >= 32; row, rgba = row[8:], rgba[32:] {
+		a, b, c, d := order.Uint64(rgba), order.Uint64(rgba[8:]), order.Uint64(rgba[16:]), order.Uint64(rgba[24:])
+		if (a^b)|(a^c)|(a^d) == 0 && uint32(a) == uint32(a>>32) {
+			order.PutUint64(row, uint64(brightness(uint32(a)))*0x0101010101010101)
+			continue
+		}
+		for i, pair := range [...]uint64{a, b, c, d} {
+			row[2*i], row[2*i+1] = brightness(uint32(pair)), brightness(uint32(pair>>32))
+		}
+	}
+	for i := range row {
+		row[i] = brightness(binary.LittleEndian.Uint32(rgba[4*i:]))
+	}
+}
+
+// brightness takes red, green and blue from the lowest byte up.
+func brightness(rgb uint32) uint8 {
+	return uint8((77*(rgb&0xff) + 150*(rgb>>8&0xff) + 29*(rgb>>16&0xff)) >> 8)
 }
 
 // Row returns the pixels of row y, which must be in the plane.
@@ -90,10 +110,7 @@ func (p *Plane) At(x, y int) int {
 func (p *Plane) Fill(r image.Rectangle, v uint8) {
 	r = r.Intersect(p.Rect)
 	for y := r.Min.Y; y < r.Max.Y; y++ {
-		row := p.Span(r, y)
-		for i := range row {
-			row[i] = v
-		}
+		fill(p.Span(r, y), v)
 	}
 }
 

@@ -33,9 +33,14 @@ func Survey(img image.Image, chat image.Rectangle) Scene {
 	return s
 }
 
+// Outlines returns the plane's rules and boxes, and looks for no composer.
+func (p *Plane) Outlines() Scene {
+	rules := p.Rules()
+	return Scene{Plane: p, Rules: rules, Boxes: p.Boxes(rules)}
+}
+
 func (p *Plane) scene() Scene {
-	s := Scene{Plane: p, Rules: p.Rules()}
-	s.Boxes = p.Boxes(s.Rules)
+	s := p.Outlines()
 	c, _ := p.Composer(s.Boxes)
 	s.Composer = c
 	if c.Glyph != NoGlyph && (c.Infinity || !c.Pill.Empty()) && c.Box.Dy() < c.Unit.Times(12) {

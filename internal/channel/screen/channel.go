@@ -8,13 +8,10 @@ package screen
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
-	"github.com/autocursor/autocursor/internal/wait"
 )
 
 // Channel is a [cursor.Channel] by screen.
@@ -31,7 +28,7 @@ type Channel struct {
 	memory memory
 	turn   turn
 	hands  hands
-	album  *album
+	album  album
 
 	submitWay     int  // which of submitWays worked last
 	terminalDirty bool // a line of ours may be waiting at the terminal's prompt
@@ -56,7 +53,7 @@ func Open(ctx context.Context, opts Options) (*Channel, error) {
 		return nil, err
 	}
 	c.hands.parked = c.inCorner()
-	c.album = newAlbum(opts.PictureDir, opts.Note)
+	c.album.note = opts.Note
 	return c, nil
 }
 
@@ -94,7 +91,7 @@ func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (result cursor.Res
 
 // Close gives the clipboard back and finishes saving pictures.
 func (c *Channel) Close() error {
-	c.album.wait()
+	c.SavePicturesIn("") // waits for the last one
 	return c.desk.Restore()
 }
 
@@ -103,43 +100,3 @@ func (c *Channel) note(kind cursor.NoteKind, format string, args ...any) {
 }
 
 func notReady(why string) error { return fmt.Errorf("%w: %s", cursor.ErrNotReady, why) }
-
-// errTimeout is until's way of saying that the condition never came true.
-var errTimeout = errors.New("timed out")
-
-// pollEvery paces the short waits for the effect of an input.
-const pollEvery = 40 * time.Millisecond
-
-// until polls a condition for at most the given time.
-func until(ctx context.Context, patience time.Duration, condition func() (bool, error)) error {
-	deadline := time.Now().Add(patience)
-	for {
-		late := time.Now().After(deadline) // a slow machine still gets one look after the deadline
-		if met, err := condition(); met || err != nil {
-			return err
-		}
-		if late {
-			return errTimeout
-		}
-		if err := wait.For(ctx, pollEvery); err != nil {
-			return err
-		}
-	}
-}
-
-// happens is until for a condition that may well not come true.
-func happens(ctx context.Context, patience time.Duration, condition func() (bool, error)) (bool, error) {
-	err := until(ctx, patience, condition)
-	if errors.Is(err, errTimeout) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// orNotReady says what a timeout means.
-func orNotReady(err error, why string) error {
-	if errors.Is(err, errTimeout) {
-		return notReady(why)
-	}
-	return err
-}

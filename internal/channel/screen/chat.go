@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -69,7 +70,7 @@ func (c *Channel) setMode(ctx context.Context, mode string) error {
 			return err
 		}
 		if changed, err := happens(ctx, effectPatience, func() (bool, error) { return c.changedSince(before) }); !changed {
-			return firstError(err, fmt.Errorf("setting the mode is %w: Shift+Tab did nothing", cursor.ErrUnsupported))
+			return cmp.Or(err, fmt.Errorf("setting the mode is %w: Shift+Tab did nothing", cursor.ErrUnsupported))
 		}
 		c.memory.valid, c.motion.changedAt = false, time.Now()
 	}

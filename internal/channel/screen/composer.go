@@ -1,10 +1,10 @@
 package screen
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
-	"slices"
 	"strings"
 	"time"
 
@@ -63,16 +63,9 @@ func (c *Channel) copyAll(ctx context.Context, keep string, patience time.Durati
 		return c.desk.Offered().Replaced, nil
 	})
 	if !copied {
-		return "", firstError(err, interrupted)
+		return "", cmp.Or(err, interrupted)
 	}
 	return c.desk.Take(ctx)
-}
-
-func firstError(errs ...error) error {
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return errs[i]
-	}
-	return nil
 }
 
 // composerText returns what the composer holds, and leaves that selected.
@@ -119,7 +112,7 @@ func (c *Channel) lateCopy(ctx context.Context) (string, error) {
 
 // draftError leaves the user's text as it was, with the caret at its end.
 func (c *Channel) draftError() error {
-	return firstError(c.press(c.keys.deselect), cursor.ErrDraft)
+	return cmp.Or(c.press(c.keys.deselect), cursor.ErrDraft)
 }
 
 // fill leaves the prompt, and nothing else, in the focused composer.
@@ -175,11 +168,11 @@ func (c *Channel) confirmPaste(ctx context.Context, marker cursor.Marker, prompt
 	case prose.Same(held, prompt):
 		return c.press(c.keys.deselect)
 	case marker.Owns(held):
-		return firstError(c.press(c.keys.erase), errPasteDamaged)
+		return cmp.Or(c.press(c.keys.erase), errPasteDamaged)
 	case swapped: // somebody copied at the wrong moment, and Cursor got that
-		return firstError(c.press(c.keys.undo), errPasteDamaged)
+		return cmp.Or(c.press(c.keys.undo), errPasteDamaged)
 	case strings.Contains(held, marker.String()):
-		return firstError(c.press(c.keys.undo), c.draftError())
+		return cmp.Or(c.press(c.keys.undo), c.draftError())
 	}
 	return c.draftError()
 }
@@ -224,7 +217,7 @@ func (c *Channel) pasteInto(ctx context.Context, area image.Rectangle, text stri
 	}
 	err = until(ctx, pastePatience, func() (bool, error) {
 		shown, err := c.changedSince(before)
-		return shown && c.desk.Offered().Fetched, firstError(err, c.nudge())
+		return shown && c.desk.Offered().Fetched, cmp.Or(err, c.nudge())
 	})
 	c.outwaitPaste(ctx, err)
 	return orNotReady(err, "the paste did not show")

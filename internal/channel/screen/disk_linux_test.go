@@ -14,6 +14,7 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/checks"
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -26,8 +27,9 @@ func BenchmarkEightHoursOnDisk(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	noise := image.NewRGBA(image.Rect(0, 0, 500, 500)) // it cannot be compressed, so it weighs 1 MB
-	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
+	grain, noise := image.NewRGBA(image.Rect(0, 0, 580, 580)), &pixels.Packed{} // it cannot be compressed, so it weighs 1 MB
+	_, _ = rand.NewChaCha8([32]byte{}).Read(grain.Pix)
+	noise.Append(grain)
 	for b.Loop() {
 		root, project, state := b.TempDir(), b.TempDir(), b.TempDir()
 		log, err := journal.Create(root, time.Now())
@@ -36,7 +38,7 @@ func BenchmarkEightHoursOnDisk(b *testing.B) {
 		ws, err := workspace.Open(b.Context(), workspace.Options{Dir: project, StateDir: state, Run: "night", FilesDir: files})
 		must(err)
 		add := func(body orchestrator.Body) { must(log.Append(orchestrator.Event{Time: time.Now(), Body: body})) }
-		pictures, checker := newAlbum(files, nil), checks.Process{Dir: project, Timeout: time.Minute, Recorder: checks.Recorder{Dir: files}}
+		pictures, checker := &album{dir: files}, checks.Process{Dir: project, Timeout: time.Minute, Recorder: checks.Recorder{Dir: files}}
 		var req orchestrator.SurveyRequest
 		for second := range 8 * 3600 {
 			add(orchestrator.Seen{Channel: "screen", Status: cursor.RunningTool, Activity: "Editing src/components/list.tsx", ProgressAt: time.Now()})

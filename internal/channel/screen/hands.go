@@ -35,6 +35,8 @@ type hands struct {
 	unsent  bool
 	stopped bool // the user asked to stop when a command could no longer fail
 
+	clear scene // the last that had no dialog
+
 	heeded     time.Time // the user's last input that has been waited out
 	gaveAt     time.Time
 	raisedAt   time.Time
@@ -206,11 +208,16 @@ func (c *Channel) noDialog() error {
 	if c.hands.urgent {
 		return nil
 	}
-	img, err := c.captureOwn(c.window.Bounds, nil)
-	if err == nil && vision.UnderDialog(vision.Frame{Image: img, Regions: c.layout.chatRegions()}) {
+	window, sum, err := c.captureWindow()
+	now := scene{window.Bounds(), c.layout.chatRegions(), sum}
+	if err != nil || now == c.hands.clear {
+		return err
+	}
+	if vision.UnderDialog(vision.Frame{Image: window, Regions: now.regions}) {
 		return errDialog
 	}
-	return err
+	c.hands.clear = now
+	return nil
 }
 
 // enter presses a key that would answer a dialog, if one had come up since the last click.

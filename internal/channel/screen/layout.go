@@ -99,7 +99,7 @@ func (c *Channel) search() bool {
 	}
 	l.searched = time.Now()
 	l.misses++
-	img, err := c.captureOwn(c.window.Bounds, nil)
+	img, _, err := c.captureWindow()
 	if err != nil {
 		return false
 	}

@@ -33,8 +33,6 @@ type Options struct {
 	Keys  Keys
 	// Note may be called from any goroutine, until Close returns.
 	Note func(cursor.Note)
-	// PictureDir is where screenshots are saved. Empty saves none.
-	PictureDir string
 	// Heard, if set, says what is known by other means of the turn of a prompt: Generating, Idle or Unknown.
 	// While it knows, the reply comes by those means too, and a model is asked only about cards and errors.
 	Heard func(cursor.Marker) cursor.Status

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // whose says which prompt a page's text follows.
@@ -58,6 +59,13 @@ func pageOf(messages []cursor.Message, want cursor.Marker, prompt string) page {
 	}
 	p.text = strings.Join(parts, "\n\n")
 	return p
+}
+
+var summaryHeading = lazy.MustCompile(`(?im)^\W*summary\W*?(:|$)`)
+
+// sumsUp reports whether the page has all that a prompt asks for: the summary from its heading on, and a test command.
+func (p page) sumsUp() bool {
+	return summaryHeading.MatchString(p.text) && cursor.ParseReply(p.text).TestCommand != ""
 }
 
 // resembles forgives OCR one digit of the run's number.

@@ -1,16 +1,15 @@
 package screen
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"image"
-	"image/png"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 // pictureBudget bounds the screenshots of one channel. Once half is spent, they
@@ -20,57 +19,57 @@ const (
 	spacedEvery   = 2 * time.Minute
 )
 
-// album saves pictures in the background, one at a time and from one buffer.
+// album saves pictures in the background, one at a time.
 type album struct {
-	dir  string
 	note func(cursor.Note)
-	// free holds the buffer while no picture is being saved. Its holder owns the fields below.
-	free    chan *image.RGBA
+	// busy is held until a picture has been saved, and guards the fields below.
+	busy    sync.Mutex
+	dir     string // empty saves none
 	written int64
 	savedAt time.Time
 	failed  bool
 }
 
-func newAlbum(dir string, note func(cursor.Note)) *album {
-	a := &album{dir: dir, note: note, free: make(chan *image.RGBA, 1)}
-	a.free <- nil
-	return a
+// SavePicturesIn makes the channel save screenshots in dir, or none if that is empty.
+func (c *Channel) SavePicturesIn(dir string) {
+	c.album.busy.Lock()
+	defer c.album.busy.Unlock()
+	c.album.dir = dir
 }
 
-func (a *album) wait() { a.free <- <-a.free }
-
 func (a *album) hasRoom() bool {
-	return a.written < pictureBudget/2 || a.written < pictureBudget && time.Since(a.savedAt) >= spacedEvery
+	return a.dir != "" && (a.written < pictureBudget/2 || a.written < pictureBudget && time.Since(a.savedAt) >= spacedEvery)
 }
 
 // photograph saves a picture of Cursor's window, with what was read from it.
 func (c *Channel) photograph(caption string) {
-	a := c.album
-	if a.dir == "" || c.window.Hidden || c.view.blind == screenLocked {
+	a := &c.album
+	if c.window.Hidden || c.view.blind == screenLocked {
 		return
 	}
-	buffer := <-a.free
+	a.busy.Lock()
 	if !a.hasRoom() {
-		a.free <- buffer
+		a.busy.Unlock()
 		return
 	}
-	img, err := c.captureOwn(c.window.Bounds, buffer)
+	img, _, err := c.captureWindow()
 	if err != nil {
-		a.free <- buffer
+		a.busy.Unlock()
 		return
 	}
-	picture := &cursor.Picture{Width: img.Rect.Dx(), Height: img.Rect.Dy(), Regions: map[string][4]int{}}
+	area := img.Bounds()
+	picture := &cursor.Picture{Width: area.Dx(), Height: area.Dy(), Regions: map[string][4]int{}}
 	set := c.layout.regions
 	if !c.view.glance.Composer.Empty() {
 		set.Input = c.view.glance.Composer
 	}
 	for _, r := range named(&set) {
 		if !r.rect.Empty() {
-			picture.Regions[r.name] = [4]int{r.rect.X - img.Rect.Min.X, r.rect.Y - img.Rect.Min.Y, r.rect.Width, r.rect.Height}
+			picture.Regions[r.name] = [4]int{r.rect.X - area.Min.X, r.rect.Y - area.Min.Y, r.rect.Width, r.rect.Height}
 		}
 	}
 	go func() {
-		defer func() { a.free <- img }()
+		defer a.busy.Unlock()
 		var err error
 		if picture.File, err = a.save(img); err == nil {
 			a.note(cursor.Note{Kind: cursor.NoteScreenshot, Text: caption, Picture: picture})
@@ -81,7 +80,7 @@ func (c *Channel) photograph(caption string) {
 	}()
 }
 
-func (a *album) save(img image.Image) (string, error) {
+func (a *album) save(img *pixels.Packed) (string, error) {
 	if err := os.MkdirAll(a.dir, 0o700); err != nil {
 		return "", err
 	}
@@ -91,8 +90,7 @@ func (a *album) save(img image.Image) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	out := bufio.NewWriter(file)
-	err = errors.Join((&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(out, img), out.Flush())
+	err = img.WritePNG(file)
 	if info, failed := file.Stat(); failed == nil {
 		a.written += info.Size()
 	}
@@ -101,11 +99,4 @@ func (a *album) save(img image.Image) (string, error) {
 		return "", err
 	}
 	return filepath.Base(file.Name()), nil
-}
-
-// SavePicturesIn changes Options.PictureDir, for a caller that must read Cursor before it knows the folder.
-func (c *Channel) SavePicturesIn(dir string) {
-	buffer := <-c.album.free
-	c.album.dir = dir
-	c.album.free <- buffer
 }

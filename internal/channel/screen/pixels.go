@@ -8,6 +8,8 @@ import (
 
 var seed = maphash.MakeSeed()
 
+const fingerprintPrime = 1099511628211
+
 func row(img *image.RGBA, area image.Rectangle, y int) []byte {
 	return img.Pix[img.PixOffset(area.Min.X, y):][:4*area.Dx()]
 }
@@ -17,7 +19,7 @@ func fingerprint(img *image.RGBA, area image.Rectangle) uint64 {
 	area = area.Intersect(img.Rect)
 	var sum uint64
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		sum = sum*1099511628211 + maphash.Bytes(seed, row(img, area, y))
+		sum = sum*fingerprintPrime + maphash.Bytes(seed, row(img, area, y))
 	}
 	return sum
 }

@@ -86,7 +86,7 @@ func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
 
 // current says what Cursor is doing. It has the picture read only if that is new.
 func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
-	deadline := time.Now().Add(readPatience)
+	deadline, readAhead := time.Now().Add(readPatience), false
 	for {
 		if err := ctx.Err(); err != nil {
 			return vision.Reading{}, err
@@ -108,6 +108,10 @@ func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
 			c.look()
 		case calm > readPatience || time.Now().After(deadline):
 			return vision.Reading{Status: cursor.Generating, Glance: c.view.glance}, nil
+		case !readAhead && calm == calmAfterTurn && c.opts.OCR != nil && (!c.usesModel() || c.maySpare()):
+			// OCR remembers each line, so this is the reading's work, done while the chat proves still.
+			_, _ = c.opts.OCR.Read(ctx, c.frame())
+			readAhead = true
 		default:
 			_ = wait.For(ctx, min(calm-c.stillFor(), 2*pollEvery)) // the loop checks ctx
 		}

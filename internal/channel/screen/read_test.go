@@ -21,7 +21,8 @@ func TestRounds(t *testing.T) {
 	scenario := says(finished, "Fixed again.\n\nTest command: `go test ./...`")
 	scenario.Mode, scenario.History = "chat", []standin.Exchange{{Prompt: "an earlier task", Reply: "All done. Test command: `make test`"}}
 	model, dir := &countingReader{}, t.TempDir()
-	r := newRig(t, scenario, model.use, func(o *screen.Options) { o.PictureDir = dir })
+	r := newRig(t, scenario, model.use)
+	r.channel.SavePicturesIn(dir)
 	if state := r.await(cursor.Idle); state.EmptyChat || !state.InputAvailable || !strings.HasSuffix(state.WindowTitle(), "Cursor") {
 		t.Fatalf("at the start: %+v", state)
 	}
@@ -36,7 +37,7 @@ func TestRounds(t *testing.T) {
 		if reply := r.reply(); !reply.Matched || reply.TestCommand != want {
 			t.Errorf("the reply is %+v, want the command %q", reply, want)
 		}
-		if calls := model.calls - before; calls > 2 {
+		if calls := model.calls - before; calls > 1 {
 			t.Errorf("%d calls to the model in one round", calls)
 		}
 	}

@@ -52,8 +52,8 @@ func (c *Channel) endsInView() bool {
 }
 
 // readTurn scrolls to the end of the chat, reads upwards to a prompt, and
-// scrolls back. With whole, it also reads what a pinned prompt hides. It returns
-// the reading of the chat's end as well.
+// scrolls back. With whole, it also reads what a pinned prompt hides, as far as
+// the summary's heading. It returns the reading of the chat's end as well.
 func (c *Channel) readTurn(ctx context.Context, marker cursor.Marker, whole bool) (page, vision.Reading, error) {
 	end, err := c.readMessages(ctx)
 	if err != nil || end.State().EmptyChat {
@@ -97,7 +97,7 @@ func (c *Channel) readMessages(ctx context.Context) (vision.Reading, error) {
 
 func (c *Channel) readUpwards(ctx context.Context, chat *pane, found page, marker cursor.Marker, whole bool) (page, error) {
 	pages := 1
-	for ; pages < maxPages && (found.follows == noPrompt || whole && found.follows == ourPrompt && found.pinned); pages++ {
+	for ; pages < maxPages && (found.follows == noPrompt || whole && found.follows == ourPrompt && found.pinned && !found.sumsUp()); pages++ {
 		if moved, err := chat.pageUp(ctx); err != nil {
 			return found, err
 		} else if !moved {

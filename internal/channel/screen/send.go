@@ -107,7 +107,7 @@ func (c *Channel) submit(ctx context.Context, marker cursor.Marker, prompt strin
 	if again {
 		// An empty composer now means that Cursor was only slow.
 		if held, err := c.composerText(ctx, prompt); err != nil || !marker.Starts(held) {
-			return firstError(err, notReady("the prompt has left the composer"))
+			return cmp.Or(err, notReady("the prompt has left the composer"))
 		}
 		if err := c.press(c.keys.deselect); err != nil {
 			return err

@@ -3,7 +3,6 @@ package screen
 import (
 	"fmt"
 	"image"
-	"image/draw"
 	"slices"
 	"time"
 
@@ -29,8 +28,17 @@ type view struct {
 	behind bool   // raising the window would help
 	img    *image.RGBA
 	glance vision.Glance
+	// glanced is what the glance was taken of.
+	glanced scene
 	// Fingerprints of the messages, the round button and the timestamp.
 	messages, button, stamp uint64
+}
+
+// scene stands for a frame. Equal scenes look the same, so one look serves for both.
+type scene struct {
+	area    image.Rectangle
+	regions regions.Set
+	pixels  uint64
 }
 
 // motion is how the views have changed.
@@ -104,20 +112,6 @@ func nameOf(w desktop.Window) string {
 	return fmt.Sprintf("the window %q", w.Title)
 }
 
-// captureOwn captures an area with other programs' windows painted out, so
-// that they reach neither a model nor the disk.
-func (c *Channel) captureOwn(area image.Rectangle, reuse *image.RGBA) (*image.RGBA, error) {
-	img, err := c.desk.Capture(area, reuse)
-	if err != nil {
-		return nil, err
-	}
-	above, err := c.desk.Above(c.window.ID)
-	for _, w := range above {
-		draw.Draw(img, w.Bounds, image.Black, image.Point{}, draw.Src)
-	}
-	return img, err
-}
-
 // glance captures the chat and looks at its pixels. It returns why that failed, or "".
 func (c *Channel) glance() (blind string) {
 	v, l := &c.view, &c.layout
@@ -128,9 +122,11 @@ func (c *Channel) glance() (blind string) {
 	if err != nil {
 		return err.Error()
 	}
-	v.img, v.glance = img, vision.Glance{}
-	if !l.regions.Chat.Empty() {
-		v.glance = vision.Look(c.frame())
+	v.img = img
+	if now := (scene{img.Rect, l.regions, fingerprint(img, img.Rect)}); now != v.glanced {
+		if v.glance, v.glanced = (vision.Glance{}), now; !l.regions.Chat.Empty() {
+			v.glance = vision.Look(c.frame())
+		}
 	}
 	switch {
 	case v.glance.Icon != vision.NoIcon:
@@ -167,6 +163,10 @@ func (c *Channel) transcript() image.Rectangle {
 
 func (c *Channel) track(before view) {
 	v, m := &c.view, &c.motion
+	c.turn.sawBusy = c.turn.sawBusy || v.glance.Icon == vision.StopSquare || c.heard() == cursor.Idle
+	if v.glanced == before.glanced && before.blind == "" {
+		return
+	}
 	v.messages = fingerprint(v.img, c.transcript())
 	v.button = fingerprint(v.img, v.glance.Button.Bounds())
 	v.stamp = fingerprint(v.img, c.layout.regions.Timestamp.Bounds())
@@ -181,7 +181,6 @@ func (c *Channel) track(before view) {
 		m.version++
 		m.changedAt = v.at
 	}
-	c.turn.sawBusy = c.turn.sawBusy || v.glance.Icon == vision.StopSquare || c.heard() == cursor.Idle
 	c.turn.stampChanged = c.turn.stampChanged || v.stamp != before.stamp
 }
 

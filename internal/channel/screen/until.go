@@ -1,0 +1,53 @@
+package screen
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/wait"
+)
+
+// errTimeout is until's way of saying that the condition never came true.
+var errTimeout = errors.New("timed out")
+
+// Most inputs take effect within a frame or two, so the pause between two looks
+// for the effect starts at firstPoll, and grows to pollEvery.
+const (
+	firstPoll = 10 * time.Millisecond
+	pollEvery = 40 * time.Millisecond
+)
+
+// until polls a condition for at most the given time.
+func until(ctx context.Context, patience time.Duration, condition func() (bool, error)) error {
+	deadline := time.Now().Add(patience)
+	for pause := firstPoll; ; pause = min(pause*5/4, pollEvery) {
+		late := time.Now().After(deadline) // a slow machine still gets one look after the deadline
+		if met, err := condition(); met || err != nil {
+			return err
+		}
+		if late {
+			return errTimeout
+		}
+		if err := wait.For(ctx, min(pause, time.Until(deadline))); err != nil {
+			return err
+		}
+	}
+}
+
+// happens is until for a condition that may well not come true.
+func happens(ctx context.Context, patience time.Duration, condition func() (bool, error)) (bool, error) {
+	err := until(ctx, patience, condition)
+	if errors.Is(err, errTimeout) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// orNotReady says what a timeout means.
+func orNotReady(err error, why string) error {
+	if errors.Is(err, errTimeout) {
+		return notReady(why)
+	}
+	return err
+}

@@ -1,0 +1,27 @@
+package desktop
+
+import "image"
+
+// banded is a screen on which a part of a picture costs no more than its share of the whole.
+type banded interface {
+	// bandHeight says how many rows of the given width to capture at a time.
+	bandHeight(width int) int
+}
+
+// CaptureBands hands over a picture of area in bands from top to bottom, so that
+// all of it need not be in memory at once. A band is valid until each returns.
+func CaptureBands(s Screen, area image.Rectangle, each func(band *image.RGBA)) (err error) {
+	height := area.Dy()
+	if b, ok := s.(banded); ok && !area.Empty() {
+		height = b.bandHeight(area.Dx())
+	}
+	var img *image.RGBA
+	for band := area; img == nil || band.Min.Y < area.Max.Y; band.Min.Y = band.Max.Y {
+		band.Max.Y = min(area.Max.Y, band.Min.Y+height)
+		if img, err = s.Capture(band, img); err != nil {
+			return err
+		}
+		each(img)
+	}
+	return nil
+}
