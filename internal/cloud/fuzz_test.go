@@ -28,7 +28,8 @@ func FuzzReadEvents(f *testing.F) {
 	f.Add([]byte("id: 7\n\ndata\n\nevent: result\ndata: {\"te"), uint(12))
 	f.Fuzz(func(t *testing.T, stream []byte, cut uint) {
 		whole := eventsIn(bytes.NewReader(stream))
-		part := eventsIn(iotest.OneByteReader(bytes.NewReader(stream[:cut%uint(len(stream)+1)])))
+		start := bytes.TrimRight(stream[:cut%uint(len(stream)+1)], "\r") // which may pass for a whole line end
+		part := eventsIn(iotest.OneByteReader(bytes.NewReader(start)))
 		if len(part) > len(whole) || len(part) > 0 && !reflect.DeepEqual(part, whole[:len(part)]) {
 			t.Errorf("the part gives %q, and the whole %q", part, whole)
 		}

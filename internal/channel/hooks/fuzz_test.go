@@ -14,7 +14,7 @@ var fuzzMarker = cursor.Marker{Run: 123456, Round: 2, Attempt: 1}
 
 // Whatever comes before it, such as half a line, a prompt is found with its reply.
 func FuzzTranscript(f *testing.F) {
-	f.Add(`"}]}}`+"\n"+`{"type":"turn_ended","status":"success"}`, "Summary: done")
+	f.Add(`"}]}}`+"\n"+`{"type":"turn_ended","status":"success"}`, "Summary:\rdone\xff")
 	f.Add(`{"role":"assistant","message":{"content":[{"type":"tool_use"},{"type":"text","text":"Old"}]}}`, "<user_query>")
 	f.Fuzz(func(t *testing.T, before, reply string) {
 		line := func(role, text string) string {
@@ -23,7 +23,7 @@ func FuzzTranscript(f *testing.F) {
 		}
 		asked := "<attached>[run 123456 round 1 try 1]</attached><user_query>\n" + fuzzMarker.String() + " Go\n</user_query>"
 		messages := parseTranscript([]byte(before + line("user", asked) + line("assistant", reply)))
-		if got := cursor.ReplyTo(fuzzMarker, messages); !holdsPrompt(messages, fuzzMarker) || got.Text != strings.TrimSpace(string([]rune(reply))) {
+		if got := cursor.ReplyTo(fuzzMarker, messages); !holdsPrompt(messages, fuzzMarker) || got.Text != cursor.ParseReply(string([]rune(reply))).Text {
 			t.Errorf("the reply is %q, in %+v", got.Text, messages)
 		}
 	})
