@@ -13,6 +13,7 @@ import (
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/tools"
+	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -35,7 +36,7 @@ func (v *visit) project(ctx context.Context) {
 	case warning != "":
 		v.say("workspace", Warning, warning, "")
 	case dir != "":
-		v.ok("workspace", "%s, with %d files", dir, len(files))
+		v.ok("workspace", "%s, with %s", dir, view.Count(len(files), "file"))
 	case v.state.Channel == "":
 		v.skip("needs Cursor's window, or --workspace DIR", "workspace")
 	case v.hasTerminal && in != "process":

@@ -71,10 +71,10 @@ func worktreesIn(stateDir string) string { return filepath.Join(stateDir, "workt
 // WorktreeOf returns the worktree that a run's workspace lies in, if a task has left it behind, and otherwise "".
 func WorktreeOf(stateDir, dir string) string {
 	folder, err := workspace.Resolve(worktreesIn(stateDir))
-	within, ok := strings.CutPrefix(dir, folder+string(filepath.Separator))
-	name, _, _ := strings.Cut(within, string(filepath.Separator))
-	if root := filepath.Join(folder, name); err == nil && ok && textfile.Exists(filepath.Join(root, ".git")) {
-		return root
+	for ; err == nil && strings.HasPrefix(dir, folder+string(filepath.Separator)); dir = filepath.Dir(dir) {
+		if textfile.Exists(filepath.Join(dir, ".git")) {
+			return dir
+		}
 	}
 	return ""
 }
