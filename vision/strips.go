@@ -16,10 +16,11 @@ const (
 	readingUnit  = 32 // smaller text is enlarged to this, and larger text is left alone
 )
 
-// strip is one row of text, redrawn black on white at the size for tesseract.
+// strip is one row of text, redrawn black on white.
 type strip struct {
 	box     image.Rectangle // in the frame
 	picture *image.Gray
+	size    image.Point // at which tesseract gets it
 	digest  uint64
 	// contrast is how strongly the text stood out, and inked is the width that it covers.
 	contrast, inked int
@@ -112,8 +113,8 @@ func newStrip(ink *pixels.Plane, box image.Rectangle, u pixels.Unit, scale float
 	}
 	s.squareLetters = bodyHeight(text) >= u.Times(0.48)
 	s.digest = maphash.Bytes(stripSeed, text.Pix) + uint64(box.Dx()) + math.Float64bits(scale)
-	s.picture = image.NewGray(image.Rect(0, 0, max(1, int(float64(box.Dx())*scale)), max(1, int(float64(box.Dy())*scale))))
-	enlarge(s.picture, text.Image())
+	s.picture = &image.Gray{Pix: slices.Clone(text.Pix), Stride: text.Rect.Dx(), Rect: text.Rect}
+	s.size = image.Pt(max(1, int(float64(box.Dx())*scale)), max(1, int(float64(box.Dy())*scale)))
 	return s
 }
 
@@ -134,23 +135,24 @@ func bodyHeight(text *pixels.Plane) (height int) {
 	return height
 }
 
-// enlarge goes by way of RGBA, for which the scaler has fast paths.
-func enlarge(dst, src *image.Gray) {
-	if dst.Rect.Size() == src.Rect.Size() {
-		copy(dst.Pix, src.Pix)
-		return
+// enlarged returns the pixels at the size for tesseract. It goes by way of RGBA, for which the scaler has fast paths.
+func (s strip) enlarged() []uint8 {
+	if s.size == s.picture.Rect.Size() {
+		return s.picture.Pix
 	}
-	wide := image.NewRGBA(dst.Rect)
-	draw.CatmullRom.Scale(wide, wide.Rect, src, src.Rect, draw.Src, nil)
-	for i := range dst.Pix {
-		dst.Pix[i] = wide.Pix[4*i]
+	wide := image.NewRGBA(image.Rectangle{Max: s.size})
+	draw.CatmullRom.Scale(wide, wide.Rect, s.picture, s.picture.Rect, draw.Src, nil)
+	gray := wide.Pix[:s.size.X*s.size.Y]
+	for i := range gray {
+		gray[i] = wide.Pix[4*i]
 	}
+	return gray
 }
 
-// place turns a box in the strip's picture into one in the frame.
+// place turns a box in the enlarged strip into one in the frame.
 func (s strip) place(r image.Rectangle) image.Rectangle {
 	at := func(p image.Point) image.Point {
-		return s.box.Min.Add(image.Pt(p.X*s.box.Dx()/s.picture.Rect.Dx(), p.Y*s.box.Dy()/s.picture.Rect.Dy()))
+		return s.box.Min.Add(image.Pt(p.X*s.box.Dx()/s.size.X, p.Y*s.box.Dy()/s.size.Y))
 	}
 	return image.Rectangle{Min: at(r.Min), Max: at(r.Max)}.Intersect(s.box)
 }

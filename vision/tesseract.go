@@ -52,7 +52,7 @@ func (o *OCR) run(ctx context.Context, stdin []byte, args ...string) (string, er
 	return string(out), nil
 }
 
-// recognise reads strips. Boxes are within each strip's picture.
+// recognise reads strips. Boxes are within each enlarged strip.
 func (o *OCR) recognise(ctx context.Context, strips []strip, languages string) ([][]word, error) {
 	words := make([][]word, len(strips))
 	group, ctx := errgroup.WithContext(ctx)
@@ -69,7 +69,7 @@ func (o *OCR) recognise(ctx context.Context, strips []strip, languages string) (
 // sheetsOf shares strips out among runs of tesseract. Starting it costs as much as reading
 // several lines, so a few stay together. The shares do not depend on the machine, nor then does the reading.
 func sheetsOf(strips []strip) (sheets [][]strip) {
-	width := func(s strip) int { return s.picture.Rect.Dx() }
+	width := func(s strip) int { return s.size.X }
 	total := 0
 	for _, s := range strips {
 		total += width(s)
@@ -78,7 +78,7 @@ func sheetsOf(strips []strip) (sheets [][]strip) {
 	for len(strips) > 0 {
 		n := 0
 		for work, height := 0, 0; n < len(strips) && work <= share && height <= maxSheetHeight; n++ {
-			work, height = work+width(strips[n]), height+strips[n].picture.Rect.Dy()+sheetMargin
+			work, height = work+width(strips[n]), height+strips[n].size.Y+sheetMargin
 		}
 		sheets, strips = append(sheets, strips[:n]), strips[n:]
 	}
@@ -102,15 +102,15 @@ func stack(strips []strip) (pgm []byte, tops []int) {
 	width, height := 0, sheetMargin
 	for _, s := range strips {
 		tops = append(tops, height)
-		width, height = max(width, s.picture.Rect.Dx()+2*sheetMargin), height+s.picture.Rect.Dy()+sheetMargin
+		width, height = max(width, s.size.X+2*sheetMargin), height+s.size.Y+sheetMargin
 	}
 	header := fmt.Sprintf("P5 %d %d 255\n", width, height)
 	pgm = bytes.Repeat([]byte{255}, len(header)+width*height)
 	sheet := pgm[copy(pgm, header):]
 	for i, top := range tops {
-		p := strips[i].picture
-		for y := range p.Rect.Dy() {
-			copy(sheet[(top+y)*width+sheetMargin:], p.Pix[y*p.Stride:][:p.Rect.Dx()])
+		size, pix := strips[i].size, strips[i].enlarged()
+		for y := range size.Y {
+			copy(sheet[(top+y)*width+sheetMargin:], pix[y*size.X:][:size.X])
 		}
 	}
 	return pgm, tops

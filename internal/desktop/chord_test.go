@@ -17,3 +17,18 @@ func TestParseChord(t *testing.T) {
 		}
 	}
 }
+
+func FuzzChord(f *testing.F) {
+	for _, seed := range []string{"Ctrl + Shift + V", "cmd+return", "ctrl++", "", "alt+İ"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		chord, err := ParseChord(text)
+		if err != nil {
+			return
+		}
+		if bare, err := ParseChord(chord.Key); err != nil || bare != (Chord{Key: chord.Key}) {
+			t.Errorf("%q gives the key %q, which reads as %+v (%v)", text, chord.Key, bare, err)
+		}
+	})
+}

@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"image"
 	"image/color"
+	"math/bits"
 	"slices"
 	"sync"
 )
@@ -19,13 +20,17 @@ type Plane struct {
 	Pix  []uint8
 }
 
-// planes spares the collector a megabyte or two at every poll.
-var planes = sync.Pool{New: func() any { return new(Plane) }}
+// planes spares the collector a megabyte or two at every look. They are kept by
+// size, or a line of text would hold on to the memory of a whole window.
+var planes [bits.UintSize + 1]sync.Pool
 
 // NewPlane returns a plane whose pixels are not yet set.
 func NewPlane(r image.Rectangle) *Plane {
-	p, _ := planes.Get().(*Plane)
 	n := r.Dx() * r.Dy()
+	p, ok := planes[bits.Len(uint(n))].Get().(*Plane)
+	if !ok {
+		p = new(Plane)
+	}
 	if cap(p.Pix) < n {
 		p.Pix = make([]uint8, n)
 	}
@@ -34,7 +39,7 @@ func NewPlane(r image.Rectangle) *Plane {
 }
 
 // Release hands p back for reuse. It must not be used afterwards.
-func (p *Plane) Release() { planes.Put(p) }
+func (p *Plane) Release() { planes[bits.Len(uint(len(p.Pix)))].Put(p) }
 
 // MaxPixels is the most that a plane holds.
 const MaxPixels = 200_000_000
@@ -112,11 +117,6 @@ func (p *Plane) Fill(r image.Rectangle, v uint8) {
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		fill(p.Span(r, y), v)
 	}
-}
-
-// Image returns a picture that shares p's pixels.
-func (p *Plane) Image() *image.Gray {
-	return &image.Gray{Pix: p.Pix, Stride: p.Rect.Dx(), Rect: p.Rect}
 }
 
 // Background returns the median brightness of r: the ground that its text is on.

@@ -119,3 +119,21 @@ func TestReadyAndDetect(t *testing.T) {
 		t.Error("the shell is not told from its prompt")
 	}
 }
+
+func FuzzAFailureIsNeverAPass(f *testing.F) {
+	f.Add("PROBLEMS OUTPUT TERMINAL\nexit zero passed\nCtrl+K to generate a command")
+	f.Add("apple beach candy exit zero passed\r\n$ ")
+	job := Job{tag: "tiger velvet zebra"}
+	f.Fuzz(func(t *testing.T, output string) {
+		if job.Echoed(output) {
+			t.Skip("a check cannot know the tag")
+		}
+		_, _ = Detect(output), Ready(output)
+		if seen := job.Read(output); seen.Began || seen.Ended {
+			t.Errorf("without the tag, it reads %+v", seen)
+		}
+		if seen := job.Read(job.tag + " begins\n" + output + "\n" + job.tag + " exit 3 failed\n"); !seen.Ended || seen.ExitCode != 3 {
+			t.Errorf("a failure reads %+v", seen)
+		}
+	})
+}

@@ -97,3 +97,16 @@ func TestC6_SubagentsOutlastTheTurn(t *testing.T) {
 		t.Errorf("the reply is %+v", reply)
 	}
 }
+
+func TestStopEndsSubagentsThatOutlastTheTurn(t *testing.T) {
+	r := newRig(t, does(standin.Step{Subagent: "Explore", Background: true, For: time.Hour}, standin.Step{Say: finished}))
+	r.send("delegate")
+	r.eventually("only the subagent is at work", func() bool {
+		state, err := r.channel.Read(r.ctx)
+		return err == nil && state.AgentStatus.Busy() && state.AgentActivityText != "" && len(state.Messages) > 0
+	})
+	r.do(cursor.Command{Kind: cursor.Stop})
+	if r.Turns()[0].End.IsZero() {
+		t.Error("the subagent still runs")
+	}
+}

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"testing"
+	"unicode/utf8"
 
 	"github.com/autocursor/autocursor/cursor"
 )
@@ -38,6 +39,40 @@ func TestStitch(t *testing.T) {
 	} {
 		if got := stitch(c[0], c[1]); got != c[2] {
 			t.Errorf("stitch(%q, %q) = %q", c[0], c[1], got)
+		}
+	}
+}
+
+func FuzzPages(f *testing.F) {
+	marker := cursor.Marker{Run: 123456, Round: 2, Attempt: 1}
+	f.Add("I changed the parser so that it", "the parser so that it takes tabs.\n\nSummary: tabs")
+	f.Add(marker.String()+" Fix it\nDone", "日本語")
+	f.Fuzz(func(t *testing.T, upper, lower string) {
+		if !utf8.ValidString(upper) || !utf8.ValidString(lower) {
+			t.Skip("readers give valid text")
+		}
+		if whole := stitch(upper, lower); !utf8.ValidString(whole) || len(whole) > len(upper)+len(lower)+1 {
+			t.Errorf("the pages join as %q", whole)
+		}
+		// Whatever the agent says, a reply under an earlier prompt is not the one that is wanted.
+		earlier := cursor.Marker{Run: marker.Run, Round: 1, Attempt: 1}
+		messages := []cursor.Message{{Type: cursor.HumanMessage, Text: earlier.String()}, {Type: cursor.AssistantMessage, Text: upper + lower}}
+		if p := pageOf(messages, marker, "Fix it"); p.follows != otherPrompt {
+			t.Errorf("it reads %+v", p)
+		}
+	})
+}
+
+func TestAPageSumsUpOnlyFromTheHeading(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Summary\nTabs work.\nTest command: make test":             true,
+		"**Summary:** tabs work.\nTest command: make test":         true,
+		"summary of tabs, which work.\nTest command: make test":    false,
+		"the end of a long summary.\nTest command: make test":      false,
+		"Summary\nTabs work, and there is more below this screen.": false,
+	} {
+		if got := (page{text: text}).sumsUp(); got != want {
+			t.Errorf("%q: %v", text, got)
 		}
 	}
 }

@@ -49,6 +49,7 @@ type memory struct {
 	view    view // that was read; its picture is gone
 	version int
 	valid   bool
+	early   bool // it was made while the chat had yet to prove still, and holds only if no pixel has changed
 	spared  bool // the reading was made without the model, because the turn was heard of
 
 	failures int // of Options.Reader, in a row
@@ -86,7 +87,7 @@ func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
 
 // current says what Cursor is doing. It has the picture read only if that is new.
 func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
-	deadline, readAhead := time.Now().Add(readPatience), false
+	deadline, mayReadEarly := time.Now().Add(readPatience), true
 	for {
 		if err := ctx.Err(); err != nil {
 			return vision.Reading{}, err
@@ -100,18 +101,15 @@ func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
 			return vision.Reading{Status: cursor.Unknown, Why: c.view.blind}, nil
 		case !unread:
 			return c.weigh(c.memory.reading), nil
-		case c.stillFor() >= calm && time.Now().Before(deadline.Add(readPatience)):
+		case c.stillFor() >= calm && time.Now().Before(deadline.Add(readPatience)), mayReadEarly && calm == calmAfterTurn && !c.usesModel():
 			// The next look shows whether the reading still holds.
 			if err := c.readView(ctx); err != nil {
 				return vision.Reading{}, err
 			}
+			c.memory.early, mayReadEarly = c.stillFor() < calm, false
 			c.look()
 		case calm > readPatience || time.Now().After(deadline):
 			return vision.Reading{Status: cursor.Generating, Glance: c.view.glance}, nil
-		case !readAhead && calm == calmAfterTurn && c.opts.OCR != nil && (!c.usesModel() || c.maySpare()):
-			// OCR remembers each line, so this is the reading's work, done while the chat proves still.
-			_, _ = c.opts.OCR.Read(ctx, c.frame())
-			readAhead = true
 		default:
 			_ = wait.For(ctx, min(calm-c.stillFor(), 2*pollEvery)) // the loop checks ctx
 		}
@@ -128,6 +126,7 @@ func (c *Channel) unread() (calm time.Duration, unread bool) {
 	switch {
 	case m.valid && strings.HasPrefix(m.reading.Why, unreadable) && time.Now().After(m.retryAt):
 	case m.valid && m.spared && !c.maySpare():
+	case m.valid && m.early && (!identical || c.stillFor() < calmAfterTurn):
 	case m.valid && identical:
 		return 0, false
 	case m.valid && m.version == c.motion.version:

@@ -118,6 +118,9 @@ func (c *Channel) glance() (blind string) {
 	if l.stale || l.regions.Chat.Empty() {
 		c.search()
 	}
+	if v.img != nil && v.img.Rect.Size() != l.area().Size() {
+		v.img = nil // it may have held the whole window
+	}
 	img, err := c.captureOwn(l.area(), v.img)
 	if err != nil {
 		return err.Error()
