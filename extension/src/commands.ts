@@ -3,6 +3,7 @@ import type { Client } from "./client";
 import { chooseFolder, inTerminal, program, settings, showPairing } from "./editor";
 import { ask } from "./program";
 import { setUp } from "./setup";
+import { answersTo } from "./state";
 import { plain, visible } from "./text";
 import type { Watch } from "./watch";
 
@@ -77,7 +78,7 @@ async function answer(client: Client, watch: Watch, id: unknown): Promise<void> 
   if (!approval) throw new Error("That has been answered already.");
   const doubt = approval.partial && "The command may be cut short or misread. Compare it with the chat.";
   const detail = visible([approval.description, approval.command, doubt].filter(Boolean).join("\n\n"));
-  const buttons = (approval.actions ?? []).map((action) => ({ title: plain(action.label, 40), target: action.id }));
+  const buttons = answersTo(approval, Boolean(watch.sight.state?.run?.live)).map((action) => ({ title: plain(action.label, 40), target: action.id }));
   const chosen = await vscode.window.showWarningMessage("The agent asks for approval.", { modal: true, detail }, ...buttons);
   if (chosen) await client.command("press", { target: chosen.target });
 }

@@ -1,11 +1,17 @@
 // The parts of the server's state that the extension shows. See docs/api.md.
 
+export interface Action {
+  id: string;
+  label: string;
+  type: string;
+}
+
 export interface Approval {
   id: string;
   description: string;
   command?: string;
   partial?: boolean;
-  actions: { id: string; label: string }[] | null;
+  actions: Action[] | null;
 }
 
 export interface Round {
@@ -53,6 +59,13 @@ export function isCurrent(state: State): boolean {
 export function needsPerson(state: State): boolean {
   if (state.run?.live) return Boolean(state.run.asking || state.run.alert);
   return isCurrent(state) && (state.pendingApprovals.length > 0 || state.questionnaire !== null);
+}
+
+/** No comes first, since Enter presses a dialog's first button. A run takes only no and yes. */
+export function answersTo(approval: Approval, duringRun: boolean): Action[] {
+  const ranks: Record<string, number> = { skip: -1, reject: -1, run: 1, approve: 1 };
+  const rank = ({ type }: Action) => ranks[type] ?? 0;
+  return (approval.actions ?? []).filter((action) => rank(action) !== 0 || !duringRun).sort((a, b) => rank(a) - rank(b));
 }
 
 /** Turns the lines of /api/events into states. It gives none for a line that changes nothing shown. */
