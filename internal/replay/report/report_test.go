@@ -161,6 +161,10 @@ func TestAFloodOfNotesLeavesWhatMatters(t *testing.T) {
 	wantText(t, newLog(t).round(1, 0, flood...).page(), "Mended the subtotal", "Decision: verified", "more steps of this round")
 }
 
+func TestRawNotesStayInTheLog(t *testing.T) {
+	wantText(t, newLog(t).round(1, 0, note(cursor.NoteRaw, "status RUNNING")).page(), "Mended the subtotal", "!RUNNING")
+}
+
 func BenchmarkPageOfALongNight(b *testing.B) {
 	path := night(b, 1440, 900).save()
 	for b.Loop() {

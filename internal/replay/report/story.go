@@ -148,7 +148,7 @@ func (s *story) addSeen(b orchestrator.Seen) {
 
 func (s *story) addNote(n cursor.Note) {
 	switch n.Kind {
-	case cursor.NoteUsage:
+	case cursor.NoteUsage, cursor.NoteRaw:
 	case cursor.NoteScreenshot:
 		if n.Picture != nil {
 			sh := &shot{ID: len(s.shots) + 1, At: s.history.Elapsed(), Round: s.round(), Caption: n.Text, picture: *n.Picture}
