@@ -27,13 +27,22 @@ func styled(tag, words string) (t text) {
 	at := 0
 	if tag != "code" && tag != "pre" {
 		for _, found := range tappable.FindAllStringIndex(words, -1) {
-			before, sign := words[:found[0]], words[found[0]]
-			if !strings.HasSuffix(before, "/") && (sign == '@' || !strings.HasSuffix(before, "<")) { // not within an address or a tag
+			if !shielded(words[:found[0]], words[found[0]:found[1]]) {
 				t, at = append(t, span{tag, words[at:found[0]]}, span{"code", words[found[0]:found[1]]}), found[1]
 			}
 		}
 	}
 	return slices.DeleteFunc(append(t, span{tag, words[at:]}), func(s span) bool { return s.words == "" })
+}
+
+var webAddress = lazy.MustCompile(`^/(?:[a-z\d]+(?:-+[a-z\d]+)*\.)+[a-z]{2,}/`)
+
+// shielded reports whether what was found is within an address or an end tag, where it cannot be tapped.
+func shielded(before, found string) bool {
+	if strings.HasSuffix(before, "https:/") && webAddress.MatchString(found) {
+		return true
+	}
+	return (strings.HasSuffix(before, "/") || found[0] == '/' && strings.HasSuffix(before, "<")) && !tappable.MatchString(found[1:])
 }
 
 func plain(words string) text  { return styled("", words) }
