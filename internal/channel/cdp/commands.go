@@ -48,7 +48,7 @@ func (c *Channel) press(ctx context.Context, cmd cursor.Command) error {
 		return c.dialogError()
 	}
 	button := control{Kind: "action", ID: cmd.ID}
-	action, before, wasRunning := c.action(cmd.ID), c.chat.progress, c.sight.turnRuns()
+	action, before, wasRunning, oldError := c.action(cmd.ID), c.chat.progress, c.sight.turnRuns(), c.sight.Error
 	if err := c.click(ctx, button, gone("the button")); err != nil {
 		return err
 	}
@@ -56,7 +56,9 @@ func (c *Channel) press(ctx context.Context, cmd cursor.Command) error {
 		return nil // its effect is not in the chat
 	}
 	ok, err := c.until(ctx, effectTime, func() bool {
-		return c.chat.progress != before && action.Type != cursor.ActionRun || c.sight.turnRuns() && !wasRunning || !c.ask(ctx, "exists", button)
+		// A turn that fails at once may be over between two reads, and leave only another error.
+		failedAnew := oldError != nil && c.sight.Error != nil && c.sight.Error.Message != oldError.Message
+		return failedAnew || c.chat.progress != before && action.Type != cursor.ActionRun || c.sight.turnRuns() && !wasRunning || !c.ask(ctx, "exists", button)
 	})
 	if err == nil && !ok {
 		return fmt.Errorf("%q was pressed, but Cursor has not acted on it", action.Label)

@@ -74,10 +74,11 @@ func TestHugeReplyAndC3_FrozenWindow(t *testing.T) {
 	r.expect(r.status(cursor.Idle).Summary == "later", "the change in the read that was lost is missing")
 }
 
-func TestRowsModelsAndWindows(t *testing.T) {
+func TestOnMarkupOfOurOwn(t *testing.T) {
 	r, show := startPage(t)
 	t.Run("a virtual list out of order", func(t *testing.T) { shuffledRows(&rig{TB: t, Channel: r.Channel}, show) })
 	t.Run("the submenu of models", func(t *testing.T) { modelSubmenu(&rig{TB: t, Channel: r.Channel}, show) })
+	t.Run("a resumed turn fails at once", func(t *testing.T) { failsAtOnce(&rig{TB: t, Channel: r.Channel}, show) })
 	t.Run("another window", func(t *testing.T) { anotherWindow(&rig{TB: t, Channel: r.Channel}, show) })
 }
 
@@ -99,6 +100,13 @@ func modelSubmenu(r *rig, show func(string)) {
 		<div role="menu" id="more" hidden><div data-testid="model-item-grok-4.7" onclick="picker.textContent = 'Grok 4.7'; menu.hidden = more.hidden = true">Grok 4.7 <button>Edit</button></div></div>`)
 	r.do(cursor.Command{Kind: cursor.SetModel, ID: "grok-4.7"})
 	r.expect(r.status(cursor.Idle).Model.Current == "Grok 4.7", r.sight.Model)
+}
+
+func failsAtOnce(r *rig, show func(string)) {
+	show(chatOf(2, `You can <span data-link="command:composer.resumeCurrentChat" onclick="card.hidden = false">resume the conversation</span>.`) +
+		`<div class="composer-warning-popup" id="card" hidden>You've hit your usage limit</div>`)
+	r.do(r.pressOf(r.status(cursor.Errored).Error.Actions, cursor.ActionRetry))
+	r.expect(r.status(cursor.Errored).Error.Kind == cursor.CreditError, r.sight.Error)
 }
 
 func anotherWindow(r *rig, show func(string)) {
