@@ -44,14 +44,14 @@ func TestWhatTelegramRefusesIsNotRepeatedUnchanged(t *testing.T) {
 }
 
 // failFor restarts the bot on a line where a method fails for some time, and counts the calls that meet that.
-func (r *rig) failFor(d time.Duration, method string, fail func() (*http.Response, error)) *atomic.Int32 {
+func (r *rig) failFor(d time.Duration, method string, fail clientFunc) *atomic.Int32 {
 	var calls atomic.Int32
 	r.must(r.stop())
 	until := time.Now().Add(d)
 	r.opts.Client = clientFunc(func(req *http.Request) (*http.Response, error) {
 		if strings.HasSuffix(req.URL.Path, method) && time.Now().Before(until) {
 			calls.Add(1)
-			return fail()
+			return fail(req)
 		}
 		return r.Do(req)
 	})
@@ -59,8 +59,8 @@ func (r *rig) failFor(d time.Duration, method string, fail func() (*http.Respons
 	return &calls
 }
 
-func answering(status int, retryAfter, body string) func() (*http.Response, error) {
-	return func() (*http.Response, error) {
+func answering(status int, retryAfter, body string) clientFunc {
+	return func(*http.Request) (*http.Response, error) {
 		w := httptest.NewRecorder()
 		w.Header().Set("Retry-After", retryAfter)
 		http.Error(w, body, status)
@@ -69,9 +69,9 @@ func answering(status int, retryAfter, body string) func() (*http.Response, erro
 }
 
 func TestAnApprovalOutlastsAnOutage(t *testing.T) {
-	for name, fail := range map[string]func() (*http.Response, error){
+	for name, fail := range map[string]clientFunc{
 		"a gateway's page": answering(http.StatusBadGateway, "", "<html>"),
-		"a network that swallows all": func() (*http.Response, error) {
+		"a network that swallows all": func(*http.Request) (*http.Response, error) {
 			return nil, &url.Error{Op: "Post", Err: &net.OpError{Op: "dial", Err: os.ErrDeadlineExceeded}}
 		},
 	} {
