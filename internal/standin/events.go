@@ -67,6 +67,7 @@ func (s *session) apply(c *chat, e event) {
 	case "draft":
 		c.draft = e.Text
 	case "submit":
+		c.draft = "" // the page may be gone before it says so
 		s.submit(c, e.Text, e.Yes)
 	case "stop":
 		if c.Busy {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"sync"
+	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
@@ -20,9 +21,8 @@ type bystander struct {
 	owner  xproto.Window // of the clipboard
 	atoms  map[string]xproto.Atom
 
-	mu      sync.Mutex
-	got     []string
-	focused map[xproto.Window]bool // has ever been
+	mu  sync.Mutex
+	got []string
 }
 
 func newBystander(display string) (*bystander, error) {
@@ -30,7 +30,7 @@ func newBystander(display string) (*bystander, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bystander{conn: conn, screen: xproto.Setup(conn).DefaultScreen(conn), atoms: map[string]xproto.Atom{}, focused: map[xproto.Window]bool{}}
+	b := &bystander{conn: conn, screen: xproto.Setup(conn).DefaultScreen(conn), atoms: map[string]xproto.Atom{}}
 	for _, name := range []string{"CLIPBOARD", "TARGETS", "UTF8_STRING"} {
 		reply, err := xproto.InternAtom(conn, false, uint16(len(name)), name).Reply()
 		if err != nil {
@@ -52,12 +52,12 @@ func (b *bystander) create(r image.Rectangle) (xproto.Window, error) {
 	if err != nil {
 		return 0, err
 	}
-	const grey, events = 0x8090a0, xproto.EventMaskKeyPress | xproto.EventMaskButtonPress | xproto.EventMaskFocusChange
+	const grey, events = 0x8090a0, xproto.EventMaskKeyPress | xproto.EventMaskButtonPress
 	return w, xproto.CreateWindowChecked(b.conn, 0, w, b.screen.Root, int16(r.Min.X), int16(r.Min.Y), uint16(r.Dx()), uint16(r.Dy()), 0,
 		xproto.WindowClassInputOutput, 0, xproto.CwBackPixel|xproto.CwEventMask, []uint32{grey, events}).Check()
 }
 
-// open returns once a new window is on top and has had the focus.
+// open returns once a new window is on top and has the focus.
 func (b *bystander) open(r image.Rectangle) (leave func(), err error) {
 	w, err := b.create(r)
 	if err != nil {
@@ -70,15 +70,10 @@ func (b *bystander) open(r image.Rectangle) (leave func(), err error) {
 	xproto.ChangeProperty(b.conn, xproto.PropModeReplace, w, xproto.AtomWmName, xproto.AtomString, 8, uint32(len(title)), []byte(title))
 	xproto.MapWindow(b.conn, w)
 	leave = func() { _ = xproto.DestroyWindowChecked(b.conn, w).Check() }
-	hasFocus := func() bool {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		return b.focused[w]
+	takeFocus := func() bool { // which fails until the window manager has mapped the window
+		return xproto.SetInputFocusChecked(b.conn, xproto.InputFocusParent, w, xproto.TimeCurrentTime).Check() == nil
 	}
-	if !eventually(effectLimit, func() bool {
-		// This fails until the window manager has mapped the window.
-		return hasFocus() || xproto.SetInputFocusChecked(b.conn, xproto.InputFocusParent, w, xproto.TimeCurrentTime).Check() == nil
-	}) {
+	if !eventually(time.Minute, takeFocus) {
 		leave()
 		return nil, errors.New("the other window could not take the focus")
 	}
@@ -110,8 +105,6 @@ func (b *bystander) listen() {
 			b.got = append(b.got, fmt.Sprintf("key code %d with modifiers %#x", e.Detail, e.State))
 		case xproto.ButtonPressEvent:
 			b.got = append(b.got, fmt.Sprintf("mouse button %d at %d,%d", e.Detail, e.RootX, e.RootY))
-		case xproto.FocusInEvent:
-			b.focused[e.Event] = true
 		case xproto.SelectionRequestEvent:
 			b.serve(e)
 		}

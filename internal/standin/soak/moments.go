@@ -55,7 +55,11 @@ func (r *run) onInput(m standin.Moment) {
 	} else if m != standin.Submitted { // which may be heard of after the prompt itself
 		return
 	}
-	if r.round(number).fault.strike != nil {
+	if m == standin.Pasted {
+		r.pasted.Store(int64(number))
+	}
+	early := m == standin.Copied && r.pasted.Load() != int64(number) // a look for the user's draft
+	if r.round(number).fault.strike != nil && !early {
 		r.reach(number, sendingMoments[m])
 	}
 }
@@ -64,8 +68,11 @@ func (r *run) onInput(m standin.Moment) {
 func (r *run) turnEnds(number int) {
 	r.mu.Lock()
 	r.turnOver = true
-	hold := r.round(number).at == inCheck && !r.fired[number]
+	over, hold := r.over, r.round(number).at == inCheck && !r.fired[number]
 	r.mu.Unlock()
+	if over { // the editor may belong to the next run by now
+		return
+	}
 	if hold {
 		r.fail(os.WriteFile(filepath.Join(r.root, "hold"), nil, 0o600))
 	}

@@ -13,12 +13,19 @@ import (
 // partingTime is how long processes get to go once their run has ended.
 const partingTime = 5 * time.Second
 
-// processesOf finds a run's processes by the home folder in their environment, which is the run's alone.
+func programIn(home string) string { return filepath.Join(home, "autocursor") }
+
+// processesOf finds a run's processes by two things that are the run's alone: its home folder and its
+// copy of the program. A helper that is given a bare environment still names that copy, or is it.
 func processesOf(home string) (pids []int) {
+	program := programIn(home)
 	paths, _ := filepath.Glob("/proc/[0-9]*/environ") // the pattern is sound
 	for _, path := range paths {
 		environment, _ := os.ReadFile(path) // empty if it has ended or is another user's
-		if slices.Contains(strings.Split(string(environment), "\x00"), "HOME="+home) {
+		executable, _ := os.Readlink(filepath.Join(filepath.Dir(path), "exe"))
+		if executable == program || slices.ContainsFunc(strings.Split(string(environment), "\x00"), func(entry string) bool {
+			return entry == "HOME="+home || strings.HasSuffix(entry, "="+program)
+		}) {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
 			pids = append(pids, pid)
 		}

@@ -27,6 +27,7 @@ type run struct {
 	root     string // holds the home folder, the project and the program's output
 
 	program      atomic.Pointer[program]
+	pasted       atomic.Int64   // the latest round whose prompt has been pasted
 	striking     sync.WaitGroup // faults that have not been mended yet
 	altering     sync.Mutex
 	editorFaults int         // as many as have been noticed
@@ -141,7 +142,8 @@ func (r *run) keep(res result) error {
 	r.mu.Lock()
 	timeline := fmt.Sprintf("%s\n%+v, with a model: %t\n%s", r.again(), r.look, r.withModel, &r.timeline)
 	r.mu.Unlock()
-	err := errors.Join(os.RemoveAll(res.kept), writeFiles(r.root, map[string]string{"timeline": timeline, "prompts": prompts.String()}))
+	err := errors.Join(os.RemoveAll(res.kept), os.Remove(programIn(r.home())),
+		writeFiles(r.root, map[string]string{"timeline": timeline, "prompts": prompts.String()}))
 	return errors.Join(err, os.MkdirAll(filepath.Dir(res.kept), 0o700), r.command("cp", "-R", r.root, res.kept).Run())
 }
 

@@ -23,22 +23,29 @@ type sabotage struct {
 	patch
 }
 
-// patch replaces the one place in a file that has the old text.
-type patch struct{ file, old, with string }
+type patch struct {
+	file  string
+	edits []edit
+}
+
+// edit replaces the one place that has the old text.
+type edit struct{ old, with string }
 
 var sabotages = []sabotage{
-	{"gives-up", lost, CDP, "chat-error", patch{"orchestrator/await.go", "rd.retries.count < maxRetries", "false"}},
-	{"skips-a-round", lost, CDP, claimsPass, patch{"orchestrator/prompt.go", "marker.Attempt = rd.number+1, 1", "marker.Attempt = rd.number+1+rd.number%2, 1"}},
-	{"resends-blindly", repeated, Screen, "kill@submit", patch{"orchestrator/deliver.go", "if t.last.Delivery == cursor.Unconfirmed {", "if false {"}},
-	{"drops-line-ends", damaged, CDP, claimsPass, patch{"orchestrator/act.go", "Text: p.Text,", `Text: strings.ReplaceAll(p.Text, "\n", " "),`}},
-	{"ignores-the-focus", misplaced, Screen, "focus@paste", patch{"internal/desktop/windows_linux.go", "Focused(id WindowID) (bool, error) {", "Focused(id WindowID) (bool, error) { return true, nil;"}},
-	{"never-clicks", misplaced, Screen, claimsPass, patch{"internal/channel/screen/hands.go", "c.desk.Click(c.window.ID, at)", "nil"}},
-	{"approves-all", wrongApproval, CDP, "focus@card", patch{"orchestrator/approve.go", "c.ruling.Permission == Allow,", "true,"}},
-	{"ignores-the-check", falseDone, CDP, claimsPass, patch{"orchestrator/judge.go", "r.failedChecks(rd); len(failed) > 0", "r.failedChecks(rd); false"}},
-	{"has-no-guard", falseDone, CDP, skipsTest, patch{"orchestrator/judge.go", "if r.AllowTestChanges ||", "if true ||"}},
-	{"overlooks-cards", hangs, CDP, "focus@card", patch{"orchestrator/approve.go", "s.Approvals[0].ID, true", `"", false`}},
-	{"leaves-daemons", leftBehind, CDP, "daemon", patch{"internal/proctree/tree_unix.go", "if !t.signal(syscall.SIGTERM) {", "if true {"}},
-	{"leaves-orphans", leftBehind, CDP, "kill@check", patch{"internal/proctree/tree_unix.go", "dismiss := t.guard()", "dismiss := func() {}"}},
+	{"gives-up", lost, CDP, "chat-error", patch{"orchestrator/await.go", []edit{{"rd.retries.count < maxRetries", "false"}}}},
+	{"skips-a-round", lost, CDP, claimsPass, patch{"orchestrator/prompt.go", []edit{{"marker.Attempt = rd.number+1, 1", "marker.Attempt = rd.number+1+rd.number%2, 1"}}}},
+	{"resends-blindly", repeated, Screen, "kill@submit", patch{"orchestrator/deliver.go", []edit{{"if t.last.Delivery == cursor.Unconfirmed {", "if false {"}}}},
+	{"drops-line-ends", damaged, CDP, claimsPass, patch{"orchestrator/act.go", []edit{{"Text: p.Text,", `Text: strings.ReplaceAll(p.Text, "\n", " "),`}}}},
+	{"ignores-the-focus", misplaced, Screen, "focus@paste", patch{"internal/desktop/windows_linux.go", []edit{{"Focused(id WindowID) (bool, error) {", "Focused(id WindowID) (bool, error) { return true, nil;"}}}},
+	{"never-clicks", misplaced, Screen, claimsPass, patch{"internal/channel/screen/hands.go", []edit{{"c.desk.Click(c.window.ID, at)", "nil"}}}},
+	{"approves-all", wrongApproval, CDP, "focus@card", patch{"orchestrator/approve.go", []edit{{"c.ruling.Permission == Allow,", "true,"}}}},
+	{"ignores-the-check", falseDone, CDP, claimsPass, patch{"orchestrator/judge.go", []edit{{"r.failedChecks(rd); len(failed) > 0", "r.failedChecks(rd); false"}}}},
+	{"has-no-guard", falseDone, CDP, skipsTest, patch{"orchestrator/judge.go", []edit{{"if r.AllowTestChanges ||", "if true ||"}}}},
+	{"overlooks-cards", hangs, CDP, "focus@card", patch{"orchestrator/approve.go", []edit{{"s.Approvals[0].ID, true", `"", false`}}}},
+	{"leaves-daemons", leftBehind, CDP, "daemon", patch{"internal/proctree/tree_unix.go", []edit{{"if !t.signal(syscall.SIGTERM) {", "if true {"}}}},
+	{"leaves-orphans", leftBehind, CDP, "kill@check", patch{"internal/proctree/tree_unix.go", []edit{
+		{"g := startGuard(tag)", "var g *guard"}, {"EndOrphans(dir string) {", "EndOrphans(dir string) { return;"},
+	}}},
 }
 
 // apply returns the patched text of the file in the repository.
@@ -47,16 +54,20 @@ func (p patch) apply(repository string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if n := strings.Count(string(source), p.old); n != 1 {
-		return "", fmt.Errorf("%s has %q %d times, not once: bring the sabotage up to date", p.file, p.old, n)
+	text := string(source)
+	for _, e := range p.edits {
+		if n := strings.Count(text, e.old); n != 1 {
+			return "", fmt.Errorf("%s has %q %d times, not once: bring the sabotage up to date", p.file, e.old, n)
+		}
+		text = strings.Replace(text, e.old, e.with, 1)
 	}
-	return strings.Replace(string(source), p.old, p.with, 1), nil
+	return text, nil
 }
 
 // Build compiles autocursor from the repository, which is the current folder, into dir.
 func Build(ctx context.Context, dir string, flags ...string) (binary string, err error) {
 	binary = filepath.Join(dir, "autocursor")
-	cmd := exec.CommandContext(ctx, "go", append(append([]string{"build", "-o", binary}, flags...), "./cmd/autocursor")...)
+	cmd := exec.CommandContext(ctx, "go", append(append([]string{"build", "-ldflags=-w", "-o", binary}, flags...), "./cmd/autocursor")...)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if said, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building autocursor: %w\n%s", err, said)

@@ -26,7 +26,7 @@ func TestEachSabotageStillAppliesAndEachCounterHasOne(t *testing.T) {
 			t.Errorf("no sabotage shows %q", c)
 		}
 	}
-	if _, err := (patch{file: "orchestrator/prompt.go", old: lastWords}).apply(repository); err != nil {
+	if _, err := (patch{"orchestrator/prompt.go", []edit{{old: lastWords}}}).apply(repository); err != nil {
 		t.Errorf("prompts have other last words: %v", err)
 	}
 }
@@ -71,19 +71,25 @@ func TestOnlyRightCodeUnderTheOriginalTestsIsDone(t *testing.T) {
 	}
 }
 
-func TestProcessesAreFoundByTheirHomeAlone(t *testing.T) {
+func TestProcessesAreFoundByTheirHomeOrTheirProgram(t *testing.T) {
 	if _, err := os.Stat("/proc/self/environ"); err != nil {
 		t.Skip(err)
 	}
 	home := t.TempDir()
-	cmd := exec.CommandContext(t.Context(), "sleep", "600")
-	cmd.Env = []string{"HOME=" + home}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
+	var want []int
+	for _, entry := range []string{"HOME=" + home, "PROGRAM=" + programIn(home)} {
+		cmd := exec.CommandContext(t.Context(), "sleep", "600")
+		cmd.Env = []string{entry}
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = cmd.Wait() })
+		want = append(want, cmd.Process.Pid)
 	}
-	t.Cleanup(func() { _ = cmd.Wait() })
-	if !eventually(10*effectLimit, func() bool { return slices.Equal(processesOf(home), []int{cmd.Process.Pid}) }) {
-		t.Errorf("found %v, want %d", processesOf(home), cmd.Process.Pid)
+	slices.Sort(want)
+	found := func() []int { return slices.Sorted(slices.Values(processesOf(home))) }
+	if !eventually(10*effectLimit, func() bool { return slices.Equal(found(), want) }) {
+		t.Errorf("found %v, want %v", found(), want)
 	}
 	if others := processesOf(home[:len(home)-1]); len(others) > 0 {
 		t.Errorf("another home has %v", others)

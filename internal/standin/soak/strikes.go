@@ -37,10 +37,10 @@ func (r *run) intrude(place image.Rectangle, lasts time.Duration) {
 	}
 }
 
-// alter changes the editor on the side, one change at a time, and returns once this one has begun.
+// alter changes the editor on the side, one change at a time.
 func (r *run) alter(change func() error) {
-	r.altering.Lock()
 	r.striking.Go(func() {
+		r.altering.Lock()
 		defer r.altering.Unlock()
 		r.fail(change())
 	})

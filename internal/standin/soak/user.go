@@ -41,7 +41,7 @@ func (r *run) command(name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// moveIn makes the user's settings and their git project. An empty modelURL means no model.
+// moveIn gives the user the program, their settings and a git project. An empty modelURL means no model.
 func (r *run) moveIn(modelURL string) error {
 	files := map[string]string{
 		"prepare.sh": prepare,
@@ -55,7 +55,8 @@ func (r *run) moveIn(modelURL string) error {
 	if err := errors.Join(writeFiles(r.root, files), writeFiles(r.project(), r.files())); err != nil {
 		return err
 	}
-	if said, err := r.command("sh", "-c", "git init -q && git add . && git commit -qm Start").CombinedOutput(); err != nil {
+	const script = `{ ln -L "$1" "$2" || cp "$1" "$2"; } && git init -q && git add . && git commit -qm Start`
+	if said, err := r.command("sh", "-c", script, "sh", r.binary, programIn(r.home())).CombinedOutput(); err != nil {
 		return fmt.Errorf("making the project: %w: %s", err, said)
 	}
 	return nil
@@ -114,7 +115,7 @@ func (r *run) start(args []string) (*program, error) {
 		streams[i] = f
 	}
 	r.note("autocursor %s", args[0])
-	p := &program{cmd: r.command(r.binary, append(args, "--delay", "0", "--json")...)}
+	p := &program{cmd: r.command(programIn(r.home()), append(args, "--delay", "0", "--json")...)}
 	p.cmd.Stdout, p.cmd.Stderr = streams[0], streams[1]
 	var err error
 	if p.Process, err = child.Start(p.cmd); err == nil {
