@@ -113,7 +113,7 @@ func (r *run) resume(b Resumed, at time.Time) {
 	r.sight, r.order, r.cards = sight{}, nil, map[string]*card{}
 	if r.end != nil && r.end.Outcome != Interrupted { // somebody has looked into it, so each trouble gets its full patience again
 		rd := r.round()
-		rd.stalls, rd.handovers, rd.retries, rd.corrected = 0, 0, attempts{}, false
+		rd.stalls, rd.handovers, rd.retries, rd.corrected, rd.lookedInto = 0, 0, attempts{}, false, true
 	}
 	r.halt, r.closing, r.end, r.paused = nil, nil, nil, false
 	r.applyObservation(Steer{Guidance: b.Guidance})
@@ -173,7 +173,7 @@ func (r *run) ordered(b Order) {
 	case b.Kind == cursor.AnswerQuestions:
 		r.card(b.ID).presses.add(r.now)
 	case b.Kind == cursor.Press && r.sight.Status == cursor.Errored:
-		r.round().retries.add(r.now)
+		r.round().retried(r.now)
 	case b.Kind == cursor.Press:
 		if id, ok := r.sight.cardID(); ok {
 			r.card(id).presses.add(r.now)
@@ -223,7 +223,7 @@ func (r *run) followUp(b FollowUp) {
 	case b.Stop:
 		rd.stalls++
 	case b.Purpose == Nudge && r.sight.Status == cursor.Errored:
-		rd.retries.add(r.now)
+		rd.retried(r.now)
 	}
 }
 

@@ -98,6 +98,8 @@ func (r *run) onError() step {
 		return r.after(since.Add(max(wait, doubled(min(wait, limitWait), rd.retries.count, time.Hour))), retry(shown))
 	case shown.Kind == cursor.ContextError && rd.handovers < maxHandovers:
 		return FollowUp{Purpose: Handover, Reason: "the chat is full", NewChat: true}
+	case rd.lookedInto:
+		return retry(shown)
 	}
 	return finish(NeedsHuman, "Cursor says: %s", shown.Message)
 }

@@ -142,3 +142,13 @@ func TestAPromptThatWasActedOnInAnotherChatIsNotSentAgain(t *testing.T) {
 		w.wantIn(w.prompts[1], "try 2", "Go on")
 	})
 }
+
+func TestEachResumeTriesOncePastAnErrorThatCalledTheUser(t *testing.T) {
+	inWorld(t, func(w *world) {
+		spent := fails("You've hit your usage limit. Upgrade to Pro.", true)
+		w.scripts = []script{fixes.after(spent, working(time.Second), spent)}
+		w.want(w.run(Settings{Checks: pytest}), NeedsHuman, 1, 1)
+		w.want(w.resume(Resumed{}), NeedsHuman, 1, 1)
+		w.want(w.resume(Resumed{}), Done, 1, 1)
+	})
+}

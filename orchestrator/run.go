@@ -92,6 +92,13 @@ type round struct {
 	handovers int
 	retries   attempts
 	alerted   bool
+	// lookedInto means that the user has been called and has resumed, so an error on show may be over.
+	lookedInto bool
+}
+
+func (rd *round) retried(at time.Time) {
+	rd.retries.add(at)
+	rd.lookedInto = false
 }
 
 // trial is the checking and judging of a round. It starts again after each turn.

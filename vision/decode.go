@@ -16,10 +16,10 @@ import (
 	_ "golang.org/x/image/webp" // for image.Decode
 )
 
-// The largest picture that [Decode] takes. Three 5K screens side by side fit.
+// The largest picture that is taken. Three 5K screens side by side fit.
 const (
-	MaxPixels    = 50_000_000
-	MaxFileBytes = 200 << 20
+	maxPixels    = 50_000_000
+	maxFileBytes = 200 << 20
 )
 
 // DecodeFile is [Decode] for a file. Its errors name the file.
@@ -40,10 +40,10 @@ func DecodeFile(path string) (*image.RGBA, error) {
 }
 
 // Decode reads a PNG, JPEG or WebP picture and lays it over grey, so that light
-// and dark windows both keep their edges. A picture of more than [MaxPixels] is
+// and dark windows both keep their edges. A picture of more than 50 megapixels is
 // refused from its header.
 func Decode(r io.Reader) (*image.RGBA, error) {
-	limited := &io.LimitedReader{R: r, N: MaxFileBytes}
+	limited := &io.LimitedReader{R: r, N: maxFileBytes}
 	in := bufio.NewReader(limited)
 	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
 		return nil, errors.New("the file is empty; take the screenshot again")
@@ -52,7 +52,7 @@ func Decode(r io.Reader) (*image.RGBA, error) {
 	}
 	torn := func(err error) error {
 		if limited.N <= 0 {
-			return fmt.Errorf("the file is over the limit of %d MB; crop it to the Cursor window", MaxFileBytes>>20)
+			return fmt.Errorf("the file is over the limit of %d MB; crop it to the Cursor window", maxFileBytes>>20)
 		}
 		return fmt.Errorf("the picture is damaged or cut short (%w); take the screenshot again", err)
 	}
@@ -63,9 +63,9 @@ func Decode(r io.Reader) (*image.RGBA, error) {
 		return nil, errors.New("not a PNG, JPEG or WebP picture; save the screenshot in one of these formats")
 	case err != nil:
 		return nil, torn(err)
-	case int64(size.Width)*int64(size.Height) > MaxPixels:
+	case int64(size.Width)*int64(size.Height) > maxPixels:
 		return nil, fmt.Errorf("the picture is %dx%d, over the limit of %d megapixels; crop it to the Cursor window",
-			size.Width, size.Height, MaxPixels/1_000_000)
+			size.Width, size.Height, maxPixels/1_000_000)
 	}
 	img, _, err := image.Decode(io.MultiReader(&header, in))
 	if err != nil {

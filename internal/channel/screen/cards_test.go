@@ -1,13 +1,17 @@
 package screen_test
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/channel/screen"
 	"github.com/autocursor/autocursor/internal/standin"
+	"github.com/autocursor/autocursor/vision"
 )
 
 func (r *rig) pressOf(actions []cursor.Action, kind cursor.ActionType) cursor.Command {
@@ -109,4 +113,21 @@ func TestStopEndsSubagentsThatOutlastTheTurn(t *testing.T) {
 	if r.Turns()[0].End.IsZero() {
 		t.Error("the subagent still runs")
 	}
+}
+
+// mistaken is a model that is wrong once, at the first card.
+type mistaken struct{ once sync.Once }
+
+func (m *mistaken) Read(ctx context.Context, f vision.Frame) (vision.Reading, error) {
+	r, err := stage.ocr.Read(ctx, f)
+	if r.Approval != nil {
+		m.once.Do(func() { r.Status, r.Approval = cursor.Generating, nil })
+	}
+	return r, err
+}
+
+func TestAReadingThatThePixelsDoNotBearOutIsMadeAgain(t *testing.T) {
+	r := newRig(t, does(standin.Step{Run: "echo hello", Ask: true}), func(o *screen.Options) { o.Reader = &mistaken{} })
+	r.send("run it")
+	r.await(cursor.WaitingApproval)
 }

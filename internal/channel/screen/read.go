@@ -49,8 +49,10 @@ type memory struct {
 	view    view // that was read; its picture is gone
 	version int
 	valid   bool
-	early   bool // it was made while the chat had yet to prove still, and holds only if no pixel has changed
-	spared  bool // the reading was made without the model, because the turn was heard of
+	// opinions counts the readings of this version.
+	opinions int
+	early    bool // it was made while the chat had yet to prove still, and holds only if no pixel has changed
+	spared   bool // the reading was made without the model, because the turn was heard of
 
 	failures int // of Options.Reader, in a row
 	failure  error
@@ -126,6 +128,7 @@ func (c *Channel) unread() (calm time.Duration, unread bool) {
 	switch {
 	case m.valid && strings.HasPrefix(m.reading.Why, unreadable) && time.Now().After(m.retryAt):
 	case m.valid && m.spared && !c.maySpare():
+	case m.valid && c.secondOpinionDue():
 	case m.valid && m.early && (!identical || c.stillFor() < calmAfterTurn):
 	case m.valid && identical:
 		return 0, false
@@ -134,7 +137,7 @@ func (c *Channel) unread() (calm time.Duration, unread bool) {
 		return 0, undecided && v.at.Sub(c.motion.stirredAt) >= calmUnsure
 	}
 	switch {
-	case square && c.mayBeCard():
+	case square && (c.mayBeCard() || m.valid && c.secondOpinionDue()):
 		return calmAfterTurn, true
 	case square && c.opts.OCR != nil:
 		return calmBusyOCR, true
@@ -189,6 +192,9 @@ func (c *Channel) readView(ctx context.Context) error {
 		reading.Status = cursor.Idle
 	}
 	m := &c.memory
+	if m.opinions++; m.version != c.motion.version {
+		m.opinions = 1
+	}
 	m.reading, m.view, m.version, m.valid = reading, c.view, c.motion.version, true
 	m.view.img, m.spared = nil, spared
 	c.turn.sawBusy = c.turn.sawBusy || reading.Status.Busy()

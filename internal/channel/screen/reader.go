@@ -3,6 +3,7 @@ package screen
 import (
 	"context"
 	"image"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +22,27 @@ const (
 func (c *Channel) usesModel() bool {
 	_, isOCR := c.opts.Reader.(*vision.OCR)
 	return !isOCR
+}
+
+// doubtsAfter is how long a doubtful reading stands, the first time and the second. The third is believed.
+var doubtsAfter = []time.Duration{5 * time.Second, 30 * time.Second}
+
+// secondOpinionDue holds for a model's reading that keeps the run waiting though the
+// pixels do not bear it out. One wrong answer would otherwise stand as long as the picture.
+func (c *Channel) secondOpinionDue() bool {
+	m, g := &c.memory, c.view.glance
+	if !c.usesModel() || m.spared || m.version != c.motion.version || m.opinions > len(doubtsAfter) ||
+		c.view.at.Sub(m.view.at) < doubtsAfter[m.opinions-1] {
+		return false
+	}
+	switch r := m.reading; {
+	case r.Approval != nil:
+		return !slices.ContainsFunc(r.Approval.Buttons, func(b vision.Button) bool { return !b.Box.Empty() })
+	case r.Status.Busy():
+		return g.Icon != vision.StopSquare || len(g.Filled) > 0
+	default:
+		return r.Status == cursor.Unknown && !strings.HasPrefix(r.Why, unreadable)
+	}
 }
 
 // readFrame reads the view. Where nothing new is expected, in an empty chat or
