@@ -61,6 +61,9 @@ soak: need-demo $(PAGE) ## Drive 500 rounds with faults on each of screen and CD
 soak-sabotage: need-demo $(PAGE) ## Break the program on purpose, to show that each of the soak's counters can fire
 	go run ./internal/standin/cmd/soak --sabotage $(ARGS)
 
+fuzz: $(PAGE) ## Fuzz every parser, for 20s each or FUZZTIME
+	scripts/fuzz $(FUZZTIME)
+
 eval: need-eval ## Score the screen reader on real screenshots
 	go test -tags eval -run TestEval -v -timeout 1h ./vision
 

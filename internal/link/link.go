@@ -31,6 +31,8 @@ type Options struct {
 	Choose func(ctx context.Context, windows []cursor.Window) (id string, err error)
 	// SignIn, if set, reaches a user whose agent is signed out.
 	SignIn *acp.SignIn
+	// ForRun is set by a run, and not by a command that only looks.
+	ForRun bool
 	// Cloud is set for a run. Without it, the cloud channel can only list models.
 	Cloud *CloudOptions
 

@@ -15,7 +15,7 @@ import (
 func (o Options) ForScreen(desk desktop.Desktop, eyes Eyes) screen.Options {
 	cfg := o.Config
 	return screen.Options{
-		Desktop: desk, Regions: cfg.Regions, Anchor: cfg.Anchor.Bounds(), Reader: eyes.Reader, OCR: eyes.OCR,
+		Desktop: desk, Regions: cfg.Regions, Anchor: cfg.Anchor.Bounds(), Reader: eyes.Reader, OCR: eyes.OCR, ForRun: o.ForRun,
 		Window: o.window(), Workspace: o.folder(), Quiet: cfg.Screen.Quiet, Keys: screen.Keys(cfg.Screen.Keys), Note: o.Note, Heard: o.heard,
 	}
 }

@@ -108,7 +108,7 @@ func (s *session) configure() (err error) {
 }
 
 func (s *session) connect(ctx context.Context) (err error) {
-	s.link, err = s.Connect(ctx, link.Options{Config: s.cfg, Channel: s.opts.Channel, Workspace: s.opts.Workspace, Note: s.note, Cloud: &s.opts.Cloud})
+	s.link, err = s.Connect(ctx, link.Options{Config: s.cfg, Channel: s.opts.Channel, Workspace: s.opts.Workspace, Note: s.note, ForRun: true, Cloud: &s.opts.Cloud})
 	if err != nil {
 		return err
 	}

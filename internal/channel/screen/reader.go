@@ -45,12 +45,13 @@ func (c *Channel) secondOpinionDue() bool {
 	}
 }
 
-// readFrame reads the view. Where nothing new is expected, in an empty chat or
-// a long silence of a busy one, OCR goes first and spares the model.
+// readFrame reads the view. Where nothing new is expected, at a run's start, in
+// an empty chat or in a long silence of a busy one, OCR goes first and spares the model.
 func (c *Channel) readFrame(ctx context.Context) (vision.Reading, error) {
 	g := c.view.glance
 	silent := g.Icon == vision.StopSquare && !c.mayBeCard()
-	if c.usesModel() && c.opts.OCR != nil && (silent || g.AtTop && c.hands.driving) {
+	opening := c.opts.ForRun && c.memory.opinions == 0
+	if c.usesModel() && c.opts.OCR != nil && (silent || opening || g.AtTop && c.hands.driving) {
 		if r, err := c.opts.OCR.Read(ctx, c.frame()); err == nil && (r.Status.Busy() || r.Status == cursor.Idle) {
 			return r, nil
 		}
