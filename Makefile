@@ -18,7 +18,7 @@ PAGE := $(PAGE_DIR)/dist/workbench.js
 .PHONY: release test-install test-acp
 .PHONY: extension lint-extension unit-extension test-extension
 .PHONY: soak soak-sabotage
-.PHONY: help build install demo test lint record-api bench eval test-vscode test-windows test-wayland clean
+.PHONY: help build install demo test lint record-api bench fuzz eval test-vscode test-windows test-wayland clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
