@@ -26,7 +26,7 @@ type page struct {
 	proofread func(lines []row) ([]row, bool)
 }
 
-// Read reads a frame, with one run of tesseract, or two when it holds Chinese.
+// Read reads a frame. Its error is for a tesseract that fails.
 func (o *OCR) Read(ctx context.Context, f Frame) (Reading, error) {
 	v := survey(f)
 	defer v.Release()
