@@ -130,7 +130,7 @@ func (p page) describe(card *Card, rows []row, box image.Rectangle, whole bool) 
 		card.Partial = runs
 		return
 	}
-	lines, agreed := p.proofread(lines)
+	lines, agreed := p.proofread(slices.Concat([]row{p.eraseTerminalIcon(lines[0])}, lines[1:]))
 	command, sure := p.unwrap(lines, box)
 	last := lines[len(lines)-1]
 	card.Command = command

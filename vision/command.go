@@ -4,6 +4,8 @@ import (
 	"image"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 // maxCommandLines is as many as a card is trusted to show without hiding more.
@@ -53,4 +55,27 @@ func (p page) reachesEdge(line row, box image.Rectangle) bool {
 	margin := min(text.Min.X-box.Min.X, p.u.Times(0.5))
 	edge := image.Rect(box.Max.X-margin, text.Min.Y, box.Max.X-3, text.Max.Y)
 	return text.Max.X > edge.Min.X || len(p.Blobs(edge, p.Background(box), 40, 2)) > 0 // OCR passes over half a letter
+}
+
+// eraseTerminalIcon takes the framed icon that can start a command out of the picture and
+// the line. Only its shape may decide that, since a word that is dropped changes the command.
+func (p page) eraseTerminalIcon(line row) row {
+	first := line.words[0].box
+	around := first.Inset(-p.u.Times(0.35))
+	around.Min.X -= p.u.Times(1.2) // OCR may have passed over it
+	ground := p.Background(around)
+	for _, b := range p.Blobs(around, ground, 30, p.u.Times(0.45)) {
+		if square := pixels.Abs(b.Dx()-b.Dy()) <= b.Dy()/4; !square || !p.Framed(b.Rectangle, ground, 30) {
+			continue
+		}
+		if first.Overlaps(b.Rectangle) {
+			if len(line.words) == 1 || !first.In(b.Inset(-p.u.Times(0.25))) {
+				break
+			}
+			line.words = line.words[1:]
+		}
+		p.Fill(b.Inset(-1), uint8(ground))
+		break
+	}
+	return line
 }

@@ -47,7 +47,7 @@ func consensus(readings []row) (best row, agreed bool) {
 	for i, r := range readings {
 		readings[i] = r.withProgramsSettled()
 		for j, w := range readings[i].words {
-			readings[i].words[j].text = asTyped.Replace(w.text)
+			readings[i].words[j].text = misreadSrc().ReplaceAllString(asTyped.Replace(w.text), "${1}src${2}")
 		}
 	}
 	slices.SortStableFunc(readings, func(a, b row) int { return len(a.words) - len(b.words) })
@@ -77,6 +77,8 @@ var (
 	asTyped = strings.NewReplacer("—-", "--", "-—", "--", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 	// misreadThree is the 3 of python3 or pip3 read as an S, or as both.
 	misreadThree = onDemand(`^(python|pip)(3[sS]|[sS]3?)$`)
+	// misreadSrc is the commonest folder, whose c runs into the r in many fonts.
+	misreadSrc = onDemand(`(^|/)sre(/|$)`)
 	// programs are the names to which a misreading is put right. No other is ever changed.
 	programs = strings.Fields(`ls ln ll less tail kill pkill killall file sleep curl lsof ldd go gofmt golangci-lint python python3 pip3 poetry
 		pylint flake8 black isort tox coverage node eslint cargo dotnet docker kubectl gradle bundle perl clang mocha echo sort touch

@@ -93,6 +93,22 @@ func TestOCRCommandCard(t *testing.T) {
 	}
 }
 
+func TestOnlyAFramedIconIsDroppedFromACommand(t *testing.T) {
+	for _, first := range []string{"", "O", "D", "8"} {
+		s := window(1.5, false, vision.StopSquare)
+		s.commandCard()
+		s.text(552, 248, s.gray(215), "make test")
+		if s.text(532, 248, s.gray(215), first); first == "" {
+			s.fill(532, 236, 13, 13, 2, s.gray(200))
+			s.fill(533.4, 237.4, 10.2, 10.2, 1, s.gray(24))
+			s.fill(538, 244, 4, 1.4, 0, s.gray(200))
+		}
+		if card := read(t, newOCR(t), s.frame(), "waiting_approval").Approval; (card.Command == "make test") != (first == "") {
+			t.Errorf("after %q, the command reads %q", first, card.Command)
+		}
+	}
+}
+
 func TestOCRErrorCard(t *testing.T) {
 	s := window(1, true, vision.Microphone)
 	s.box(512, 420, 376, 64, 28)

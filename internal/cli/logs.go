@@ -42,7 +42,7 @@ func (a *App) FindLog(args []string) (string, error) {
 
 // logsBesideConfig finds logs that were put there from elsewhere, the one written last at the end.
 func (a *App) logsBesideConfig() []string {
-	cfg, err := config.Load(config.Options{Path: a.ConfigPath, Calibrating: true})
+	cfg, err := config.Load(config.Options{Path: a.ConfigPath, Lenient: true})
 	if err != nil {
 		return nil
 	}

@@ -118,6 +118,11 @@ type Policy struct {
 	Timeout time.Duration `yaml:"timeout" default:"2m" min:"1s"`
 }
 
+// Rules returns the patterns, in the form of policy.Rules.
+func (p Policy) Rules() struct{ Allow, Ask, Deny []string } {
+	return struct{ Allow, Ask, Deny []string }{p.Allow, p.Ask, p.Deny}
+}
+
 // Notify says where the user is called.
 type Notify struct {
 	Desktop bool `yaml:"desktop" default:"true"`

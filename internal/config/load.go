@@ -24,9 +24,9 @@ const (
 type Options struct {
 	// Path is the file, or its folder, that --config names.
 	Path string
-	// Calibrating is for a command that is about to save regions: Path need not
-	// exist yet, and a bad region counts as absent.
-	Calibrating bool
+	// Lenient is for a command that uses no region, or is about to save them: Path need not
+	// exist, and a bad region counts as absent.
+	Lenient bool
 	// Dir stands for the current folder, and Getenv for os.Getenv.
 	Dir    string
 	Getenv func(string) string
@@ -112,7 +112,7 @@ func (o Options) absolute(path string) string {
 func (c *Config) readFile(opts Options) []Problem {
 	text, _, err := readText(c.Path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && (opts.Path == "" || opts.Calibrating):
+	case errors.Is(err, fs.ErrNotExist) && (opts.Path == "" || opts.Lenient):
 		return nil
 	case err != nil:
 		return []Problem{unreadable(c.Path, err)}
@@ -127,7 +127,7 @@ func (c *Config) readFile(opts Options) []Problem {
 		d.decode(root, setting{value: reflect.ValueOf(c).Elem()})
 	}
 	c.lines = d.lines
-	if opts.Calibrating {
+	if opts.Lenient {
 		d.problems = slices.DeleteFunc(d.problems, func(p Problem) bool {
 			name, _, _ := strings.Cut(p.Key, ".")
 			return slices.Contains(regionNames(), name)

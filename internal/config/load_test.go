@@ -237,7 +237,7 @@ func TestWhereTheFileIsFound(t *testing.T) {
 	expect(Options{}, "home/config.yaml", true)
 	expect(Options{Path: "../named.yaml"}, "named.yaml", true)
 	expect(Options{Path: "~/named.yaml"}, "named.yaml", true)
-	expect(Options{Path: "new.yaml", Calibrating: true}, "project/new.yaml", false)
+	expect(Options{Path: "new.yaml", Lenient: true}, "project/new.yaml", false)
 	if _, err := d.load(Options{Path: "new.yaml"}); err == nil || !strings.Contains(err.Error(), "no such file") {
 		t.Errorf("a missing --config: %v", err)
 	}
@@ -247,7 +247,7 @@ func TestWhereTheFileIsFound(t *testing.T) {
 	d = newDesk(t, localFile, "port: [80\nllm: x")
 	expect(Options{}, userFile, false)
 	d = newDesk(t, localFile, "cursor_region: <YOUR_REGION>")
-	expect(Options{Calibrating: true}, localFile, true)
+	expect(Options{Lenient: true}, localFile, true)
 	if c := newDesk(t, localFile, "llm: {provider: ollama}").mustLoad(); c.Exists || len(c.Warnings) != 1 {
 		t.Errorf("a file that may be ours was not left alone with a word: %+v", c)
 	}

@@ -17,8 +17,11 @@ import (
 const keeperName = "clipboard-keeper"
 
 func init() {
-	if len(os.Args) == 2 && os.Args[0] == keeperName {
-		if keep(os.Args[1], os.Stdin) != nil {
+	if len(os.Args) != 2 {
+		return
+	}
+	if serve := map[string]func(string, io.Reader) error{keeperName: keep, wlKeeperName: keepOnWayland}[os.Args[0]]; serve != nil {
+		if serve(os.Args[1], os.Stdin) != nil {
 			os.Exit(1)
 		}
 		os.Exit(0)

@@ -44,7 +44,7 @@ func (v *visit) screen(ctx context.Context) {
 		return
 	}
 	defer channel.Close()
-	v.hasTerminal = v.hasTerminal || channel.HasTerminal()
+	v.hasTerminal = v.hasTerminal || channel.HasTerminal(ctx)
 	v.regions(wizard.Inspect(ctx, img, channel.Regions(), eyes.OCR))
 	if !canRead {
 		v.skip("needs the reader", "paste")

@@ -22,8 +22,6 @@ type (
 	camera interface{ Capture() (*image.RGBA, error) }
 	// terminalFinder may be able to run checks in Cursor's terminal.
 	terminalFinder interface{ HasTerminal(context.Context) bool }
-	// terminalKnower is a terminalFinder that need not look.
-	terminalKnower interface{ HasTerminal() bool }
 )
 
 // openOne opens a channel, at the start or when it is needed later.
@@ -75,15 +73,8 @@ func enterRun(channel cursor.Channel, dir string) {
 // HasTerminal reports whether checks could run in Cursor's terminal.
 func (l *Link) HasTerminal(ctx context.Context) bool {
 	for _, channel := range l.opened() {
-		switch channel := channel.(type) {
-		case terminalKnower:
-			if channel.HasTerminal() {
-				return true
-			}
-		case terminalFinder:
-			if channel.HasTerminal(ctx) {
-				return true
-			}
+		if finder, ok := channel.(terminalFinder); ok && finder.HasTerminal(ctx) {
+			return true
 		}
 	}
 	return false

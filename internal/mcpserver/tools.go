@@ -62,7 +62,7 @@ func (s *Server) settings(ctx context.Context, store memory.Store) (r run, cfg *
 			return r, nil, err
 		}
 	}
-	cfg, err = config.Load(config.Options{Path: cmp.Or(r.start.Setup["config"], s.ConfigPath), Dir: store.Workspace, Calibrating: true})
+	cfg, err = config.Load(config.Options{Path: cmp.Or(r.start.Setup[journal.SetupConfig], s.ConfigPath), Dir: store.Workspace, Lenient: true})
 	return r, cfg, err
 }
 

@@ -77,7 +77,7 @@ func newHook(stateDir string, event hookevent.Event) (*hook, bool) {
 	if err != nil || !filepath.IsAbs(dir) {
 		return nil, false
 	}
-	cfg, err := config.Load(config.Options{Dir: dir, Calibrating: true})
+	cfg, err := config.Load(config.Options{Dir: dir, Lenient: true})
 	if err != nil || !cfg.Memory {
 		return nil, false
 	}

@@ -176,3 +176,22 @@ func (p *Plane) Frames(r image.Rectangle, u Unit) []image.Rectangle {
 	}
 	return found
 }
+
+// Framed reports whether a line runs along all four sides of r, but for its corners.
+func (p *Plane) Framed(r image.Rectangle, ground, contrast int) bool {
+	inked := func(x, y, dx, dy int) bool {
+		return max(Abs(p.At(x, y)-ground), Abs(p.At(x+dx, y+dy)-ground)) > contrast
+	}
+	corner := r.Dy() / 5
+	for x := r.Min.X + corner; x < r.Max.X-corner; x++ {
+		if !inked(x, r.Min.Y, 0, 1) || !inked(x, r.Max.Y-1, 0, -1) {
+			return false
+		}
+	}
+	for y := r.Min.Y + corner; y < r.Max.Y-corner; y++ {
+		if !inked(r.Min.X, y, 1, 0) || !inked(r.Max.X-1, y, -1, 0) {
+			return false
+		}
+	}
+	return true
+}

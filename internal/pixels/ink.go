@@ -7,7 +7,7 @@ import "image"
 // Borders are left out. The result must be released.
 func (p *Plane) Ink(r image.Rectangle, u Unit, buttons []image.Rectangle) *Plane {
 	r = r.Intersect(p.Rect)
-	ink := NewPlane(r)
+	ink := newPlane(r)
 	flip := uint8(0)
 	if p.textIsDark(r) {
 		flip = 255
@@ -143,7 +143,7 @@ func (p *Plane) clone() *Plane { return p.Crop(p.Rect) }
 
 // Crop returns a copy of a part of the plane. It must be released.
 func (p *Plane) Crop(r image.Rectangle) *Plane {
-	q := NewPlane(r.Intersect(p.Rect))
+	q := newPlane(r.Intersect(p.Rect))
 	for y := q.Rect.Min.Y; y < q.Rect.Max.Y; y++ {
 		copy(q.Row(y), p.Span(q.Rect, y))
 	}

@@ -24,8 +24,8 @@ type Plane struct {
 // size, or a line of text would hold on to the memory of a whole window.
 var planes [bits.UintSize + 1]sync.Pool
 
-// NewPlane returns a plane whose pixels are not yet set.
-func NewPlane(r image.Rectangle) *Plane {
+// newPlane returns a plane whose pixels are not yet set.
+func newPlane(r image.Rectangle) *Plane {
 	n := r.Dx() * r.Dy()
 	p, ok := planes[bits.Len(uint(n))].Get().(*Plane)
 	if !ok {
@@ -53,7 +53,7 @@ func Gray(img image.Image, area image.Rectangle) *Plane {
 	if area = area.Intersect(img.Bounds()); TooLarge(area) {
 		area = image.Rectangle{}
 	}
-	p := NewPlane(area)
+	p := newPlane(area)
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		switch img := img.(type) {
 		case *image.RGBA:

@@ -195,7 +195,7 @@ func TestVerifyFindsTheFirstDifference(t *testing.T) {
 
 func TestStepsAreSafeToPaste(t *testing.T) {
 	steps := NextSteps(orchestrator.End{Outcome: orchestrator.Interrupted, Log: "outputs/a; b.log"})
-	want := [][2]string{{"to go on", "autocursor resume 'a; b'"}, {ReportStep, "autocursor replay 'a; b' --html 'a; b.html'"}}
+	want := [][2]string{{"to go on", "autocursor resume 'a; b'"}, {"report", "autocursor replay 'a; b' --html 'a; b.html'"}}
 	if !slices.Equal(steps, want) {
 		t.Errorf("got %q", steps)
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
-// ReportStep labels the step that writes the page. It always comes last.
-const ReportStep = "report"
+// ResumeStep labels the step that goes on with the run.
+const ResumeStep = "to go on"
 
-// NextSteps gives the commands that a user may want after a run, each with its label.
+// NextSteps gives the commands that a user may want after a run, each with its label. The report comes last.
 func NextSteps(end orchestrator.End) [][2]string { return NextStepsFor(journal.NameOf(end.Log), end) }
 
 // NextStepsFor is [NextSteps] for a log that the user calls by the given name or path.
@@ -22,7 +22,7 @@ func NextSteps(end orchestrator.End) [][2]string { return NextStepsFor(journal.N
 func NextStepsFor(log string, end orchestrator.End) (steps [][2]string) {
 	name := shellWord(log)
 	resume := "autocursor resume " + name
-	report := [2]string{ReportStep, "autocursor replay " + name + " --html " + shellWord(pageOf(log))}
+	report := [2]string{"report", "autocursor replay " + name + " --html " + shellWord(pageOf(log))}
 	switch end.Outcome {
 	case orchestrator.Done, Unknown:
 		return [][2]string{report}
@@ -38,12 +38,12 @@ func NextStepsFor(log string, end orchestrator.End) (steps [][2]string) {
 	if end.BetterRound != nil {
 		steps = append(steps, [2]string{"to go back", "autocursor rollback " + name + " --round best"})
 	}
-	return append(steps, [2]string{"to go on", resume}, report)
+	return append(steps, [2]string{ResumeStep, resume}, report)
 }
 
 // StepsAfter is [NextStepsFor] for a run whose start is known. A cloud run, which alone has a repository, cannot be rolled back.
 func StepsAfter(log string, start orchestrator.Start, end orchestrator.End) [][2]string {
-	if start.Setup["repository"] != "" {
+	if start.Setup[journal.SetupRepo] != "" {
 		end.BetterRound = nil
 	}
 	return NextStepsFor(log, end)

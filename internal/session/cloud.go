@@ -13,6 +13,7 @@ import (
 	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/cloud/checkout"
 	"github.com/autocursor/autocursor/internal/cloud/fleet"
+	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/pulls"
 	"github.com/autocursor/autocursor/internal/workspace"
@@ -123,7 +124,7 @@ func (s inCloud) pullChecker(run string) (pulls.Checker, error) {
 
 func (s inCloud) describe(setup map[string]string) {
 	origin := s.agent.Origin
-	setup[SetupRepo], setup[setupBranch], setup[setupPR] = origin.Repo.String(), origin.Branch, strconv.FormatBool(s.opts.Cloud.PR)
+	setup[journal.SetupRepo], setup[setupBranch], setup[setupPR] = origin.Repo.String(), origin.Branch, strconv.FormatBool(s.opts.Cloud.PR)
 	if s.opts.Cloud.RetryOf != "" {
 		setup[setupRetryOf] = s.opts.Cloud.RetryOf
 	}
@@ -131,11 +132,11 @@ func (s inCloud) describe(setup map[string]string) {
 
 // cloudOptionsIn reads back what describe wrote.
 func cloudOptionsIn(setup map[string]string) link.CloudOptions {
-	if setup[SetupRepo] == "" {
+	if setup[journal.SetupRepo] == "" {
 		return link.CloudOptions{}
 	}
 	return link.CloudOptions{
-		Repo: "https://" + setup[SetupRepo], Branch: setup[setupBranch], PR: setup[setupPR] == "true",
+		Repo: "https://" + setup[journal.SetupRepo], Branch: setup[setupBranch], PR: setup[setupPR] == "true",
 		RetryOf: setup[setupRetryOf], Queue: setup[setupPlan] != "",
 	}
 }

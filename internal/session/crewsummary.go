@@ -30,7 +30,7 @@ func (c *crew) sumUp(end orchestrator.End, asJSON bool) error {
 		screen.Finding(view.Unmarked, "not begun", view.Count(left, "task"), "")
 	}
 	if end.Outcome != orchestrator.Done && end.Log != "" {
-		screen.Steps(slices.DeleteFunc(replay.NextSteps(toResume(end, results)), func(step [2]string) bool { return step[0] != "to go on" }))
+		screen.Steps(slices.DeleteFunc(replay.NextSteps(toResume(end, results)), func(step [2]string) bool { return step[0] != replay.ResumeStep }))
 	}
 	if asJSON {
 		c.printWith(orchestrator.Event{Time: time.Now().UTC(), Body: end}, map[string]any{"tasks": results})

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,18 +17,32 @@ import (
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
-// warnOfRerun speaks up if a list is started afresh in the cloud, where an open task has had an agent that `resume` would take up.
-func warnOfRerun(a *cli.App, opts Options, p *plan.Plan) {
+// confirmRerun speaks up if a list is started afresh in the cloud, where `resume` would take up its agents. With nobody to ask, it goes on.
+func confirmRerun(ctx context.Context, a *cli.App, opts Options, p *plan.Plan) error {
+	run := unfinishedInCloud(a, opts, p)
+	if run == "" {
+		return nil
+	}
+	a.Warn(fmt.Sprintf("%s was begun in the cloud and is not finished. This starts again, and pays for a new agent for each open task. "+
+		"`autocursor resume %s` goes on with the earlier agents.", filepath.Base(p.Path), run))
+	if a.CanAsk() && !a.Confirm(ctx, "Start again?") {
+		return cli.BadInputf("nothing was launched")
+	}
+	return nil
+}
+
+// unfinishedInCloud names the cloud run that an open task of the list has had, or returns "".
+func unfinishedInCloud(a *cli.App, opts Options, p *plan.Plan) string {
 	cfg, err := a.LoadConfig()
 	if err != nil {
-		return // the run reports it, like the faults below
+		return "" // the run reports it, like the faults below
 	}
 	if names, _ := (link.Options{Config: cfg, Channel: opts.Channel}).Names(); !slices.Contains(names, link.ByCloud) {
-		return
+		return ""
 	}
 	service, err := cloud.Configured(cfg)
 	if err != nil {
-		return
+		return ""
 	}
 	launches, _ := service.Ledger.Launches()
 	tasks, mask := slices.Clone(p.Tasks), secrets.New(cfg.Secrets()).Mask
@@ -40,12 +55,11 @@ func warnOfRerun(a *cli.App, opts Options, p *plan.Plan) {
 		var history orchestrator.History
 		_, _ = journal.Each(l.Log, history.Add) // with no end, it is not done
 		if end, _ := history.End(); end.Outcome != orchestrator.Done {
-			a.Warn(fmt.Sprintf("%s was begun in the cloud and is not finished. This starts again, and pays for a new agent for each open task. "+
-				"To go on with the earlier agents instead, press Ctrl+C and type `autocursor resume %s`.", filepath.Base(p.Path), l.Run))
-			return
+			return l.Run
 		}
 		tasks = slices.Delete(tasks, i, i+1)
 	}
+	return ""
 }
 
 // startOf reads no more of a log than its first event. It is zero if that cannot be read.

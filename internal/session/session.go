@@ -144,7 +144,7 @@ func (s *session) settleIn(ctx context.Context) error {
 }
 
 func (s *session) policyIn(dir string) (policy.Policy, error) {
-	return policy.New(dir, policy.Rules{Allow: s.cfg.Policy.Allow, Ask: s.cfg.Policy.Ask, Deny: s.cfg.Policy.Deny})
+	return policy.New(dir, s.cfg.Policy.Rules())
 }
 
 func (s *session) close() {

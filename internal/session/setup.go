@@ -5,20 +5,18 @@ import (
 	"path/filepath"
 
 	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/memory"
 )
 
 // The entries of a run's setup that resume reads back.
 const (
 	setupChannel = "channelFlag"
-	setupConfig  = "config"
 	setupModel   = "model"
 	// setupPlan is a task's place in its checklist, and setupList the id of the list that it runs beside.
 	setupPlan = "plan"
 	setupList = "list"
 
-	// SetupRepo is set for a run in the cloud, and for no other.
-	SetupRepo    = "repository"
 	setupBranch  = "branch"
 	setupPR      = "pullRequest"
 	setupRetryOf = "retryOf"
@@ -28,7 +26,7 @@ const (
 func (s *session) setup() map[string]string {
 	setup := map[string]string{"channel": s.link.Name, "reader": s.link.Reader, "judge": "the checks and rules; no model", setupChannel: s.opts.Channel}
 	task := s.role.task()
-	for key, value := range map[string]string{setupModel: s.opts.Model, setupConfig: s.configFile(), setupPlan: task.position, setupList: task.list} {
+	for key, value := range map[string]string{setupModel: s.opts.Model, journal.SetupConfig: s.configFile(), setupPlan: task.position, setupList: task.list} {
 		if value != "" {
 			setup[key] = value
 		}
@@ -57,7 +55,7 @@ func (s *session) configFile() string {
 
 // recallConfig takes an earlier run's configuration, unless it is gone or the user has named one.
 func recallConfig(a *cli.App, setup map[string]string) {
-	if _, err := os.Stat(setup[setupConfig]); err == nil && a.ConfigPath == "" {
-		a.ConfigPath = setup[setupConfig]
+	if _, err := os.Stat(setup[journal.SetupConfig]); err == nil && a.ConfigPath == "" {
+		a.ConfigPath = setup[journal.SetupConfig]
 	}
 }

@@ -26,7 +26,10 @@ func RunTasks(ctx context.Context, a *cli.App, opts Options, settings orchestrat
 	if len(p.Tasks) == 0 {
 		return endPlan(a, p, opts.JSON)
 	}
-	if warnOfRerun(a, opts, p); atOnce > 0 {
+	if err := confirmRerun(ctx, a, opts, p); err != nil {
+		return err
+	}
+	if atOnce > 0 {
 		return runInParallel(ctx, a, opts, p, atOnce)
 	}
 	opts.Cloud.Queue = true

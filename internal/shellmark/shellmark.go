@@ -27,8 +27,8 @@ const (
 	PowerShell
 )
 
-// MaxLine is the longest line that Wrap takes. A terminal's own limit is 4,096 bytes.
-const MaxLine = 3000
+// maxLine is the longest line that Wrap takes. A terminal's own limit is 4,096 bytes.
+const maxLine = 3000
 
 // words are far enough apart that one misread letter does not make another.
 var words = strings.Fields(`apple beach candy dozen eagle frost grape house jacket koala lemon maple night ocean pepper queen
@@ -47,8 +47,8 @@ func Wrap(shell Shell, line string) (Job, error) {
 	switch {
 	case line == "":
 		return Job{}, errors.New("the command is empty")
-	case len(line) > MaxLine:
-		return Job{}, fmt.Errorf("the command is longer than %d bytes: put it in a script", MaxLine)
+	case len(line) > maxLine:
+		return Job{}, fmt.Errorf("the command is longer than %d bytes: put it in a script", maxLine)
 	case strings.ContainsFunc(line, unicode.IsControl):
 		return Job{}, errors.New("the command holds a line break, a tab or another control character, which a terminal would act on: put it in a script")
 	}

@@ -93,7 +93,7 @@ func TestMisreadIsNeverAPass(t *testing.T) {
 }
 
 func TestWrapRefuses(t *testing.T) {
-	for _, line := range []string{" ", "a\nb", "a\x1b[201~b", strings.Repeat("x", MaxLine+1)} {
+	for _, line := range []string{" ", "a\nb", "a\x1b[201~b", strings.Repeat("x", maxLine+1)} {
 		if _, err := Wrap(POSIX, line); err == nil {
 			t.Errorf("%.20q was wrapped", line)
 		}

@@ -1,9 +1,9 @@
 package screen
 
 import (
-	"cmp"
 	"image"
 	"image/draw"
+	"slices"
 
 	"github.com/autocursor/autocursor/internal/desktop"
 	"github.com/autocursor/autocursor/internal/pixels"
@@ -16,26 +16,36 @@ func (c *Channel) captureOwn(area image.Rectangle, reuse *image.RGBA) (*image.RG
 	if err != nil {
 		return nil, err
 	}
-	return img, c.paintOutOthers(img)
+	above, err := c.desk.Above(c.window.ID)
+	paintOut(img, above)
+	return img, err
 }
 
 // captureWindow is captureOwn for the whole window, which is too large to hold
 // unpacked. It also returns a fingerprint.
 func (c *Channel) captureWindow() (window *pixels.Packed, sum uint64, err error) {
-	window = &pixels.Packed{}
-	var painted error
-	err = desktop.CaptureBands(c.desk, c.window.Bounds, func(band *image.RGBA) {
-		painted = cmp.Or(painted, c.paintOutOthers(band))
-		sum = sum*fingerprintPrime + fingerprint(band, band.Rect)
-		window.Append(band)
-	})
-	return window, sum, cmp.Or(err, painted)
+	var above []desktop.Window
+	for range maxAttempts {
+		window, sum = &pixels.Packed{}, 0
+		if err := desktop.CaptureBands(c.desk, c.window.Bounds, func(band *image.RGBA) {
+			paintOut(band, above)
+			sum = sum*fingerprintPrime + fingerprint(band, band.Rect)
+			window.Append(band)
+		}); err != nil {
+			return window, 0, err
+		}
+		// A packed picture cannot be painted on, so it is taken again if a window was missed.
+		painted := above
+		above, err = c.desk.Above(c.window.ID)
+		if err != nil || slices.EqualFunc(above, painted, func(a, b desktop.Window) bool { return a.Bounds == b.Bounds }) {
+			return window, sum, err
+		}
+	}
+	return window, 0, errFocusLost
 }
 
-func (c *Channel) paintOutOthers(img *image.RGBA) error {
-	above, err := c.desk.Above(c.window.ID)
-	for _, w := range above {
+func paintOut(img *image.RGBA, windows []desktop.Window) {
+	for _, w := range windows {
 		draw.Draw(img, w.Bounds, image.Black, image.Point{}, draw.Src)
 	}
-	return err
 }

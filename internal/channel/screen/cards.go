@@ -77,9 +77,11 @@ func (k *cards) label(s *cursor.State, r vision.Reading) {
 // lookAgain is current, but trusts the last reading only if no pixel of the messages has changed.
 func (c *Channel) lookAgain(ctx context.Context) (vision.Reading, error) {
 	if c.look(); c.view.blind == "" && c.view.messages != c.memory.view.messages {
-		if err := c.readView(ctx); err != nil {
+		s, err := c.readView(ctx)
+		if err != nil {
 			return vision.Reading{}, err
 		}
+		c.remember(s)
 	}
 	r, err := c.current(ctx)
 	if err == nil && r.Status == cursor.Unknown {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -102,12 +101,16 @@ func TestC6_SubagentsOutlastTheTurn(t *testing.T) {
 	}
 }
 
-func TestStopEndsSubagentsThatOutlastTheTurn(t *testing.T) {
-	r := newRig(t, does(standin.Step{Subagent: "Explore", Background: true, For: time.Hour}, standin.Step{Say: finished}))
+func TestSubagentsOutweighASecondOpinionUntilTheyAreStopped(t *testing.T) {
+	model := &mistaken{truly: cursor.RunningTool, says: cursor.Idle, after: 1}
+	r := newRig(t, does(standin.Step{Subagent: "Explore", Background: true, For: time.Hour}, standin.Step{Say: finished}), model.use)
 	r.send("delegate")
-	r.eventually("only the subagent is at work", func() bool {
+	r.eventually("the second opinion", func() bool {
 		state, err := r.channel.Read(r.ctx)
-		return err == nil && state.AgentStatus.Busy() && state.AgentActivityText != "" && len(state.Messages) > 0
+		if err != nil || !state.AgentStatus.Busy() {
+			t.Fatalf("the status is %s (%v)", state.AgentStatus, err)
+		}
+		return model.erred
 	})
 	r.do(cursor.Command{Kind: cursor.Stop})
 	if r.Turns()[0].End.IsZero() {
@@ -115,19 +118,28 @@ func TestStopEndsSubagentsThatOutlastTheTurn(t *testing.T) {
 	}
 }
 
-// mistaken is a model that is wrong once, at the first card.
-type mistaken struct{ once sync.Once }
+// mistaken is a model that gives another status, once, for a picture that it has seen so many times with the given one.
+type mistaken struct {
+	truly, says cursor.Status
+	after       int
+	erred       bool
+}
 
 func (m *mistaken) Read(ctx context.Context, f vision.Frame) (vision.Reading, error) {
 	r, err := stage.ocr.Read(ctx, f)
-	if r.Approval != nil {
-		m.once.Do(func() { r.Status, r.Approval = cursor.Generating, nil })
+	if r.Status == m.truly {
+		if m.after--; m.after == -1 {
+			r.Status, r.Approval, m.erred = m.says, nil, true
+		}
 	}
 	return r, err
 }
 
+func (m *mistaken) use(o *screen.Options) { o.Reader = m }
+
 func TestAReadingThatThePixelsDoNotBearOutIsMadeAgain(t *testing.T) {
-	r := newRig(t, does(standin.Step{Run: "echo hello", Ask: true}), func(o *screen.Options) { o.Reader = &mistaken{} })
+	model := &mistaken{truly: cursor.WaitingApproval, says: cursor.Generating}
+	r := newRig(t, does(standin.Step{Run: "echo hello", Ask: true}), model.use)
 	r.send("run it")
 	r.await(cursor.WaitingApproval)
 }

@@ -52,7 +52,7 @@ func Open(ctx context.Context, opts Options) (*Channel, error) {
 	if err := c.setUp(ctx); err != nil {
 		return nil, err
 	}
-	c.hands.parked = c.inCorner()
+	c.hands.corner = watchCorners(c.desk)
 	c.album.note = opts.Note
 	return c, nil
 }

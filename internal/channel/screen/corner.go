@@ -15,10 +15,39 @@ func AwaitCorner(ctx context.Context, open func() (desktop.Desktop, error)) bool
 		return false
 	}
 	defer desk.Close()
-	c := &Channel{desk: desk}
-	c.hands.parked = c.inCorner()
+	corner := watchCorners(desk)
 	for wait.For(ctx, pollEvery) == nil {
-		if c.PointerInCorner() {
+		if corner.entered() {
+			return true
+		}
+	}
+	return false
+}
+
+const cornerSize = 3 // pixels
+
+// corners notices the pointer being moved into a corner of the screen. One that was parked there already does not count.
+type corners struct {
+	desk   desktop.Desktop
+	parked bool
+}
+
+func watchCorners(desk desktop.Desktop) corners { return corners{desk, inCorner(desk)} }
+
+func (c *corners) entered() bool {
+	in := inCorner(c.desk)
+	c.parked = c.parked && in
+	return in && !c.parked
+}
+
+func inCorner(desk desktop.Desktop) bool {
+	p, err := desk.Pointer()
+	if err != nil {
+		return false
+	}
+	monitors, _ := desk.Monitors() // with none, there is no corner
+	for _, m := range monitors {
+		if p.In(m) && min(p.X-m.Min.X, m.Max.X-1-p.X) < cornerSize && min(p.Y-m.Min.Y, m.Max.Y-1-p.Y) < cornerSize {
 			return true
 		}
 	}

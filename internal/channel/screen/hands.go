@@ -17,7 +17,6 @@ const (
 	effectPatience = 5 * time.Second
 	// maxAttempts bounds how often a command starts over because the focus was taken.
 	maxAttempts = 3
-	cornerSize  = 3 // pixels
 )
 
 var (
@@ -30,12 +29,12 @@ var (
 type hands struct {
 	driving bool // a command has been given
 	urgent  bool // this command does not wait for the user
-	parked  bool // the pointer was in a corner before it could mean anything
 	// unsent means that a prompt of ours should be in the composer, though the picture may not show it yet.
 	unsent  bool
 	stopped bool // the user asked to stop when a command could no longer fail
 
-	clear scene // the last that had no dialog
+	corner corners
+	clear  scene // the last that had no dialog
 
 	heeded     time.Time // the user's last input that has been waited out
 	gaveAt     time.Time
@@ -47,7 +46,7 @@ type hands struct {
 func (c *Channel) beginCommand() (end func()) {
 	h := &c.hands
 	if time.Since(h.commandEnd) > time.Second { // commands in a row are one spell of input
-		h.parked = c.inCorner()
+		h.corner = watchCorners(c.desk)
 	}
 	h.driving = true
 	return func() {
@@ -60,28 +59,6 @@ func (c *Channel) restoreClipboard() {
 	if err := c.desk.Restore(); err != nil {
 		c.note(cursor.NoteWarning, "The clipboard was not given back: %v", err)
 	}
-}
-
-// PointerInCorner reports whether the user has moved the pointer into a corner
-// of the screen. One that was parked there already does not count.
-func (c *Channel) PointerInCorner() bool {
-	in := c.inCorner()
-	c.hands.parked = c.hands.parked && in
-	return in && !c.hands.parked
-}
-
-func (c *Channel) inCorner() bool {
-	p, err := c.desk.Pointer()
-	if err != nil {
-		return false
-	}
-	monitors, _ := c.desk.Monitors() // with none, there is no corner
-	for _, m := range monitors {
-		if p.In(m) && min(p.X-m.Min.X, m.Max.X-1-p.X) < cornerSize && min(p.Y-m.Min.Y, m.Max.Y-1-p.Y) < cornerSize {
-			return true
-		}
-	}
-	return false
 }
 
 // attempt runs steps that give input, with Cursor in front and the user away.
@@ -106,7 +83,7 @@ func (c *Channel) attempt(ctx context.Context, steps func() error) error {
 
 func (c *Channel) awaitQuiet(ctx context.Context) error {
 	for paused := false; !c.hands.urgent; paused = true {
-		if c.PointerInCorner() {
+		if c.hands.corner.entered() {
 			return cursor.ErrStopped
 		}
 		c.hands.heeded = c.desk.LastActive()
@@ -153,7 +130,7 @@ func (c *Channel) activate(ctx context.Context) error {
 // mayGive checks, just before an input, that it is wanted and will go to Cursor.
 func (c *Channel) mayGive() error {
 	if !c.hands.urgent {
-		if c.PointerInCorner() {
+		if c.hands.corner.entered() {
 			return cursor.ErrStopped
 		}
 		if c.desk.LastActive().After(c.hands.heeded) {

@@ -25,18 +25,17 @@ func (c *Channel) mayBeStuck() bool {
 }
 
 // readSparingly is readFrame, but does without the model in a turn that is heard of, unless there is a sign of a card or an error.
-func (c *Channel) readSparingly(ctx context.Context) (r vision.Reading, spared bool, err error) {
+func (c *Channel) readSparingly(ctx context.Context) (vision.Reading, source, error) {
 	if c.mayBeStuck() {
-		r, err = c.readChat(ctx)
-		return r, false, err
+		r, err := c.readChat(ctx)
+		return r, byReader, err
 	}
 	if c.maySpare() {
-		if r, spared = c.readLocally(ctx); spared {
-			return r, true, nil
+		if r, spared := c.readLocally(ctx); spared {
+			return r, sparingly, nil
 		}
 	}
-	r, err = c.readFrame(ctx)
-	return r, false, err
+	return c.readFrame(ctx)
 }
 
 // readLocally reports whether OCR, or else the round button, shows an agent that needs nobody.

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"strings"
@@ -89,7 +90,7 @@ func (c *Channel) Regions() regions.Set {
 }
 
 // HasTerminal reports whether Cursor's terminal has a region.
-func (c *Channel) HasTerminal() bool { return !c.terminalArea().Empty() }
+func (c *Channel) HasTerminal(context.Context) bool { return !c.terminalArea().Empty() }
 
 // search looks for the regions in the whole window, and reports whether it took new ones.
 func (c *Channel) search() bool {

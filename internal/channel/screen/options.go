@@ -24,7 +24,7 @@ type Options struct {
 	Reader vision.Reader
 	// OCR reads the terminal, and stands in for a Reader that fails. It is nil without tesseract.
 	OCR *vision.OCR
-	// ForRun means that what the chat holds at the start is of no interest, so OCR may make the first reading.
+	// ForRun means that only the status matters at the start, so OCR may make the first reading.
 	ForRun bool
 	// Window is text that the title of Cursor's window holds.
 	Window string

@@ -61,7 +61,7 @@ func pageOf(messages []cursor.Message, want cursor.Marker, prompt string) page {
 	return p
 }
 
-var summaryHeading = lazy.MustCompile(`(?im)^\W*summary\W*?(:|$)`)
+var summaryHeading = lazy.MustCompile(`(?im)^[\s#*_>-]*(summary|总结|摘要)[*_ ]*([:：]|$)`)
 
 // sumsUp reports whether the page has all that a prompt asks for: the summary from its heading on, and a test command.
 func (p page) sumsUp() bool {

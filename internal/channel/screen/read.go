@@ -43,16 +43,28 @@ type turn struct {
 // starting reports whether the agent may be about to begin.
 func (t turn) starting() bool { return !t.sawBusy && time.Since(t.began) < startGrace }
 
+// sighting is a reading of a view.
+type sighting struct {
+	reading vision.Reading
+	view    view // its picture is gone
+	by      source
+}
+
+// source says who made a reading.
+type source int
+
+const (
+	byReader  source = iota // the user's choice
+	byOCR                   // in place of a model, where nothing new was expected
+	sparingly               // without the model, because the turn was heard of
+)
+
 // memory is the last reading, and what has been told of it.
 type memory struct {
-	reading vision.Reading
-	view    view // that was read; its picture is gone
+	sighting
 	version int
 	valid   bool
-	// opinions counts the readings of this version.
-	opinions int
-	early    bool // it was made while the chat had yet to prove still, and holds only if no pixel has changed
-	spared   bool // the reading was made without the model, because the turn was heard of
+	doubt   doubt
 
 	failures int // of Options.Reader, in a row
 	failure  error
@@ -89,7 +101,8 @@ func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
 
 // current says what Cursor is doing. It has the picture read only if that is new.
 func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
-	deadline, mayReadEarly := time.Now().Add(readPatience), true
+	var ahead *sighting
+	deadline := time.Now().Add(readPatience)
 	for {
 		if err := ctx.Err(); err != nil {
 			return vision.Reading{}, err
@@ -103,13 +116,25 @@ func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
 			return vision.Reading{Status: cursor.Unknown, Why: c.view.blind}, nil
 		case !unread:
 			return c.weigh(c.memory.reading), nil
-		case c.stillFor() >= calm && time.Now().Before(deadline.Add(readPatience)), mayReadEarly && calm == calmAfterTurn && !c.usesModel():
-			// The next look shows whether the reading still holds.
-			if err := c.readView(ctx); err != nil {
+		case c.stillFor() >= calm && time.Now().Before(deadline.Add(readPatience)):
+			if ahead != nil && c.view.showsSameAs(ahead.view) {
+				c.remember(*ahead)
+				ahead = nil
+				continue
+			}
+			s, err := c.readView(ctx)
+			if err != nil {
 				return vision.Reading{}, err
 			}
-			c.memory.early, mayReadEarly = c.stillFor() < calm, false
-			c.look()
+			c.remember(s)
+			c.look() // shows whether the reading still holds
+		case ahead == nil && calm == calmAfterTurn && !c.usesModel() && time.Now().Before(deadline):
+			// OCR is free, so it works while the chat proves still. Its reading counts only if no pixel changes.
+			s, err := c.readView(ctx)
+			if err != nil {
+				return vision.Reading{}, err
+			}
+			ahead = &s
 		case calm > readPatience || time.Now().After(deadline):
 			return vision.Reading{Status: cursor.Generating, Glance: c.view.glance}, nil
 		default:
@@ -122,22 +147,20 @@ func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
 // must have been still to be worth reading.
 func (c *Channel) unread() (calm time.Duration, unread bool) {
 	v, m := &c.view, &c.memory
-	identical := v.messages == m.view.messages && v.stamp == m.view.stamp && sameControls(v.glance, m.view.glance)
 	square := v.glance.Icon == vision.StopSquare
 	undecided := m.reading.Status == cursor.Unknown || m.reading.Status.Busy() && m.view.glance.Icon != vision.StopSquare
 	switch {
 	case m.valid && strings.HasPrefix(m.reading.Why, unreadable) && time.Now().After(m.retryAt):
-	case m.valid && m.spared && !c.maySpare():
-	case m.valid && c.secondOpinionDue():
-	case m.valid && m.early && (!identical || c.stillFor() < calmAfterTurn):
-	case m.valid && identical:
+	case m.valid && m.by == sparingly && !c.maySpare():
+	case c.secondOpinionDue():
+	case m.valid && v.showsSameAs(m.view):
 		return 0, false
 	case m.valid && m.version == c.motion.version:
 		// An animation that has come to rest may have been the only sign of work.
 		return 0, undecided && v.at.Sub(c.motion.stirredAt) >= calmUnsure
 	}
 	switch {
-	case square && (c.mayBeCard() || m.valid && c.secondOpinionDue()):
+	case square && (c.mayBeCard() || c.secondOpinionDue()):
 		return calmAfterTurn, true
 	case square && c.opts.OCR != nil:
 		return calmBusyOCR, true
@@ -182,23 +205,28 @@ func (t turn) answeredIn(r vision.Reading) bool {
 
 var justNow = lazy.MustCompile(`(?i)\bnow\b|刚刚`)
 
-// readView reads the view and remembers the reading.
-func (c *Channel) readView(ctx context.Context) error {
-	reading, spared, err := c.readSparingly(ctx)
-	if err != nil {
-		return err
+// readView reads the view.
+func (c *Channel) readView(ctx context.Context) (s sighting, err error) {
+	if c.secondOpinionDue() {
+		s.reading, err = c.secondOpinion(ctx)
+	} else {
+		s.reading, s.by, err = c.readSparingly(ctx)
 	}
-	if reading.Status == cursor.Unknown && c.endedJustNow(ctx, reading) {
-		reading.Status = cursor.Idle
+	if err == nil && s.reading.Status == cursor.Unknown && c.endedJustNow(ctx, s.reading) {
+		s.reading.Status = cursor.Idle
 	}
+	s.view = c.view
+	s.view.img = nil
+	return s, err
+}
+
+func (c *Channel) remember(s sighting) {
 	m := &c.memory
-	if m.opinions++; m.version != c.motion.version {
-		m.opinions = 1
+	if m.version != c.motion.version {
+		m.doubt = doubt{}
 	}
-	m.reading, m.view, m.version, m.valid = reading, c.view, c.motion.version, true
-	m.view.img, m.spared = nil, spared
-	c.turn.sawBusy = c.turn.sawBusy || reading.Status.Busy()
-	return nil
+	m.sighting, m.version, m.valid = s, c.motion.version, true
+	c.turn.sawBusy = c.turn.sawBusy || s.reading.Status.Busy()
 }
 
 // endedJustNow decides a chat whose button cannot be made out: it is at rest,

@@ -3,7 +3,6 @@ package screen
 import (
 	"context"
 	"image"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,39 +23,24 @@ func (c *Channel) usesModel() bool {
 	return !isOCR
 }
 
-// doubtsAfter is how long a doubtful reading stands, the first time and the second. The third is believed.
-var doubtsAfter = []time.Duration{5 * time.Second, 30 * time.Second}
-
-// secondOpinionDue holds for a model's reading that keeps the run waiting though the
-// pixels do not bear it out. One wrong answer would otherwise stand as long as the picture.
-func (c *Channel) secondOpinionDue() bool {
-	m, g := &c.memory, c.view.glance
-	if !c.usesModel() || m.spared || m.version != c.motion.version || m.opinions > len(doubtsAfter) ||
-		c.view.at.Sub(m.view.at) < doubtsAfter[m.opinions-1] {
-		return false
-	}
-	switch r := m.reading; {
-	case r.Approval != nil:
-		return !slices.ContainsFunc(r.Approval.Buttons, func(b vision.Button) bool { return !b.Box.Empty() })
-	case r.Status.Busy():
-		return g.Icon != vision.StopSquare || len(g.Filled) > 0
-	default:
-		return r.Status == cursor.Unknown && !strings.HasPrefix(r.Why, unreadable)
-	}
-}
-
 // readFrame reads the view. Where nothing new is expected, at a run's start, in
 // an empty chat or in a long silence of a busy one, OCR goes first and spares the model.
-func (c *Channel) readFrame(ctx context.Context) (vision.Reading, error) {
+func (c *Channel) readFrame(ctx context.Context) (vision.Reading, source, error) {
 	g := c.view.glance
 	silent := g.Icon == vision.StopSquare && !c.mayBeCard()
-	opening := c.opts.ForRun && c.memory.opinions == 0
+	opening := c.opts.ForRun && c.memory.view.at.IsZero()
 	if c.usesModel() && c.opts.OCR != nil && (silent || opening || g.AtTop && c.hands.driving) {
 		if r, err := c.opts.OCR.Read(ctx, c.frame()); err == nil && (r.Status.Busy() || r.Status == cursor.Idle) {
-			return r, nil
+			return r, byOCR, nil
 		}
 	}
-	return c.readChat(ctx)
+	r, err := c.readChat(ctx)
+	return r, byReader, err
+}
+
+// wantText forgets a reading that OCR made in the model's place, before the chat's text is relied on.
+func (c *Channel) wantText() {
+	c.memory.valid = c.memory.valid && c.memory.by != byOCR
 }
 
 // readChat has the view read. Of a chat that it does not know, a reader gives no

@@ -13,6 +13,7 @@ import (
 const maxPages = 12
 
 func (c *Channel) readReply(ctx context.Context, marker cursor.Marker) (cursor.Reply, error) {
+	c.wantText()
 	r, err := c.current(ctx)
 	if err != nil {
 		return cursor.Reply{}, err

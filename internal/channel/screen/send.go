@@ -179,6 +179,7 @@ func (c *Channel) peekAtComposer(ctx context.Context, keep string) (string, erro
 
 // settle looks for a prompt in the composer and in the chat.
 func (c *Channel) settle(ctx context.Context, marker cursor.Marker) (cursor.Result, error) {
+	c.wantText()
 	if icon := c.view.glance.Icon; icon != vision.Microphone && icon != vision.StopSquare {
 		held, err := c.peekAtComposer(ctx, marker.String())
 		if err != nil {

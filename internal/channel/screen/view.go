@@ -187,6 +187,10 @@ func (c *Channel) track(before view) {
 	c.turn.stampChanged = c.turn.stampChanged || v.stamp != before.stamp
 }
 
+func (v view) showsSameAs(other view) bool {
+	return v.messages == other.messages && v.stamp == other.stamp && sameControls(v.glance, other.glance)
+}
+
 func sameControls(a, b vision.Glance) bool {
 	return a.Icon == b.Icon && a.AtTop == b.AtTop && a.Composer.Empty() == b.Composer.Empty() && samePlaces(a.Filled, b.Filled)
 }

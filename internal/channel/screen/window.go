@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
@@ -51,13 +52,15 @@ func Photograph(ctx context.Context, desk desktop.Desktop, window desktop.Window
 	// A window that has just been raised takes a moment to draw itself.
 	var img *image.RGBA
 	var last uint64
+	var changedAt time.Time
 	if _, err := happens(ctx, drawPatience, func() (_ bool, err error) {
 		if img, err = c.captureOwn(c.window.Bounds, img); err != nil {
 			return false, err
 		}
-		before := last
-		last = fingerprint(img, img.Rect)
-		return (seen || last == before) && showsProgram(img), nil
+		if now := fingerprint(img, img.Rect); now != last {
+			last, changedAt = now, time.Now()
+		}
+		return (seen || time.Since(changedAt) >= scrollRest) && showsProgram(img), nil
 	}); err != nil {
 		return nil, err
 	}

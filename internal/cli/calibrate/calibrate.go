@@ -41,7 +41,7 @@ func Run(ctx context.Context, a *cli.App, opts Options) error {
 }
 
 func (c *calibration) run(ctx context.Context) error {
-	cfg, err := config.Load(config.Options{Path: c.ConfigPath, Calibrating: !c.Verify})
+	cfg, err := config.Load(config.Options{Path: c.ConfigPath, Lenient: !c.Verify})
 	if err != nil {
 		return cli.BadInput(err)
 	}

@@ -19,7 +19,7 @@ func Policy(a *cli.App, workspace, line string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	p, err := policy.New(workspace, policy.Rules{Allow: cfg.Policy.Allow, Ask: cfg.Policy.Ask, Deny: cfg.Policy.Deny})
+	p, err := policy.New(workspace, cfg.Policy.Rules())
 	if err != nil {
 		return cli.BadInput(err)
 	}

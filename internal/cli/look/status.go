@@ -1,4 +1,4 @@
-// Package look is the commands that change nothing: `autocursor status`, `read`, `models`, `policy` and `doctor`.
+// Package look is the commands that look at Cursor and the setup: `autocursor status`, `read`, `models`, `policy` and `doctor`.
 package look
 
 import (

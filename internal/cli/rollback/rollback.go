@@ -11,7 +11,6 @@ import (
 
 	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/journal"
-	"github.com/autocursor/autocursor/internal/session"
 	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
@@ -48,7 +47,7 @@ func Run(ctx context.Context, a *cli.App, log string, opts Options) error {
 	if _, err := journal.Each(log, history.Add); err != nil {
 		return cli.BadInput(err)
 	}
-	if repo := history.Start().Setup[session.SetupRepo]; repo != "" {
+	if repo := history.Start().Setup[journal.SetupRepo]; repo != "" {
 		return cli.BadInputf("that run was a cloud agent's and changed no file here, so there is nothing to roll back: its work is on a branch of %s, where git can revert it", repo)
 	}
 	ws, unlock, err := lockedWorkspace(ctx, a, history.Start().Workspace)

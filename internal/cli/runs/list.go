@@ -39,7 +39,7 @@ func whereRunsAre(a *cli.App) (runs registry.Registry, outputRoot string, err er
 	if runs, err = a.Registry(); err != nil {
 		return runs, "", err
 	}
-	cfg, err := config.Load(config.Options{Path: a.ConfigPath, Calibrating: true})
+	cfg, err := config.Load(config.Options{Path: a.ConfigPath, Lenient: true})
 	if err == nil {
 		return runs, cfg.OutputRoot(""), nil
 	} else if a.ConfigPath != "" {

@@ -101,7 +101,7 @@ func (j job) record(ctx context.Context) error {
 			transcript.Close()
 		}
 	}
-	cfg, err := config.Load(config.Options{Path: j.Config, Dir: j.Workspace, Calibrating: true})
+	cfg, err := config.Load(config.Options{Path: j.Config, Dir: j.Workspace, Lenient: true})
 	if err != nil || j.Prompt == "" {
 		return err
 	}

@@ -1,0 +1,57 @@
+package screen
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/vision"
+)
+
+// doubtsAfter is how long a doubtful reading stands, the first time and the second. After that it is believed.
+var doubtsAfter = []time.Duration{5 * time.Second, 30 * time.Second}
+
+// doubt is how often one picture has been shown to the model again, and how often that then said idle.
+type doubt struct{ asked, idle int }
+
+// secondOpinionDue holds for a model's reading that keeps the run waiting though the
+// pixels do not bear it out. One wrong answer would otherwise stand as long as the picture.
+func (c *Channel) secondOpinionDue() bool {
+	m, g := &c.memory, c.view.glance
+	if !c.usesModel() || !m.valid || m.by != byReader || m.version != c.motion.version ||
+		m.doubt.asked == len(doubtsAfter) || c.view.at.Sub(m.view.at) < doubtsAfter[m.doubt.asked] {
+		return false
+	}
+	switch r := m.reading; {
+	case r.Approval != nil:
+		return !slices.ContainsFunc(r.Approval.Buttons, func(b vision.Button) bool { return !b.Box.Empty() })
+	case r.Status.Busy():
+		return g.Icon != vision.StopSquare || len(g.Filled) > 0
+	default:
+		return r.Status == cursor.Unknown && !strings.HasPrefix(r.Why, unreadable)
+	}
+}
+
+// secondOpinion asks again. It may be this answer that is wrong, so an idle counts
+// only if OCR agrees, or cannot tell and the model says so twice.
+func (c *Channel) secondOpinion(ctx context.Context) (vision.Reading, error) {
+	m := &c.memory
+	m.doubt.asked++
+	r, err := c.readChat(ctx)
+	if err != nil || r.Status != cursor.Idle {
+		return r, err
+	}
+	m.doubt.idle++
+	local := vision.Reading{Status: cursor.Unknown}
+	if c.opts.OCR != nil {
+		if read, err := c.opts.OCR.Read(ctx, c.frame()); err == nil {
+			local = read
+		}
+	}
+	if local.Status == cursor.Idle || local.Status == cursor.Unknown && m.doubt.idle == len(doubtsAfter) {
+		return r, nil
+	}
+	return m.reading, ctx.Err()
+}
