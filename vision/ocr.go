@@ -52,7 +52,7 @@ func NewOCR(opts OCROptions) (*OCR, error) {
 		return nil, ErrNoTesseract
 	}
 	o := &OCR{program: program, languages: opts.Languages, remembered: map[uint64][]word{}}
-	list, err := o.run(context.Background(), nil, "--list-langs")
+	list, err := o.start(context.Background(), "--list-langs").finish(context.Background(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (o *OCR) Lines(ctx context.Context, img image.Image, area regions.Rect) ([]
 	if area.Empty() {
 		area = regions.FromBounds(img.Bounds())
 	}
-	read, err := o.readStrips(ctx, stripsOf(img, area))
+	read, err := o.readStrips(ctx, nil, stripsOf(img, area))
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func stripsOf(img image.Image, area regions.Rect) []strip {
 }
 
 // readStrips reads several groups of strips in one go, and returns the rows of each.
-func (o *OCR) readStrips(ctx context.Context, groups ...[]strip) ([][]row, error) {
+func (o *OCR) readStrips(ctx context.Context, ready *process, groups ...[]strip) ([][]row, error) {
 	known := map[uint64][]word{}
 	var fresh []strip
 	o.mu.Lock()
@@ -116,7 +116,7 @@ func (o *OCR) readStrips(ctx context.Context, groups ...[]strip) ([][]row, error
 	}
 	o.mu.Unlock()
 
-	words, err := o.recognise(ctx, fresh, o.languages)
+	words, err := o.recognise(ctx, ready, fresh, o.languages)
 	if err == nil && o.tryChinese {
 		err = o.rereadChinese(ctx, fresh, words)
 	}
@@ -157,7 +157,7 @@ func (o *OCR) rereadChinese(ctx context.Context, strips []strip, words [][]word)
 	if !needed {
 		return nil
 	}
-	second, err := o.recognise(ctx, doubtful, chinese+"+eng")
+	second, err := o.recognise(ctx, nil, doubtful, chinese+"+eng")
 	for i, read := range second {
 		han := 0
 		for _, w := range read {

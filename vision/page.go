@@ -28,6 +28,8 @@ type page struct {
 
 // Read reads a frame. Its error is for a tesseract that fails.
 func (o *OCR) Read(ctx context.Context, f Frame) (Reading, error) {
+	ready := o.startReader(ctx, o.languages) // it takes longer to start than the lines take to cut out
+	defer ready.dismiss()
 	v := survey(f)
 	defer v.Release()
 	if v.glance.Blank {
@@ -37,7 +39,7 @@ func (o *OCR) Read(ctx context.Context, f Frame) (Reading, error) {
 	if p.area.Empty() && p.Composer.Box.Empty() {
 		return v.unknown(whyNoComposer), nil
 	}
-	rows, err := o.readStrips(ctx,
+	rows, err := o.readStrips(ctx, ready,
 		cutStrips(v.Plane, p.area, p.u, v.Boxes, p.buttons),
 		p.composerStrips(),
 		stripsOf(v.img, f.Regions.Terminal),

@@ -28,7 +28,7 @@ func (o *OCR) proofread(ctx context.Context, p page, lines []row) (_ []row, agre
 			groups = append(groups, []strip{newStrip(ink, box, p.u, float64(size)/float64(p.u))})
 		}
 	}
-	read, err := o.readStrips(ctx, groups...)
+	read, err := o.readStrips(ctx, nil, groups...)
 	if err != nil {
 		return lines, false
 	}

@@ -1,29 +1,18 @@
 package vision
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"image"
+	"io"
 	"os"
 	"os/exec"
-	"runtime"
-	"sort"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
-const (
-	tesseractTimeout = 2 * time.Minute
-	sheetMargin      = 14
-	maxSheetHeight   = 8000
-	// sheetWork is the length of text, in pixels, that is worth a tesseract of its own. At most mostSheets run at once.
-	sheetWork  = 5000
-	mostSheets = 4
-)
+const tesseractTimeout = 2 * time.Minute
 
 // word is a word as tesseract read it.
 type word struct {
@@ -33,87 +22,53 @@ type word struct {
 	line       int // tells the lines of one strip apart
 }
 
-func (o *OCR) run(ctx context.Context, stdin []byte, args ...string) (string, error) {
-	limited, cancel := context.WithTimeout(ctx, tesseractTimeout)
-	defer cancel()
-	cmd := exec.CommandContext(limited, o.program, args...)
-	cmd.Env = append(os.Environ(), "OMP_THREAD_LIMIT=1") // its threads cost more than they save
-	cmd.Stdin = bytes.NewReader(stdin)
-	cmd.WaitDelay = time.Second
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if ctx.Err() != nil {
+// process is a tesseract that has been started, and loads its models while it waits for its input.
+type process struct {
+	cmd            *exec.Cmd
+	in             io.WriteCloser
+	stdout, stderr strings.Builder
+	cancel         context.CancelFunc
+	err            error // of the start
+}
+
+func (o *OCR) start(ctx context.Context, args ...string) *process {
+	p := &process{}
+	ctx, p.cancel = context.WithTimeout(ctx, tesseractTimeout)
+	p.cmd = exec.CommandContext(ctx, o.program, args...)
+	p.cmd.Env = append(os.Environ(), "OMP_THREAD_LIMIT=1") // its threads cost more than they save
+	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = &p.stdout, &p.stderr, time.Second
+	if p.in, p.err = p.cmd.StdinPipe(); p.err == nil {
+		p.err = p.cmd.Start()
+	}
+	return p
+}
+
+func (o *OCR) startReader(ctx context.Context, languages string) *process {
+	return o.start(ctx, "stdin", "stdout", "-l", languages, "--psm", "6", "--dpi", "200", "-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0")
+}
+
+// finish gives the process its input, and returns its output.
+func (p *process) finish(ctx context.Context, input []byte) (string, error) {
+	defer p.cancel()
+	if p.err == nil {
+		_, _ = p.in.Write(input) // Wait says why it was not taken
+		_ = p.in.Close()
+		p.err = p.cmd.Wait()
+	}
+	switch {
+	case ctx.Err() != nil:
 		return "", ctx.Err()
+	case p.err != nil:
+		return "", fmt.Errorf("tesseract failed (%w): %s", p.err, strings.TrimSpace(p.stderr.String()))
 	}
-	if err != nil {
-		return "", fmt.Errorf("tesseract failed (%w): %s", err, strings.TrimSpace(stderr.String()))
-	}
-	return string(out), nil
+	return p.stdout.String(), nil
 }
 
-// recognise reads strips. Boxes are within each enlarged strip.
-func (o *OCR) recognise(ctx context.Context, strips []strip, languages string) ([][]word, error) {
-	words := make([][]word, len(strips))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.NumCPU(), mostSheets))
-	first := 0
-	for _, sheet := range sheetsOf(strips) {
-		read := words[first:][:len(sheet)]
-		first += len(sheet)
-		group.Go(func() error { return o.recogniseSheet(ctx, sheet, languages, read) })
+// dismiss ends a process that was not needed. After finish it does nothing.
+func (p *process) dismiss() {
+	if p.cancel(); p.err == nil && p.cmd.ProcessState == nil {
+		_ = p.cmd.Wait() // it was killed
 	}
-	return words, group.Wait()
-}
-
-// sheetsOf shares strips out among runs of tesseract. Starting it costs as much as reading
-// several lines, so a few stay together. The shares do not depend on the machine, nor then does the reading.
-func sheetsOf(strips []strip) (sheets [][]strip) {
-	width := func(s strip) int { return s.size.X }
-	total := 0
-	for _, s := range strips {
-		total += width(s)
-	}
-	share := total / min(max(total/sheetWork, 1), mostSheets)
-	for len(strips) > 0 {
-		n := 0
-		for work, height := 0, 0; n < len(strips) && work <= share && height <= maxSheetHeight; n++ {
-			work, height = work+width(strips[n]), height+strips[n].size.Y+sheetMargin
-		}
-		sheets, strips = append(sheets, strips[:n]), strips[n:]
-	}
-	return sheets
-}
-
-func (o *OCR) recogniseSheet(ctx context.Context, strips []strip, languages string, read [][]word) error {
-	sheet, tops := stack(strips)
-	tsv, err := o.run(ctx, sheet, "stdin", "stdout", "-l", languages, "--psm", "6", "--dpi", "200",
-		"-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0")
-	for _, w := range parseTSV(tsv) {
-		i := max(0, sort.SearchInts(tops, (w.box.Min.Y+w.box.Max.Y)/2+1)-1)
-		w.box = w.box.Sub(image.Pt(sheetMargin, tops[i]))
-		read[i] = append(read[i], w)
-	}
-	return err
-}
-
-// stack draws strips into a PGM picture, and returns the top of each.
-func stack(strips []strip) (pgm []byte, tops []int) {
-	width, height := 0, sheetMargin
-	for _, s := range strips {
-		tops = append(tops, height)
-		width, height = max(width, s.size.X+2*sheetMargin), height+s.size.Y+sheetMargin
-	}
-	header := fmt.Sprintf("P5 %d %d 255\n", width, height)
-	pgm = bytes.Repeat([]byte{255}, len(header)+width*height)
-	sheet := pgm[copy(pgm, header):]
-	for i, top := range tops {
-		size, pix := strips[i].size, strips[i].enlarged()
-		for y := range size.Y {
-			copy(sheet[(top+y)*width+sheetMargin:], pix[y*size.X:][:size.X])
-		}
-	}
-	return pgm, tops
 }
 
 func parseTSV(tsv string) []word {

@@ -17,7 +17,7 @@ import (
 )
 
 // segmentSize holds a band of rows, so memory does not grow with the screen.
-const segmentSize = 1 << 20
+const segmentSize = 512 << 10
 
 // camera is what makes watching cheap: memory shared with the server, and the
 // server's own record of what has been drawn. Either may be missing.

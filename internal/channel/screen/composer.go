@@ -17,7 +17,7 @@ import (
 // Copying an empty composer has no effect to wait for, so these are how long no
 // effect must last. The microphone already says that it is empty.
 const (
-	copyPatienceEmpty = 120 * time.Millisecond
+	copyPatienceEmpty = 60 * time.Millisecond
 	copyPatience      = 600 * time.Millisecond
 )
 

@@ -36,6 +36,7 @@ type hands struct {
 	corner corners
 	clear  scene // the last that had no dialog
 
+	clearAt    time.Time
 	heeded     time.Time // the user's last input that has been waited out
 	gaveAt     time.Time
 	raisedAt   time.Time
@@ -182,18 +183,19 @@ func (c *Channel) press(chords ...desktop.Chord) error {
 // noDialog looks at the whole window, since a dialog outside the chat's column
 // takes the input too. A stop is tried whatever is in the way.
 func (c *Channel) noDialog() error {
-	if c.hands.urgent {
+	h := &c.hands
+	if justLooked := h.clearAt.After(h.gaveAt) && time.Since(h.clearAt) < pollEvery; justLooked || h.urgent {
 		return nil
 	}
 	window, sum, err := c.captureWindow()
 	now := scene{window.Bounds(), c.layout.chatRegions(), sum}
-	if err != nil || now == c.hands.clear {
+	if err != nil {
 		return err
 	}
-	if vision.UnderDialog(vision.Frame{Image: window, Regions: now.regions}) {
+	if now != h.clear && vision.UnderDialog(vision.Frame{Image: window, Regions: now.regions}) {
 		return errDialog
 	}
-	c.hands.clear = now
+	h.clear, h.clearAt = now, time.Now()
 	return nil
 }
 

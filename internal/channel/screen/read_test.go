@@ -74,7 +74,7 @@ func checkPictures(t *testing.T, dir string, notes []cursor.Note) {
 	}
 }
 
-func TestTallReplyIsReadWhole(t *testing.T) {
+func TestTallReplyIsReadFromItsSummarysHeading(t *testing.T) {
 	animals := strings.Fields("badger camel donkey falcon gopher heron jackal lizard monkey otter")
 	var lines []string
 	for _, verb := range []string{"feeds", "washes", "counts", "trains", "weighs"} {
@@ -82,7 +82,11 @@ func TestTallReplyIsReadWhole(t *testing.T) {
 			lines = append(lines, fmt.Sprintf("The keeper %s the %s.", verb, animal))
 		}
 	}
-	r := newRig(t, does(standin.Step{Say: strings.Join(lines, "\n\n") + "\n\n" + finished, For: time.Second}))
+	tall := strings.Join(lines, "\n\n")
+	r := newRig(t, standin.Scenario{Turns: []standin.Turn{
+		{Steps: []standin.Step{{Say: "### Summary\n\n" + tall + "\n\nTest command: `pytest -q`", For: time.Second}}},
+		{Steps: []standin.Step{{Say: tall + "\n\n" + finished, For: time.Second}}},
+	}})
 	r.send("tell me at length")
 	reply := r.reply()
 	for _, line := range lines {
@@ -95,6 +99,10 @@ func TestTallReplyIsReadWhole(t *testing.T) {
 	}
 	if state := r.await(cursor.Idle); state.TestCommand != "pytest -q" {
 		t.Errorf("the chat was not scrolled back to its end: %+v", state.Messages)
+	}
+	r.send("and again")
+	if reply = r.reply(); !reply.Matched || reply.Summary != "the parser now takes empty input." || strings.Contains(reply.Text, lines[0]) {
+		t.Errorf("with the summary in view, the reply is %+v", reply)
 	}
 }
 

@@ -49,6 +49,8 @@ type motion struct {
 	changedAt  time.Time
 	progressAt time.Time
 	stirredAt  time.Time // any pixel of the messages or the timestamp, animation included
+	// falseAlarmAt is when the round button last changed, and still showed the stop square.
+	falseAlarmAt time.Time
 }
 
 // look takes a new view. It reads no text and gives no input.

@@ -14,7 +14,7 @@ const (
 	// lookEvery spaces out whole looks at a chat that keeps changing. Where one
 	// is costly, as on a large screen, they get one part in lookShare of the time.
 	lookEvery = time.Second
-	lookShare = 120
+	lookShare = 250
 	// lookAtLeastEvery covers drawing that the desktop does not report.
 	lookAtLeastEvery = 3 * time.Second
 )
@@ -43,10 +43,12 @@ func (c *Channel) Wait(ctx context.Context) error {
 			return err
 		}
 		drawn = c.desk.Changed(c.layout.area()) || drawn
-		age := time.Since(c.view.at)
-		if age >= lookAtLeastEvery || drawn && (age >= max(lookEvery, lookShare*c.view.took) || c.buttonChanged()) || c.aboutToSettle() {
+		age, turned := time.Since(c.view.at), drawn && c.buttonChanged()
+		if turned || age >= lookAtLeastEvery || drawn && age >= max(lookEvery, lookShare*c.view.took) || c.aboutToSettle() {
 			c.look()
-			drawn = false
+			if drawn = false; turned && c.view.glance.Icon == vision.StopSquare {
+				c.motion.falseAlarmAt = c.view.at
+			}
 		}
 		if now := c.news(); now != c.memory.told || now.due {
 			c.memory.told = now
@@ -58,12 +60,12 @@ func (c *Channel) Wait(ctx context.Context) error {
 // buttonChanged notices the end of a turn at the cost of a few hundred pixels.
 func (c *Channel) buttonChanged() bool {
 	button := c.view.glance.Button.Bounds()
-	if c.view.blind != "" || c.view.glance.Icon != vision.StopSquare {
+	// An animated button would otherwise bring a whole look at every tick.
+	if c.view.blind != "" || c.view.glance.Icon != vision.StopSquare || time.Since(c.motion.falseAlarmAt) < 3*tick {
 		return false
 	}
 	img, err := c.desk.Capture(button, nil)
-	// An animated button would otherwise bring a whole look at every tick.
-	return err != nil || fingerprint(img, button) != c.view.button && time.Since(c.view.at) >= 2*tick
+	return err != nil || fingerprint(img, button) != c.view.button
 }
 
 // aboutToSettle reports whether a look now could find the chat ready to be read.
