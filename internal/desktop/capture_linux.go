@@ -26,6 +26,7 @@ type camera struct {
 	memory  []byte
 	damage  damage.Damage
 	drawn   xfixes.Region
+	screen  image.Rectangle // as it was last seen
 }
 
 func (d *x11) openCamera() {
@@ -97,21 +98,33 @@ func (d *x11) Capture(area image.Rectangle, reuse *image.RGBA) (*image.RGBA, err
 		}
 		return portableCapture(area, monitors[0].Min)
 	}
-	whole, err := d.bounds(d.root)
+	// Asking for the screen's size costs as much as a small capture. If it has shrunk, the capture fails.
+	img := canvas(area, reuse)
+	if area.In(d.camera.screen) && d.captureVisible(img) == nil {
+		return img, nil
+	}
+	var err error
+	if d.camera.screen, err = d.bounds(d.root); err == nil {
+		err = d.captureVisible(img)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("capturing the screen: %w", err)
 	}
-	img, visible := canvas(area, reuse), area.Intersect(whole)
-	if visible != area {
-		draw.Draw(img, area, image.Black, image.Point{}, draw.Src)
+	return img, nil
+}
+
+func (d *x11) captureVisible(img *image.RGBA) error {
+	visible := img.Rect.Intersect(d.camera.screen)
+	if visible != img.Rect {
+		draw.Draw(img, img.Rect, image.Black, image.Point{}, draw.Src)
 	}
 	for band := visible; !band.Empty(); band.Min.Y, band.Max.Y = band.Max.Y, visible.Max.Y {
 		band.Max.Y = min(band.Max.Y, band.Min.Y+d.bandHeight(band.Dx()))
 		if err := d.captureBand(img, band); err != nil {
-			return nil, fmt.Errorf("capturing the screen: %w", err)
+			return err
 		}
 	}
-	return img, nil
+	return nil
 }
 
 func (d *x11) bandHeight(width int) int {

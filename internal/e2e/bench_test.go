@@ -179,10 +179,10 @@ func countWithAModel(b *testing.B, u *user, during func(round int)) {
 
 // BenchmarkWaitingByScreen measures while the agent thinks behind a shimmer, and while it streams text.
 func BenchmarkWaitingByScreen(b *testing.B) {
-	const window = time.Minute
+	const window = 2 * time.Minute // long enough for the reading that a still chat gets
 	for name, step := range map[string]standin.Step{
 		"spinner":   {Stall: standin.Spinner},
-		"streaming": {Say: strings.Repeat("The agent goes on explaining what it is doing, at length.\n\n", 120), For: 2 * window},
+		"streaming": {Say: strings.Repeat("The agent goes on explaining what it is doing, at length.\n\n", 240), For: 2 * window},
 	} {
 		b.Run(name, func(b *testing.B) {
 			atEachDesk(b, turns(standin.Turn{Steps: []standin.Step{step}}), func(b *testing.B, u *user) {

@@ -21,7 +21,7 @@ func (c *Channel) maySpare() bool {
 
 // mayBeStuck holds for a turn that has long stood still, perhaps at a card that only a model would find.
 func (c *Channel) mayBeStuck() bool {
-	return c.heard() == cursor.Generating && c.stillFor() >= calmBusyModel && (len(c.view.glance.Filled) > 0 || c.opts.OCR == nil)
+	return c.heard() == cursor.Generating && c.stillFor() >= calmBusy && (len(c.view.glance.Filled) > 0 || c.opts.OCR == nil)
 }
 
 // readSparingly is readFrame, but does without the model in a turn that is heard of, unless there is a sign of a card or an error.

@@ -20,8 +20,7 @@ const (
 	calmAfterTurn  = 200 * time.Millisecond
 	calmBeforeTurn = 600 * time.Millisecond  // a prompt is out, and no stop square has shown yet
 	calmUnsure     = 1200 * time.Millisecond // the button does not tell whether the agent is at work
-	calmBusyOCR    = 15 * time.Second        // a card may have a button that is not coloured
-	calmBusyModel  = time.Minute
+	calmBusy       = time.Minute             // a card may have a button that is not coloured
 )
 
 const (
@@ -162,10 +161,8 @@ func (c *Channel) unread() (calm time.Duration, unread bool) {
 	switch {
 	case square && (c.mayBeCard() || c.secondOpinionDue()):
 		return calmAfterTurn, true
-	case square && c.opts.OCR != nil:
-		return calmBusyOCR, true
 	case square:
-		return calmBusyModel, true
+		return calmBusy, true
 	case v.glance.Icon == vision.NoIcon || m.valid && m.reading.Status.Busy() && undecided:
 		return calmUnsure, true
 	case c.turn.starting():

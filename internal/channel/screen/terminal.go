@@ -196,7 +196,7 @@ func (c *Channel) awaitJob(ctx context.Context, job shellmark.Job) (text string,
 		case c.opts.OCR != nil && (changedAt.After(readAt) && still >= calmAfterTurn && time.Since(readAt) >= elapsed/10 || time.Since(readAt) >= rereadEvery):
 			readAt = time.Now()
 			now, err = c.terminalText(ctx, false)
-		case c.usesModel() && (changedAt.After(askedAt) && still >= modelCalm || c.opts.OCR == nil && time.Since(askedAt) >= calmBusyModel):
+		case c.usesModel() && (changedAt.After(askedAt) && still >= modelCalm || c.opts.OCR == nil && time.Since(askedAt) >= calmBusy):
 			askedAt = time.Now()
 			now, err = c.terminalText(ctx, true)
 		}

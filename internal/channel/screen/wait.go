@@ -14,7 +14,7 @@ const (
 	// lookEvery spaces out whole looks at a chat that keeps changing. Where one
 	// is costly, as on a large screen, they get one part in lookShare of the time.
 	lookEvery = time.Second
-	lookShare = 250
+	lookShare = 200
 	// lookAtLeastEvery covers drawing that the desktop does not report.
 	lookAtLeastEvery = 3 * time.Second
 )
@@ -42,7 +42,7 @@ func (c *Channel) Wait(ctx context.Context) error {
 		if err := wait.For(ctx, tick); err != nil {
 			return err
 		}
-		drawn = c.desk.Changed(c.layout.area()) || drawn
+		drawn = drawn || c.desk.Changed(c.layout.area())
 		age, turned := time.Since(c.view.at), drawn && c.buttonChanged()
 		if turned || age >= lookAtLeastEvery || drawn && age >= max(lookEvery, lookShare*c.view.took) || c.aboutToSettle() {
 			c.look()
