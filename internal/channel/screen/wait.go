@@ -10,7 +10,7 @@ import (
 
 const (
 	// tick is how often Wait asks whether anything was drawn, and peeks at the round button.
-	tick = 125 * time.Millisecond
+	tick = 150 * time.Millisecond
 	// lookEvery spaces out whole looks at a chat that keeps changing. Where one
 	// is costly, as on a large screen, they get one part in lookShare of the time.
 	lookEvery = time.Second
