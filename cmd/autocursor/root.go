@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/link"
@@ -73,6 +75,9 @@ func version() string {
 }
 
 func usageError(cmd *cobra.Command, err error) error {
+	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok && bad.GetFlag().Value.Type() == "duration" {
+		err = fmt.Errorf("--%s: %q is not a time: write it with a unit, such as 90m or 8h", bad.GetFlag().Name, bad.GetValue())
+	}
 	return cli.BadInputf("%w\nSee `%s --help`.", err, cmd.CommandPath())
 }
 
@@ -82,6 +87,8 @@ func between(least, most int) cobra.PositionalArgs {
 		switch {
 		case len(args) < least:
 			return usageError(cmd, fmt.Errorf("an argument is missing: %s", cmd.UseLine()))
+		case len(args) > most && cmd.Flags().Lookup("input") != nil:
+			return usageError(cmd, fmt.Errorf("unexpected argument %q: give the task with --input, in quotes", args[most]))
 		case len(args) > most:
 			return usageError(cmd, fmt.Errorf("unexpected argument %q", args[most]))
 		}
@@ -91,4 +98,6 @@ func between(least, most int) cobra.PositionalArgs {
 
 func addChannelFlag(cmd *cobra.Command, name *string) {
 	cmd.Flags().StringVar(name, "channel", link.Auto, "the `CHANNEL` by which to reach Cursor: "+link.Auto+", "+view.OneOf(link.Names(nil)))
+	names := append([]string{link.Auto}, link.Names(nil)...)
+	_ = cmd.RegisterFlagCompletionFunc("channel", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }

@@ -26,9 +26,6 @@ func MustCompile(pattern string) *Regexp {
 	return r
 }
 
-// Find is [regexp.Regexp.Find].
-func (r *Regexp) Find(b []byte) []byte { return r.compiled().Find(b) }
-
 // Match is [regexp.Regexp.Match].
 func (r *Regexp) Match(b []byte) bool { return r.compiled().Match(b) }
 

@@ -24,3 +24,9 @@ func Same(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fie
 func Steers(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
+
+// FirstParagraph returns text up to its first empty line.
+func FirstParagraph(text string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n\n")
+	return first
+}

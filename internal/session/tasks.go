@@ -101,13 +101,18 @@ func endPlan(a *cli.App, p *plan.Plan, asJSON bool) error {
 	end, screen := p.End(), view.On(a.ForPeople(asJSON))
 	screen.Heading(view.MarkOf(end.Outcome), end.Reason)
 	for _, r := range p.Results {
-		screen.Finding(view.MarkOf(r.Outcome), string(r.Outcome), r.Title, "")
+		screen.Finding(view.MarkOf(r.Outcome), label(string(r.Outcome)), r.Title, "")
 	}
 	for _, task := range p.Tasks[len(p.Results):] {
-		screen.Finding(view.Unmarked, "not begun", task.Title, "")
+		screen.Finding(view.Unmarked, label("not begun"), task.Title, "")
 	}
 	if asJSON {
 		_ = a.PrintJSON(orchestrator.Event{Time: time.Now().UTC(), Body: end}) // the exit code tells the outcome too
 	}
 	return cli.ExitWith(end, nil)
+}
+
+// label is as wide as the longest outcome, so that the titles line up.
+func label(outcome string) string {
+	return fmt.Sprintf("%-*s", len(orchestrator.TestsChanged), outcome)
 }

@@ -8,6 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/lazy"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -86,7 +87,7 @@ func (v *Run) tell(body orchestrator.Body) {
 func (v *Run) open(title string, setup map[string]string, delay orchestrator.Seconds) {
 	s, start := v.screen, v.history.Start()
 	v.step, v.inputAt = "looking at the project", v.last.Add(delay.Duration())
-	s.hang(s.paint(strong, title), plain, oneLine(start.Task, 300))
+	s.hang(s.paint(strong, title), plain, oneLine(prose.FirstParagraph(start.Task), 300))
 	s.path("workspace", start.Workspace)
 	for _, label := range setupLabels {
 		s.Field(label, setup[label])

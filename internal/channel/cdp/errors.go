@@ -2,8 +2,10 @@ package cdp
 
 import (
 	"fmt"
+	"runtime"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // SetupError says why the channel cannot reach Cursor, and what the user can do about it.
@@ -32,18 +34,22 @@ func (e *SelectorsError) Error() string {
 	return where + ": " + e.Problem
 }
 
-// HowToEnable says how to start Cursor with its debugging port on a system, named as in runtime.GOOS.
-func HowToEnable(goos string) string {
-	command := "cursor --remote-debugging-port=9222"
-	switch goos {
-	case "darwin":
-		command = "open -a Cursor --args --remote-debugging-port=9222"
-	case "windows":
-		command = `& "$env:LOCALAPPDATA\Programs\cursor\Cursor.exe" --remote-debugging-port=9222`
-		return "Quit Cursor completely, then start it from PowerShell with `" + command + "`."
+// HowToEnable says how to start Cursor with the debugging port that an address names.
+func HowToEnable(address string) string {
+	flag := "--remote-debugging-port=9222"
+	if port := portIn.FindStringSubmatch(address); port != nil {
+		flag = "--remote-debugging-port=" + port[1]
 	}
-	return "Quit Cursor completely, then start it with `" + command + "`."
+	switch runtime.GOOS {
+	case "darwin":
+		return "Quit Cursor completely, then start it with `open -a Cursor --args " + flag + "`."
+	case "windows":
+		return "Quit Cursor completely, then start it from PowerShell with `" + `& "$env:LOCALAPPDATA\Programs\cursor\Cursor.exe" ` + flag + "`."
+	}
+	return "Quit Cursor completely, then start it with `cursor " + flag + "`."
 }
+
+var portIn = lazy.MustCompile(`:(\d+)(/|$)`)
 
 func notReady(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", cursor.ErrNotReady, fmt.Sprintf(format, args...))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/view"
@@ -59,7 +60,7 @@ func showRuns(screen view.Screen, all []replay.Summary) {
 		} else if s.Foreign {
 			tokens = "-"
 		}
-		rows = append(rows, view.Row{Mark: mark, Cells: []string{outcome, when(s), rounds, took, tokens, s.Name, cmp.Or(s.Task, s.Reason)}})
+		rows = append(rows, view.Row{Mark: mark, Cells: []string{outcome, when(s), rounds, took, tokens, s.Name, cmp.Or(prose.FirstParagraph(s.Task), s.Reason)}})
 	}
 	screen.Table([]string{"OUTCOME", "WHEN", "ROUNDS", "TIME", "TOKENS", "RUN", "TASK"}, rows)
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/autocursor/autocursor/internal/cli"
+	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/internal/registry"
 	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/session"
@@ -106,7 +107,7 @@ func showRemovals(screen view.Screen, removals []replay.Removal) {
 	var total int64
 	for _, r := range removals {
 		mark, outcome := standing(r.Summary)
-		rows, total = append(rows, view.Row{Mark: mark, Cells: []string{outcome, when(r.Summary), view.Size(r.Bytes), r.Name, r.Task}}), total+r.Bytes
+		rows, total = append(rows, view.Row{Mark: mark, Cells: []string{outcome, when(r.Summary), view.Size(r.Bytes), r.Name, prose.FirstParagraph(r.Task)}}), total+r.Bytes
 	}
 	screen.Table([]string{"OUTCOME", "WHEN", "SIZE", "RUN", "TASK"}, rows)
 	screen.Heading(view.Unmarked, fmt.Sprintf("To go: %s, with %s of logs, screenshots and output, and the checkpoints that a rollback needs.",

@@ -10,9 +10,6 @@ import (
 // Fault is what becomes of one request. See [Server.Script].
 type Fault func(call)
 
-// Pass answers as usual, to hold a place in a script.
-func Pass() Fault { return call.serve }
-
 // RateLimit asks for a wait, in the way that the provider does.
 func RateLimit(wait time.Duration) Fault {
 	return func(c call) {
