@@ -53,7 +53,7 @@ record-api: ## Add what is new to the record of names, flags, fields and routes 
 
 bench: need-test $(PAGE) ## Measure speed, processor use and memory
 	go test -p 1 -run '^$$' -bench . $$(go list ./... | grep -v /internal/e2e)
-	go test -run '^$$' -bench . -benchtime 1x -timeout 1h ./internal/e2e
+	go test -run '^$$' -bench . -benchtime 1x -timeout 2h ./internal/e2e
 
 soak: need-demo $(PAGE) ## Drive 500 rounds with faults on each of screen and CDP, and count what goes wrong
 	go run ./internal/standin/cmd/soak $(ARGS)

@@ -49,17 +49,22 @@ func besideOwnCursor(b *testing.B, size image.Point, s standin.Scenario) *user {
 	return u
 }
 
-// counting has turns that each raise a count, after so many paragraphs of work.
-// No two lines are alike, because OCR remembers those that it has read.
-func counting(paragraphs int) (s standin.Scenario) {
+// sentences makes text in which no two lines are alike. OCR remembers the lines that it
+// has read, and a pane of equal lines that scrolls looks as if it stood still.
+func sentences() func(words int) string {
 	random := rand.New(rand.NewPCG(1, 1))
 	vocabulary := strings.Fields("the parser now reads each order and rounds its total before tax is added so that every test of a basket passes")
-	sentence := func(words int) (text string) {
+	return func(words int) (text string) {
 		for range words {
 			text += " " + vocabulary[random.IntN(len(vocabulary))]
 		}
 		return "Then" + text + "."
 	}
+}
+
+// counting has turns that each raise a count, after so many paragraphs of work.
+func counting(paragraphs int) (s standin.Scenario) {
+	sentence := sentences()
 	for round := 1; round <= benchRounds; round++ {
 		steps := []standin.Step{{Think: time.Second}}
 		for i := range paragraphs {
@@ -180,9 +185,13 @@ func countWithAModel(b *testing.B, u *user, during func(round int)) {
 // BenchmarkWaitingByScreen measures while the agent thinks behind a shimmer, and while it streams text.
 func BenchmarkWaitingByScreen(b *testing.B) {
 	const window = 2 * time.Minute // long enough for the reading that a still chat gets
+	sentence, reply := sentences(), ""
+	for range 240 {
+		reply += sentence(9) + "\n\n"
+	}
 	for name, step := range map[string]standin.Step{
 		"spinner":   {Stall: standin.Spinner},
-		"streaming": {Say: strings.Repeat("The agent goes on explaining what it is doing, at length.\n\n", 240), For: 2 * window},
+		"streaming": {Say: reply, For: 2 * window},
 	} {
 		b.Run(name, func(b *testing.B) {
 			atEachDesk(b, turns(standin.Turn{Steps: []standin.Step{step}}), func(b *testing.B, u *user) {
