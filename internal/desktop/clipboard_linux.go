@@ -44,7 +44,7 @@ func newClipboard(display string) (*clipboard, error) {
 		conn: conn, window: xproto.Window(conn.newID()), transfers: map[destination]*transfer{},
 		arrived: make(chan any, 64), lost: make(chan struct{}, 1), done: make(chan struct{}),
 	}
-	c.from = c
+	c.from = selection[form]{c.owned, c.own, c.served, c.textForms, c.fetchText, c.fetchAll, c.handOver}
 	xproto.CreateWindow(conn.x, 0, c.window, conn.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
 		xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange})
 	go func() {

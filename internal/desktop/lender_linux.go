@@ -7,17 +7,18 @@ import (
 )
 
 // selection is a clipboard whose content is served by the program that copied it, in forms of type F.
-type selection[F any] interface {
-	owned() bool
+// It is no interface, because the linter takes the methods behind a generic one for unused.
+type selection[F any] struct {
+	owned func() bool
 	// own starts to serve forms. With none it leaves the clipboard empty.
-	own(forms []F) error
+	own func(forms []F) error
 	// served returns what we serve, while we are the owner.
-	served() []F
-	textForms(text string) []F
-	fetchText(ctx context.Context) (string, error)
-	fetchAll(ctx context.Context) []F
+	served    func() []F
+	textForms func(text string) []F
+	fetchText func(ctx context.Context) (string, error)
+	fetchAll  func(ctx context.Context) []F
 	// handOver leaves what we serve with a process that outlives ours.
-	handOver() error
+	handOver func() error
 }
 
 // lender borrows the user's clipboard and gives it back, on X11 and Wayland alike.

@@ -22,7 +22,7 @@ type wlClipboard struct {
 
 func newWlClipboard(conn *wl.Conn, seat wl.Object, socket string) *wlClipboard {
 	c := &wlClipboard{wlSelection: newWlSelection(conn, seat), socket: socket}
-	c.from = c
+	c.from = selection[wlForm]{c.owned, c.own, c.served, c.textForms, c.fetchText, c.fetchAll, c.handOver}
 	return c
 }
 
