@@ -133,8 +133,10 @@ func TestWithNoWorkspaceChecksRunInCursorsTerminal(t *testing.T) {
 func TestStatusAndReadSeeTheSame(t *testing.T) {
 	u := besideCursor(t, standin.Scenario{History: []standin.Exchange{{Prompt: "Add a route", Reply: "I added the route.\n\nTest command: `pytest -q`"}}})
 	picture := filepath.Join(u.home, "screen.png")
-	u.must(shared.display.SaveScreenshot(picture))
 	for _, args := range [][]string{{"status", "--json"}, {"read", picture, "--json"}} {
+		if args[0] == "read" { // status has waited for the window to be drawn
+			u.must(shared.display.SaveScreenshot(picture))
+		}
 		var state cursor.State
 		u.must(json.Unmarshal([]byte(u.start(args...).exits(0).stdout.String()), &state))
 		if state.AgentStatus != cursor.Idle || state.TestCommand != "pytest -q" || state.Channel != "screen" {

@@ -2,6 +2,7 @@ package screen_test
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -102,7 +103,9 @@ func TestC6_SubagentsOutlastTheTurn(t *testing.T) {
 }
 
 func TestSubagentsOutweighASecondOpinionUntilTheyAreStopped(t *testing.T) {
-	model := &mistaken{truly: cursor.RunningTool, says: cursor.Idle, after: 1}
+	model := &mistaken{says: cursor.Idle, when: func(r, last vision.Reading, gap time.Duration) bool {
+		return r.Status.Busy() && r.Glance.Icon != vision.StopSquare && reflect.DeepEqual(r.Messages, last.Messages) && last.Status.Busy() && gap > 4*time.Second
+	}}
 	r := newRig(t, does(standin.Step{Subagent: "Explore", Background: true, For: time.Hour}, standin.Step{Say: finished}), model.use)
 	r.send("delegate")
 	r.eventually("the second opinion", func() bool {
@@ -118,19 +121,21 @@ func TestSubagentsOutweighASecondOpinionUntilTheyAreStopped(t *testing.T) {
 	}
 }
 
-// mistaken is a model that gives another status, once, for a picture that it has seen so many times with the given one.
+// mistaken is a model that gives another status, once.
 type mistaken struct {
-	truly, says cursor.Status
-	after       int
-	erred       bool
+	says   cursor.Status
+	when   func(r, last vision.Reading, gap time.Duration) bool
+	last   vision.Reading
+	lastAt time.Time
+	erred  bool
 }
 
 func (m *mistaken) Read(ctx context.Context, f vision.Frame) (vision.Reading, error) {
+	gap := time.Since(m.lastAt)
 	r, err := stage.ocr.Read(ctx, f)
-	if r.Status == m.truly {
-		if m.after--; m.after == -1 {
-			r.Status, r.Approval, m.erred = m.says, nil, true
-		}
+	errs := !m.erred && m.when(r, m.last, gap)
+	if m.last, m.lastAt = r, time.Now(); errs {
+		r.Status, r.Approval, m.erred = m.says, nil, true
 	}
 	return r, err
 }
@@ -138,7 +143,7 @@ func (m *mistaken) Read(ctx context.Context, f vision.Frame) (vision.Reading, er
 func (m *mistaken) use(o *screen.Options) { o.Reader = m }
 
 func TestAReadingThatThePixelsDoNotBearOutIsMadeAgain(t *testing.T) {
-	model := &mistaken{truly: cursor.WaitingApproval, says: cursor.Generating}
+	model := &mistaken{says: cursor.Generating, when: func(r, _ vision.Reading, _ time.Duration) bool { return r.Approval != nil }}
 	r := newRig(t, does(standin.Step{Run: "echo hello", Ask: true}), model.use)
 	r.send("run it")
 	r.await(cursor.WaitingApproval)
