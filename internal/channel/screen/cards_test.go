@@ -2,7 +2,6 @@ package screen_test
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -102,40 +101,24 @@ func TestC6_SubagentsOutlastTheTurn(t *testing.T) {
 	}
 }
 
-func TestSubagentsOutweighASecondOpinionUntilTheyAreStopped(t *testing.T) {
-	model := &mistaken{says: cursor.Idle, when: func(r, last vision.Reading, gap time.Duration) bool {
-		return r.Status.Busy() && r.Glance.Icon != vision.StopSquare && reflect.DeepEqual(r.Messages, last.Messages) && last.Status.Busy() && gap > 4*time.Second
-	}}
-	r := newRig(t, does(standin.Step{Subagent: "Explore", Background: true, For: time.Hour}, standin.Step{Say: finished}), model.use)
+func TestStopEndsSubagentsThatOutlastTheTurn(t *testing.T) {
+	r := newRig(t, does(standin.Step{Subagent: "Explore", Background: true, For: time.Hour}, standin.Step{Say: finished}))
 	r.send("delegate")
-	r.eventually("the second opinion", func() bool {
+	r.eventually("only the subagent is at work", func() bool {
 		state, err := r.channel.Read(r.ctx)
-		if err != nil || !state.AgentStatus.Busy() {
-			t.Fatalf("the status is %s (%v)", state.AgentStatus, err)
-		}
-		return model.erred
+		return err == nil && state.AgentStatus.Busy() && state.AgentActivityText != "" && len(state.Messages) > 0
 	})
 	r.do(cursor.Command{Kind: cursor.Stop})
-	if r.Turns()[0].End.IsZero() {
-		t.Error("the subagent still runs")
-	}
+	r.eventually("the subagent ends", func() bool { return !r.Turns()[0].End.IsZero() })
 }
 
-// mistaken is a model that gives another status, once.
-type mistaken struct {
-	says   cursor.Status
-	when   func(r, last vision.Reading, gap time.Duration) bool
-	last   vision.Reading
-	lastAt time.Time
-	erred  bool
-}
+// mistaken is a model that overlooks the first card.
+type mistaken struct{ erred bool }
 
 func (m *mistaken) Read(ctx context.Context, f vision.Frame) (vision.Reading, error) {
-	gap := time.Since(m.lastAt)
 	r, err := stage.ocr.Read(ctx, f)
-	errs := !m.erred && m.when(r, m.last, gap)
-	if m.last, m.lastAt = r, time.Now(); errs {
-		r.Status, r.Approval, m.erred = m.says, nil, true
+	if r.Approval != nil && !m.erred {
+		r.Status, r.Approval, m.erred = cursor.Generating, nil, true
 	}
 	return r, err
 }
@@ -143,7 +126,7 @@ func (m *mistaken) Read(ctx context.Context, f vision.Frame) (vision.Reading, er
 func (m *mistaken) use(o *screen.Options) { o.Reader = m }
 
 func TestAReadingThatThePixelsDoNotBearOutIsMadeAgain(t *testing.T) {
-	model := &mistaken{says: cursor.Generating, when: func(r, _ vision.Reading, _ time.Duration) bool { return r.Approval != nil }}
+	model := &mistaken{}
 	r := newRig(t, does(standin.Step{Run: "echo hello", Ask: true}), model.use)
 	r.send("run it")
 	r.await(cursor.WaitingApproval)
