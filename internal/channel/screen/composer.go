@@ -46,12 +46,9 @@ func (c *Channel) changedSince(before *image.RGBA) (bool, error) {
 	return err == nil && differs(before, now), err
 }
 
-// copyAll selects and copies the text that has the focus, and leaves it
-// selected. It leaves keep on the clipboard, so a paste that is late still gets that.
-func (c *Channel) copyAll(ctx context.Context, keep string, patience time.Duration) (string, error) {
-	if err := c.desk.Offer(ctx, keep); err != nil {
-		return "", err
-	}
+// copyAll selects and copies the text that has the focus, and leaves it selected.
+// The clipboard must hold an offer of ours: the copy shows by replacing that.
+func (c *Channel) copyAll(ctx context.Context, patience time.Duration) (string, error) {
 	if err := c.press(c.keys.selectAll, c.keys.copy); err != nil {
 		return "", err
 	}
@@ -68,7 +65,8 @@ func (c *Channel) copyAll(ctx context.Context, keep string, patience time.Durati
 	return c.desk.Take(ctx)
 }
 
-// composerText returns what the composer holds, and leaves that selected.
+// composerText returns what the composer holds, and leaves that selected. It
+// leaves keep on the clipboard, so a paste that is late still gets that.
 func (c *Channel) composerText(ctx context.Context, keep string) (string, error) {
 	before, err := c.focusComposer()
 	if err != nil {
@@ -81,7 +79,10 @@ func (c *Channel) composerText(ctx context.Context, keep string) (string, error)
 	case c.view.glance.Icon == vision.Microphone:
 		patience = copyPatienceEmpty
 	}
-	text, err := c.copyAll(ctx, keep, patience)
+	if err := c.desk.Offer(ctx, keep); err != nil {
+		return "", err
+	}
+	text, err := c.copyAll(ctx, patience)
 	if err == nil && text == "" && c.view.glance.Icon != vision.Microphone {
 		// A selection that shows is text, however slow the copy is.
 		if selected, _ := c.changedSince(before); selected {
@@ -156,7 +157,14 @@ func (c *Channel) confirmPaste(ctx context.Context, marker cursor.Marker, prompt
 		if !shown || !fetched && !swapped {
 			return false, err
 		}
-		held, err = c.copyAll(ctx, prompt, effectPatience/2)
+		// What shows may be only the erasing, and Chromium drops a paste if the
+		// clipboard is taken anew while it reads. So an offer that stands is left alone.
+		if offer.Replaced {
+			if err := c.desk.Offer(ctx, prompt); err != nil {
+				return false, err
+			}
+		}
+		held, err = c.copyAll(ctx, effectPatience/2)
 		return strings.TrimSpace(held) != "", err
 	})
 	switch {

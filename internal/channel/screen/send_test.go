@@ -1,6 +1,7 @@
 package screen_test
 
 import (
+	"context"
 	"errors"
 	"image"
 	"image/color"
@@ -153,6 +154,32 @@ func TestD10_Draft(t *testing.T) {
 	if got := r.do(cursor.Command{Kind: cursor.Settle, Marker: r.marker()}); got.Delivery != cursor.Sent {
 		t.Errorf("a prompt in the chat settles as %+v", got)
 	}
+}
+
+// pasting is a desktop that fails the test if the clipboard is taken between a paste and the next key.
+type pasting struct {
+	desktop.Desktop
+	t        testing.TB
+	underWay bool
+}
+
+func (d *pasting) Press(in desktop.WindowID, chord desktop.Chord) error {
+	d.underWay = chord.Key == "v"
+	return d.Desktop.Press(in, chord)
+}
+
+func (d *pasting) Offer(ctx context.Context, text string) error {
+	if d.underWay {
+		d.t.Error("the clipboard was taken anew, which makes Chromium drop a paste that it is still reading")
+	}
+	return d.Desktop.Offer(ctx, text)
+}
+
+func TestTheClipboardRestsWhileAPasteIsUnderWay(t *testing.T) {
+	r := newRig(t, says(finished), func(o *screen.Options) { o.Desktop = &pasting{Desktop: o.Desktop, t: t} })
+	r.SetDraft(r.prompt("pasted, but never submitted").Text)
+	r.Sync()
+	r.send("this replaces our own paste")
 }
 
 func TestD10_Dialog(t *testing.T) {
