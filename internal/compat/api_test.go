@@ -17,11 +17,23 @@ import (
 	"testing"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/cli/look"
+	"github.com/autocursor/autocursor/internal/cli/rollback"
+	"github.com/autocursor/autocursor/internal/cli/runs"
+	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/cloud/fleet"
 	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/doctor"
 	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/live"
+	"github.com/autocursor/autocursor/internal/memory"
+	"github.com/autocursor/autocursor/internal/parallel"
+	"github.com/autocursor/autocursor/internal/pulls"
 	"github.com/autocursor/autocursor/internal/remote"
+	"github.com/autocursor/autocursor/internal/remote/pairing"
 	"github.com/autocursor/autocursor/internal/replay"
+	"github.com/autocursor/autocursor/internal/serve"
+	"github.com/autocursor/autocursor/internal/wizard"
 	o "github.com/autocursor/autocursor/orchestrator"
 	"github.com/autocursor/autocursor/regions"
 )
@@ -87,6 +99,12 @@ func TestRecordOfJSON(t *testing.T) {
 	for subject, value := range map[string]any{
 		"State": cursor.State{}, "calibrate": regions.Set{}, "runs": []replay.Summary{}, "replay --verify": replay.Verification{},
 		"server's command": remote.Command{}, "server's result": remote.Result{}, "server's run": live.Run{},
+		"calibrate --verify": wizard.Verification{}, "doctor": doctor.Report{}, "memory": memory.Memory{}, "models": []look.OfferedModel{},
+		"policy": look.Ruling{}, "rollback": rollback.Result{}, "runs prune": []runs.Pruned{},
+		"pair": serve.Invitation{}, "paired devices": []pairing.Device{}, "end of a list, tasks": []parallel.Result{},
+		"cloud list": fleet.List{}, "cloud show": fleet.Detail{}, "cloud cancel": fleet.Cancelled{}, "cloud cleanup": fleet.Record{},
+		"cloud artifacts": []cloud.Artifact{}, "cloud downloads": []fleet.Download{}, "cloud models": []cloud.Model{},
+		"cloud repositories": fleet.Repositories{}, "cloud branches": []pulls.Branch{}, "cloud capacity": cloud.Capacity{}, "cloud status": fleet.Status{},
 	} {
 		today = append(today, JSONOf(subject, value)...)
 	}

@@ -43,6 +43,14 @@ func pairingStore(a *cli.App) (pairing.Store, error) {
 	return pairing.Store{StateDir: runs.Dir}, err
 }
 
+// Invitation is what `serve --json` and `pair --json` print.
+type Invitation struct {
+	Type    string `json:"type"`
+	URL     string `json:"url"`
+	PairURL string `json:"pairUrl"`
+	Code    string `json:"code"`
+}
+
 func invite(a *cli.App, store pairing.Store, server pairing.Server, asJSON bool) error {
 	code, err := store.NewCode()
 	if err != nil {
@@ -50,7 +58,7 @@ func invite(a *cli.App, store pairing.Store, server pairing.Server, asJSON bool)
 	}
 	link := server.PublicURL + "/#pair=" + code
 	if asJSON {
-		return a.PrintJSON(map[string]string{"type": "listening", "url": server.URL, "pairUrl": link, "code": code})
+		return a.PrintJSON(Invitation{"listening", server.URL, link, code})
 	}
 	people := a.ForPeople(asJSON)
 	fmt.Fprintln(people, "Serving at", server.URL)

@@ -10,8 +10,8 @@ import (
 	"github.com/autocursor/autocursor/internal/view"
 )
 
-// offeredModel is one line of `autocursor models`.
-type offeredModel struct {
+// OfferedModel is one line of `autocursor models`.
+type OfferedModel struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Current bool   `json:"current"`
@@ -36,7 +36,7 @@ func Models(ctx context.Context, a *cli.App, channel string, asJSON bool) error 
 	return nil
 }
 
-func listModels(ctx context.Context, a *cli.App, channel string) ([]offeredModel, error) {
+func listModels(ctx context.Context, a *cli.App, channel string) ([]OfferedModel, error) {
 	cfg, err := a.LoadConfig()
 	if err != nil {
 		return nil, err
@@ -54,9 +54,9 @@ func listModels(ctx context.Context, a *cli.App, channel string) ([]offeredModel
 	if errors.Is(err, cursor.ErrUnsupported) {
 		return nil, cli.BadInputf("no models are listed by %s: use Cursor's own agent with --channel acp, or --channel cdp", state.Channel)
 	}
-	models := make([]offeredModel, len(listed.Choices))
+	models := make([]OfferedModel, len(listed.Choices))
 	for i, c := range listed.Choices {
-		models[i] = offeredModel{c.ID, c.Label, c.ID == state.Model.CurrentID || state.Model.CurrentID == "" && c.Label == state.Model.Current}
+		models[i] = OfferedModel{c.ID, c.Label, c.ID == state.Model.CurrentID || state.Model.CurrentID == "" && c.Label == state.Model.Current}
 	}
 	return models, err
 }

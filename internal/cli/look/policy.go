@@ -8,7 +8,15 @@ import (
 	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/policy"
 	"github.com/autocursor/autocursor/internal/view"
+	"github.com/autocursor/autocursor/orchestrator"
 )
+
+// Ruling is what `policy --json` prints.
+type Ruling struct {
+	Command  string                  `json:"command"`
+	Decision orchestrator.Permission `json:"decision"`
+	Reason   string                  `json:"reason"`
+}
 
 // Policy says whether a run would allow a command line, and why.
 func Policy(a *cli.App, workspace, line string, asJSON bool) error {
@@ -25,7 +33,7 @@ func Policy(a *cli.App, workspace, line string, asJSON bool) error {
 	}
 	decision, reason := p.RuleOnApproval(cursor.Approval{Command: line})
 	if asJSON {
-		return a.PrintJSON(map[string]any{"decision": decision, "reason": reason, "command": line})
+		return a.PrintJSON(Ruling{line, decision, reason})
 	}
 	_, err = fmt.Fprintln(a.Out, decision, view.Harmless(reason))
 	return err

@@ -29,8 +29,8 @@ type Options struct {
 	Yes, DryRun, JSON bool
 }
 
-// result is what --json prints.
-type result struct {
+// Result is what --json prints.
+type Result struct {
 	Workspace string           `json:"workspace"`
 	Round     *int             `json:"round,omitempty"`
 	Changes   []workspace.Step `json:"changes"`
@@ -55,7 +55,7 @@ func Run(ctx context.Context, a *cli.App, log string, opts Options) error {
 		return cli.BadInput(err)
 	}
 	defer unlock()
-	report := &result{Workspace: history.Start().Workspace}
+	report := &Result{Workspace: history.Start().Workspace}
 	plan, err := report.plan(ctx, ws, &history, opts)
 	switch {
 	case errors.Is(err, workspace.ErrNoCheckpoint):
@@ -89,7 +89,7 @@ func lockedWorkspace(ctx context.Context, a *cli.App, dir string) (ws *workspace
 	return ws, unlock, err
 }
 
-func (r *result) plan(ctx context.Context, ws *workspace.Workspace, history *orchestrator.History, opts Options) (*workspace.Rollback, error) {
+func (r *Result) plan(ctx context.Context, ws *workspace.Workspace, history *orchestrator.History, opts Options) (*workspace.Rollback, error) {
 	switch {
 	case opts.Undo:
 		r.goal = "the state before the latest rollback"
@@ -138,7 +138,7 @@ func roundNamed(history *orchestrator.History, name string) (orchestrator.RoundS
 	return orchestrator.RoundSummary{}, fmt.Errorf("that run has no checkpoint of round %d: choose from %s", number, strings.Join(others, ", "))
 }
 
-func carryOut(ctx context.Context, a *cli.App, plan *workspace.Rollback, report *result, opts Options) (err error) {
+func carryOut(ctx context.Context, a *cli.App, plan *workspace.Rollback, report *Result, opts Options) (err error) {
 	asks, words := len(plan.Steps) > 0 && !opts.DryRun && !opts.Yes && a.CanAsk(), a.Out
 	if opts.JSON {
 		if words = io.Discard; asks {
@@ -166,7 +166,7 @@ func carryOut(ctx context.Context, a *cli.App, plan *workspace.Rollback, report 
 	return ctx.Err()
 }
 
-func (r *result) show(out io.Writer, all bool) {
+func (r *Result) show(out io.Writer, all bool) {
 	fmt.Fprintln(out, view.Harmless(fmt.Sprintf("Taking %s back to %s changes %s.", r.Workspace, r.goal, view.Count(len(r.Changes), "file"))))
 	var changes, kept []string
 	for _, s := range r.Changes {

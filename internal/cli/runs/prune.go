@@ -34,8 +34,8 @@ func ParseAge(text string) (age time.Duration, ok bool) {
 	return min(hours, math.MaxInt64/24) * 24, true
 }
 
-// pruned is one run in what --json prints.
-type pruned struct {
+// Pruned is one run in what --json prints.
+type Pruned struct {
 	replay.Removal
 	Removed bool   `json:"removed"`
 	Error   string `json:"error,omitempty"`
@@ -55,9 +55,9 @@ func Prune(ctx context.Context, a *cli.App, choice replay.Choice, opts PruneOpti
 	}
 	words := a.ForPeople(opts.JSON)
 	showRemovals(view.On(words), removals)
-	results := make([]pruned, len(removals))
+	results := make([]Pruned, len(removals))
 	for i, r := range removals {
-		if results[i] = (pruned{Removal: r, Worktree: session.WorktreeOf(runs.Dir, r.Workspace)}); results[i].Worktree != "" {
+		if results[i] = (Pruned{Removal: r, Worktree: session.WorktreeOf(runs.Dir, r.Workspace)}); results[i].Worktree != "" {
 			view.On(words).Remark(fmt.Sprintf("The worktree of %s stays, since it may hold work that is not committed. `git worktree remove --force`, in your project, removes it:", r.Name))
 			view.On(words).Steps([][2]string{{"worktree", results[i].Worktree}})
 		}
@@ -84,7 +84,7 @@ func Prune(ctx context.Context, a *cli.App, choice replay.Choice, opts PruneOpti
 }
 
 // remove notes in each result how it went.
-func remove(ctx context.Context, a *cli.App, runs registry.Registry, results []pruned) (removed int) {
+func remove(ctx context.Context, a *cli.App, runs registry.Registry, results []Pruned) (removed int) {
 	for i := 0; i < len(results) && ctx.Err() == nil; i++ {
 		r := &results[i]
 		if err := r.Apply(ctx, runs); err != nil {
