@@ -39,6 +39,7 @@ type boardTask struct {
 	title, doing, round string
 	since               time.Time // zero unless it is running
 	outcome             orchestrator.Outcome
+	shown               orchestrator.Outcome // in the run's own lines
 	asking              bool
 }
 
@@ -102,6 +103,8 @@ func (b *Board) Follow(n int, v *Run, e orchestrator.Event) {
 		t.doing, t.round, t.since, t.asking = cmp.Or(now, "ending"), round, e.Time.Add(-elapsed), asking && b.CanAnswer
 		if b.screen.Interactive() {
 			b.tell(n, e.Body)
+		} else if end, ok := e.Body.(orchestrator.End); ok {
+			t.shown = end.Outcome
 		}
 		if alert, ok := e.Body.(orchestrator.Alert); ok && alert.Kind == orchestrator.DecisionAlert && b.CanAnswer {
 			b.line(warn, "?", n, fmt.Sprintf("Type %d y to approve it or %[1]d n to refuse it, then Enter.", n))
@@ -134,8 +137,9 @@ func (b *Board) tell(n int, body orchestrator.Body) {
 func (b *Board) End(n int, outcome orchestrator.Outcome, text string) {
 	b.change(n, func(t *boardTask) {
 		t.outcome, t.since, t.asking = outcome, time.Time{}, false
-		m := marks[MarkOf(outcome)]
-		b.line(m.style, m.sign, n, string(outcome)+": "+oneLine(text, 300))
+		if m := marks[MarkOf(outcome)]; outcome != t.shown {
+			b.line(m.style, m.sign, n, string(outcome)+": "+oneLine(text, 300))
+		}
 	})
 }
 

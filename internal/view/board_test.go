@@ -26,3 +26,16 @@ func TestTheBoardFitsAnyNumberOfTasks(t *testing.T) {
 		}
 	}
 }
+
+func TestAPipeIsToldOfAnEndingOnce(t *testing.T) {
+	var out strings.Builder
+	b := NewBoard(On(&out), []string{"one", "two"})
+	for n := 1; n <= 2; n++ {
+		b.Follow(n, &Run{}, orchestrator.Event{Body: orchestrator.End{Outcome: orchestrator.Done}})
+	}
+	b.End(1, orchestrator.Done, "as its run has said")
+	b.End(2, orchestrator.Errored, "the commit failed")
+	if got := out.String(); strings.Contains(got, "one") || !strings.Contains(got, "the commit failed") {
+		t.Errorf("the board says:\n%s", got)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
+
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/lazy"
 	"github.com/autocursor/autocursor/internal/prose"
