@@ -64,7 +64,7 @@ func (p page) buttonsIn(r row) []Button {
 
 func (p page) filledAround(text image.Rectangle) image.Rectangle {
 	for _, b := range p.buttons {
-		if middle(text).In(b) {
+		if pixels.Middle(text).In(b) {
 			return b
 		}
 	}

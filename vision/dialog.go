@@ -71,7 +71,7 @@ func (v view) windowIn(s pixels.Scene) image.Rectangle {
 func (v view) isDialog(p *pixels.Plane, box, window image.Rectangle) bool {
 	composer, u := v.Composer.Box, v.Composer.Unit
 	if box.Dx() < u.Times(5) || box.Dx() > u.Times(45) || box.Dy() < u.Times(2.8) || box.Dy() > u.Times(25) ||
-		!box.Overlaps(window) || middle(composer).In(box) || box.Overlaps(composer.Inset(3)) && v.glance.AtTop {
+		!box.Overlaps(window) || pixels.Middle(composer).In(box) || box.Overlaps(composer.Inset(3)) && v.glance.AtTop {
 		return false
 	}
 	inset := min(box.Min.X-composer.Min.X, composer.Max.X-box.Max.X)
@@ -79,7 +79,7 @@ func (v view) isDialog(p *pixels.Plane, box, window image.Rectangle) bool {
 		return false // a card
 	}
 	centredIn := func(r image.Rectangle) bool {
-		off := middle(box).Sub(middle(r))
+		off := pixels.Middle(box).Sub(pixels.Middle(r))
 		return pixels.Abs(off.X) < u.Times(1) && pixels.Abs(off.Y) < r.Dy()/4
 	}
 	across := inset < -u.Times(1.5) && box.Overlaps(v.glance.Transcript.Bounds().Inset(u.Times(0.5)))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 const unreadError = "Cursor shows an error that could not be read"
@@ -67,7 +68,7 @@ func (p page) hasButton(r row) bool {
 
 // standsApart reports whether a box is neither a prompt nor code that the line before leads up to.
 func (p page) standsApart(box image.Rectangle, body []row) bool {
-	first := slices.IndexFunc(body, func(r row) bool { return middle(r.box()).In(box) })
+	first := slices.IndexFunc(body, func(r row) bool { return pixels.Middle(r.box()).In(box) })
 	if first <= 0 {
 		return !p.isPrompt(box, nil)
 	}
@@ -90,7 +91,7 @@ func (p page) splitControls(rows []row) (text []string, retry *Button, hasContro
 			apart := b.Box.X > p.area.Min.X+p.area.Dx()/3 || slices.Contains(p.buttons, b.Box.Bounds()) && len(r.words) <= 6
 			if b.Type == cursor.ActionRetry && apart {
 				retry = &b
-				r.words = slices.DeleteFunc(slices.Clone(r.words), func(w word) bool { return middle(w.box).In(b.Box.Bounds()) })
+				r.words = slices.DeleteFunc(slices.Clone(r.words), func(w word) bool { return pixels.Middle(w.box).In(b.Box.Bounds()) })
 			}
 		}
 		var kept []row

@@ -121,7 +121,7 @@ func (v view) transcript(chat image.Rectangle) image.Rectangle {
 		area.Min.Y += u.Times(1.5)
 	}
 	for _, b := range v.Boxes {
-		if !middle(box).In(b) && b.Overlaps(area) && b.Min.Y >= chat.Min.Y-u.Times(0.5) && pixels.Abs(b.Dx()-box.Dx()) < u.Times(1) {
+		if !pixels.Middle(box).In(b) && b.Overlaps(area) && b.Min.Y >= chat.Min.Y-u.Times(0.5) && pixels.Abs(b.Dx()-box.Dx()) < u.Times(1) {
 			area.Min.Y = min(area.Min.Y, b.Min.Y-2)
 		}
 	}

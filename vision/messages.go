@@ -52,7 +52,7 @@ func (p page) messages(skip image.Rectangle) []cursor.Message {
 	for _, r := range p.body() {
 		around, text := p.boxAround(r), r.text()
 		bar := filesBar().MatchString(text) && barControls().MatchString(text) // a card may come between it and the composer
-		if bar || middle(r.box()).In(skip) || around.Empty() && p.isFurniture(r) || p.isToolCard(around) {
+		if bar || pixels.Middle(r.box()).In(skip) || around.Empty() && p.isFurniture(r) || p.isToolCard(around) {
 			continue
 		}
 		if around.Empty() {

@@ -87,8 +87,8 @@ func newPage(v view) page {
 	p.buttons = v.Buttons(p.area, p.u, buttonContrasts...)
 	for _, b := range v.Boxes {
 		inAnother := slices.ContainsFunc(p.boxes, func(outer image.Rectangle) bool { return b.In(outer.Inset(-3)) })
-		isPane := !v.Composer.Box.Empty() && middle(v.Composer.Box).In(b)
-		if !inAnother && !isPane && middle(b).In(p.area) && 3*b.Dx() > p.area.Dx() && b.Dx() < p.area.Dx()+p.u.Times(1) {
+		isPane := !v.Composer.Box.Empty() && pixels.Middle(v.Composer.Box).In(b)
+		if !inAnother && !isPane && pixels.Middle(b).In(p.area) && 3*b.Dx() > p.area.Dx() && b.Dx() < p.area.Dx()+p.u.Times(1) {
 			p.boxes = append(p.boxes, b)
 		}
 	}

@@ -81,7 +81,7 @@ func confirmPane(s pixels.Scene, rough, chat image.Rectangle) image.Rectangle {
 		return best, found
 	}
 	top, ok := nearest(rough.Min.Y)
-	if rough.Empty() || !ok || middle(rough).In(chat) {
+	if rough.Empty() || !ok || pixels.Middle(rough).In(chat) {
 		return image.Rectangle{}
 	}
 	pane := rough

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 // row is a line of words, or a part of one, with boxes in the frame's coordinates.
@@ -75,7 +77,7 @@ func (r row) phrases(gap int) []row {
 
 // inside returns the words whose middles are in box.
 func (r row) inside(box image.Rectangle) row {
-	r.words = slices.DeleteFunc(slices.Clone(r.words), func(w word) bool { return !middle(w.box).In(box) })
+	r.words = slices.DeleteFunc(slices.Clone(r.words), func(w word) bool { return !pixels.Middle(w.box).In(box) })
 	return r
 }
 
@@ -97,8 +99,6 @@ func (r row) noise() bool {
 		return w.confidence > sure && len(r.words) <= 2 && len(w.text) > 1 || wordLike().MatchString(w.text) && (w.confidence > 55 || len(w.text) > 5)
 	})
 }
-
-func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
 
 func rowsIn(rows []row, box image.Rectangle) []row {
 	var in []row

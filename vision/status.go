@@ -4,6 +4,8 @@ import (
 	"image"
 	"slices"
 	"strings"
+
+	"github.com/autocursor/autocursor/internal/pixels"
 )
 
 const (
@@ -114,7 +116,7 @@ func (p page) isJobsBar(r row) bool {
 
 func (p page) boxAround(r row) image.Rectangle {
 	for _, b := range p.boxes {
-		if middle(r.box()).In(b) {
+		if pixels.Middle(r.box()).In(b) {
 			return b
 		}
 	}
@@ -186,7 +188,7 @@ func (p page) endsInStrangeCard() bool {
 	if startsWithMarker(joinRows(rowsIn(body, card), " ")) || p.endsInIcons() {
 		return false
 	}
-	refusal := func(b Button) bool { return refuses(b.Type) && (!card.Empty() || b.Box.X > middle(p.area).X) }
+	refusal := func(b Button) bool { return refuses(b.Type) && (!card.Empty() || b.Box.X > pixels.Middle(p.area).X) }
 	if !filesBar().MatchString(last.text()) && slices.ContainsFunc(p.buttonsIn(last), refusal) {
 		return true
 	}

@@ -7,6 +7,7 @@ package config
 import (
 	"time"
 
+	"github.com/autocursor/autocursor/internal/policy"
 	"github.com/autocursor/autocursor/regions"
 )
 
@@ -118,9 +119,9 @@ type Policy struct {
 	Timeout time.Duration `yaml:"timeout" default:"2m" min:"1s"`
 }
 
-// Rules returns the patterns, in the form of policy.Rules.
-func (p Policy) Rules() struct{ Allow, Ask, Deny []string } {
-	return struct{ Allow, Ask, Deny []string }{p.Allow, p.Ask, p.Deny}
+// Rules returns the user's patterns.
+func (p Policy) Rules() policy.Rules {
+	return policy.Rules{Allow: p.Allow, Ask: p.Ask, Deny: p.Deny}
 }
 
 // Notify says where the user is called.

@@ -17,7 +17,7 @@ func (v *visit) cdp(ctx context.Context) {
 	if setup, ok := errors.AsType[*cdp.SetupError](err); ok {
 		fix := setup.Next
 		if strings.Contains(fix, "--remote-debugging-port") {
-			fix = cdp.HowToEnable(v.link.Config.CDP.URL) + "\n" + exposure
+			fix += "\n" + exposure
 		}
 		v.say("port", Failed, setup.Cause, fix)
 		return

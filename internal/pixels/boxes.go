@@ -186,3 +186,6 @@ func (p *Plane) curves(x, top, radius int) bool {
 	}
 	return false
 }
+
+// Middle returns the point in the middle of a box.
+func Middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }

@@ -79,9 +79,9 @@ func (p *Plane) asComposer(box image.Rectangle) (Composer, bool) {
 	} else if c.Button, c.Glyph = p.otherButton(corner, ground); c.Button.Empty() {
 		return c, false
 	}
-	level := middleY(c.Button)
+	level := Middle(c.Button).Y
 	if !c.Round && !c.Pill.Empty() && (level < c.Pill.Min.Y || level > c.Pill.Max.Y) {
-		c.Glyph, level = NoGlyph, middleY(c.Pill) // a popup hides the button
+		c.Glyph, level = NoGlyph, Middle(c.Pill).Y // a popup hides the button
 	}
 	c.Unit = Unit(c.Button.Dx()+c.Button.Dy()) / 2
 	if !c.Round {
@@ -125,5 +125,3 @@ func (p *Plane) fitToText(u Unit, row image.Rectangle, ground int) Unit {
 	}
 	return max(0.7*u, min(u, mostCapitals*Unit(tallest)))
 }
-
-func middleY(r image.Rectangle) int { return (r.Min.Y + r.Max.Y) / 2 }

@@ -1,7 +1,20 @@
-// Package proctree starts a program so that it can be ended with all that it has started.
+// Package proctree starts a program so that it can be ended with all that it has started, and tells which processes started ours.
 package proctree
 
-import "time"
+import (
+	"os"
+	"slices"
+	"time"
+)
 
 // graceTime is how long processes get to go.
 const graceTime = 2 * time.Second
+
+// Ancestors returns the processes that started this one, as far as the system tells.
+func Ancestors() []int {
+	var family []int
+	for pid := os.Getppid(); pid > 1 && !slices.Contains(family, pid); pid = parentOf(pid) {
+		family = append(family, pid)
+	}
+	return family
+}

@@ -109,7 +109,7 @@ func (e endpoint) windows(ctx context.Context) ([]target, error) {
 	var dialing *net.OpError
 	switch err := e.get(ctx, "/json/list", &targets); {
 	case errors.As(err, &dialing) && dialing.Op == "dial":
-		return nil, &SetupError{"Cursor's debugging port at " + e.host + " is closed", HowToEnable(e.host)}
+		return nil, &SetupError{"Cursor's debugging port at " + e.host + " is closed", howToEnable(e.host)}
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, &SetupError{"the port at " + e.host + " does not answer", "If it is Cursor's, restart Cursor. If another program has it, " + useAnotherPort}
 	case errors.Is(err, errRefused) && !isLoopback(e.hostname()) && net.ParseIP(e.hostname()) == nil:

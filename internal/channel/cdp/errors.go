@@ -34,8 +34,8 @@ func (e *SelectorsError) Error() string {
 	return where + ": " + e.Problem
 }
 
-// HowToEnable says how to start Cursor with the debugging port that an address names.
-func HowToEnable(address string) string {
+// howToEnable says how to start Cursor with the debugging port that an address names.
+func howToEnable(address string) string {
 	flag := "--remote-debugging-port=9222"
 	if port := portIn.FindStringSubmatch(address); port != nil {
 		flag = "--remote-debugging-port=" + port[1]

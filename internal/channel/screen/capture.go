@@ -24,7 +24,7 @@ func (c *Channel) captureOwn(area image.Rectangle, reuse *image.RGBA) (*image.RG
 // captureWindow is captureOwn for the whole window, which is too large to hold
 // unpacked. It also returns a fingerprint.
 func (c *Channel) captureWindow() (window *pixels.Packed, sum uint64, err error) {
-	var above []desktop.Window
+	above, _ := c.desk.Above(c.window.ID) // it is asked again below
 	for range maxAttempts {
 		window, sum = &pixels.Packed{}, 0
 		if err := desktop.CaptureBands(c.desk, c.window.Bounds, func(band *image.RGBA) {

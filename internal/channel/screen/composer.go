@@ -10,6 +10,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/internal/prose"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -37,7 +38,7 @@ func (c *Channel) focusComposer() (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	return before, c.click(middle(box))
+	return before, c.click(pixels.Middle(box))
 }
 
 // changedSince reports whether the area of an earlier capture looks different now.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/internal/wait"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -236,8 +237,6 @@ func (c *Channel) nudge() error {
 // moveAway rests the pointer on the composer, where it lights nothing up.
 func (c *Channel) moveAway() {
 	if box, ok := c.textBox(); ok && c.mayGive() == nil {
-		_ = c.desk.Move(middle(box)) // only a courtesy to the reader
+		_ = c.desk.Move(pixels.Middle(box)) // only a courtesy to the reader
 	}
 }
-
-func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
-	"github.com/autocursor/autocursor/internal/lazy"
 )
 
 // whose says which prompt a page's text follows.
@@ -61,11 +60,11 @@ func pageOf(messages []cursor.Message, want cursor.Marker, prompt string) page {
 	return p
 }
 
-var summaryHeading = lazy.MustCompile(`(?im)^[\s#*_>-]*(summary|总结|摘要)[*_ ]*([:：]|$)`)
-
-// sumsUp reports whether the page has all that a prompt asks for: the summary from its heading on, and a test command.
+// sumsUp reports whether the page has all that a prompt asks for: a test command,
+// and a summary from its heading on, which is one that text above would not change.
 func (p page) sumsUp() bool {
-	return summaryHeading.MatchString(p.text) && cursor.ParseReply(p.text).TestCommand != ""
+	reply := cursor.ParseReply(p.text)
+	return reply.TestCommand != "" && !strings.HasPrefix(reply.Summary, "…") && reply.Summary == cursor.ParseReply("Above.\n"+p.text).Summary
 }
 
 // resembles forgives OCR one digit of the run's number.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/vision"
 )
 
@@ -66,7 +67,7 @@ func (c *Channel) readTurn(ctx context.Context, marker cursor.Marker, whole bool
 	}
 	area := c.transcript()
 	// At the edge of the messages, the wheel is not caught by a block of code.
-	chat := &pane{c: c, area: area, wheel: image.Pt(max(area.Min.X+8, c.view.glance.Composer.X+2), middle(area).Y)}
+	chat := &pane{c: c, area: area, wheel: image.Pt(max(area.Min.X+8, c.view.glance.Composer.X+2), pixels.Middle(area).Y)}
 	defer c.moveAway()
 	patience := scrollPatience
 	if found.follows == ourPrompt && end.TestCommand != "" { // all that was asked for is in view

@@ -8,6 +8,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/pixels"
 	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
 )
@@ -158,7 +159,7 @@ func (c *Channel) transcript() image.Rectangle {
 	area := c.view.glance.Transcript.Bounds()
 	if area.Empty() {
 		area = c.layout.regions.Chat.Bounds()
-		if input := c.layout.regions.Input; input.Y > middle(area).Y && !input.Empty() {
+		if input := c.layout.regions.Input; input.Y > pixels.Middle(area).Y && !input.Empty() {
 			area.Max.Y = min(area.Max.Y, input.Y)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/desktop"
+	"github.com/autocursor/autocursor/internal/proctree"
 	"github.com/autocursor/autocursor/internal/title"
 )
 
@@ -26,7 +27,7 @@ func FindWindow(desk desktop.Desktop, opts Options) (desktop.Window, error) {
 			return desktop.Window{}, &SetupError{"no Cursor window was found, and " + showsNoWindow, allowRecording}
 		}
 	}
-	return pickWindow(notOurs(windows, ancestors()), opts)
+	return pickWindow(notOurs(windows, proctree.Ancestors()), opts)
 }
 
 // Photograph captures a window where it is now, with other windows painted out.
@@ -81,7 +82,7 @@ func (c *Channel) Capture() (*image.RGBA, error) {
 // successor finds the window again after Cursor was restarted. It must be the only one of the same project.
 func (c *Channel) successor() (desktop.Window, bool) {
 	windows, _ := c.desk.Windows() // with none, there is no successor
-	windows = keep(notOurs(windows, ancestors()), func(w desktop.Window) bool {
+	windows = keep(notOurs(windows, proctree.Ancestors()), func(w desktop.Window) bool {
 		return w.Class == c.window.Class && title.Project(w.Title) != "" && title.Project(w.Title) == title.Project(c.window.Title)
 	})
 	if len(windows) != 1 {
@@ -144,13 +145,4 @@ func pickWindow(windows []desktop.Window, opts Options) (desktop.Window, error) 
 
 func keep(windows []desktop.Window, wanted func(desktop.Window) bool) []desktop.Window {
 	return slices.DeleteFunc(slices.Clone(windows), func(w desktop.Window) bool { return !wanted(w) })
-}
-
-// ancestors returns the processes that started this one, as far as the system tells.
-func ancestors() []int {
-	var family []int
-	for pid := os.Getppid(); pid > 1 && !slices.Contains(family, pid); pid = parentOf(pid) {
-		family = append(family, pid)
-	}
-	return family
 }
