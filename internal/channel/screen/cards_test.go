@@ -101,13 +101,18 @@ func TestC6_SubagentsOutlastTheTurn(t *testing.T) {
 	}
 }
 
-func TestStopEndsSubagentsThatOutlastTheTurn(t *testing.T) {
+func TestSubagentsOutweighASecondOpinionUntilTheyAreStopped(t *testing.T) {
 	r := newRig(t, does(standin.Step{Subagent: "Explore", Background: true, For: time.Hour}, standin.Step{Say: finished}))
 	r.send("delegate")
 	r.eventually("only the subagent is at work", func() bool {
 		state, err := r.channel.Read(r.ctx)
 		return err == nil && state.AgentStatus.Busy() && state.AgentActivityText != "" && len(state.Messages) > 0
 	})
+	for range 2 {
+		if again, err := r.channel.SecondOpinion(r.ctx, screen.SaysIdle{}); err != nil || !again.Status.Busy() {
+			t.Fatalf("the status is %s (%v), though OCR sees the subagent", again.Status, err)
+		}
+	}
 	r.do(cursor.Command{Kind: cursor.Stop})
 	r.eventually("the subagent ends", func() bool { return !r.Turns()[0].End.IsZero() })
 }

@@ -146,12 +146,12 @@ func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
 // must have been still to be worth reading.
 func (c *Channel) unread() (calm time.Duration, unread bool) {
 	v, m := &c.view, &c.memory
-	square := v.glance.Icon == vision.StopSquare
+	square, doubted := v.glance.Icon == vision.StopSquare, c.secondOpinionDue()
 	undecided := m.reading.Status == cursor.Unknown || m.reading.Status.Busy() && m.view.glance.Icon != vision.StopSquare
 	switch {
 	case m.valid && strings.HasPrefix(m.reading.Why, unreadable) && time.Now().After(m.retryAt):
 	case m.valid && m.by == sparingly && !c.maySpare():
-	case c.secondOpinionDue():
+	case doubted:
 	case m.valid && v.showsSameAs(m.view):
 		return 0, false
 	case m.valid && m.version == c.motion.version:
@@ -159,7 +159,7 @@ func (c *Channel) unread() (calm time.Duration, unread bool) {
 		return 0, undecided && v.at.Sub(c.motion.stirredAt) >= calmUnsure
 	}
 	switch {
-	case square && (c.mayBeCard() || c.secondOpinionDue()):
+	case square && (c.mayBeCard() || doubted):
 		return calmAfterTurn, true
 	case square:
 		return calmBusy, true
