@@ -115,6 +115,10 @@ func (r *run) resume(b Resumed, at time.Time) {
 		rd := r.round()
 		rd.stalls, rd.handovers, rd.retries, rd.corrected, rd.lookedInto = 0, 0, attempts{}, false, true
 	}
+	if r.end != nil && r.end.Outcome == Stuck {
+		r.lastStuck = r.round().number
+	}
+	calledUser := r.end != nil && r.end.Outcome == NeedsHuman
 	r.halt, r.closing, r.end, r.paused = nil, nil, nil, false
 	r.applyObservation(Steer{Guidance: b.Guidance})
 
@@ -125,8 +129,9 @@ func (r *run) resume(b Resumed, at time.Time) {
 		r.round().trial = trial{} // the files may have changed in the meantime
 	default:
 		t.resumed, t.sends, t.settles, t.reads, t.reply = true, attempts{}, attempts{}, attempts{}, nil
+		t.unseen, t.unsent = true, calledUser && (t.unsent || !t.mayHaveArrived())
 		if t.last.Delivery != cursor.Sent {
-			t.last = Delivered{Delivery: cursor.Unconfirmed} // the break may have come in mid-send
+			t.last = Delivered{Delivery: cursor.Unconfirmed} // the break may have come in mid-send, or the user may have sent it
 		}
 	}
 }
@@ -142,6 +147,11 @@ func (r *run) see(b Seen) {
 		}
 		s.progressAt, s.reveals = r.now, attempts{}
 	}
+	if b.Status == cursor.Errored && s.errorAt.IsZero() {
+		s.errorAt = r.now
+	} else if b.Status != cursor.Errored && b.Status != cursor.Unknown {
+		s.errorAt = time.Time{}
+	}
 	s.Seen, s.fresh, s.progressAt = b, true, later(s.progressAt, b.ProgressAt)
 	for _, a := range b.Approvals {
 		if r.card(a.ID).command != a.Command { // a decision holds only for the command it was made on
@@ -150,7 +160,10 @@ func (r *run) see(b Seen) {
 	}
 
 	t := r.turn
-	if t == nil || r.upcoming != nil || !s.atWork() {
+	if t == nil || r.upcoming != nil {
+		return
+	}
+	if t.unseen = !s.atWork() && (t.unseen || b.Status == cursor.Unknown && !t.over); !s.atWork() {
 		return
 	}
 	if t.last.Delivery == cursor.Unconfirmed && !t.resumed {
@@ -222,6 +235,8 @@ func (r *run) followUp(b FollowUp) {
 		rd.handovers++
 	case b.Stop:
 		rd.stalls++
+	case b.Purpose == Nudge && r.turn != nil && r.turn.over:
+		rd.recalled = true
 	case b.Purpose == Nudge && r.sight.Status == cursor.Errored:
 		rd.retried(r.now)
 	}
@@ -245,6 +260,9 @@ func (r *run) delivered(b Delivered) {
 	t := r.turn
 	if t == nil {
 		return
+	}
+	if t.unsent = t.unsent && b.Settled; t.unsent && b.Delivery == cursor.Unconfirmed && b.Obstacle == "" {
+		b.Delivery = cursor.NotSent // nothing shows that this has changed
 	}
 	t.last, r.sight.fresh = b, false
 	switch {

@@ -84,7 +84,7 @@ func (r *run) onError() step {
 	if r.sight.Error != nil {
 		shown = *r.sight.Error
 	}
-	since := later(r.sight.statusAt, rd.retries.last)
+	since := later(r.sight.errorAt, rd.retries.last)
 	switch {
 	case shown.Kind == cursor.TransientError && rd.retries.count < maxRetries:
 		return r.after(since.Add(doubled(2*time.Second, rd.retries.count, time.Minute)), retry(shown))

@@ -35,6 +35,9 @@ func (r *run) judge() step {
 	if bent := r.bent(rd); len(bent) > 0 {
 		return verdict(Weakened, "the tests were weakened: "+listBends(bent))
 	}
+	if r.mayBeHalfDone() {
+		return FollowUp{Purpose: Nudge, Reason: "its end was not seen, and its reply names no test command"}
+	}
 	if doubt := r.doubt(); doubt != "" {
 		return verdict(Unproven, doubt)
 	}
@@ -47,6 +50,17 @@ func (r *run) judge() step {
 		return verdict(Verified, "only tests that failed before round 1 still fail: "+describe(rd.checks))
 	}
 	return verdict(Verified, describe(rd.checks))
+}
+
+// mayBeHalfDone holds for a turn that a restart of Cursor may have cut off, where the checks would not show it.
+func (r *run) mayBeHalfDone() bool {
+	rd := r.round()
+	return r.turn != nil && r.turn.unseen && rd.reply.TestCommand == "" && !rd.recalled && !r.failedAtStart()
+}
+
+func (r *run) failedAtStart() bool {
+	before := r.baseline()
+	return len(r.failedChecks(before)) > 0 || slices.ContainsFunc(before.checks, func(c Check) bool { return c.TimedOut })
 }
 
 func (r *run) wantsOpinion() bool { return r.HasModel && r.round().opinion == nil && !r.outOfTokens() }
@@ -159,7 +173,16 @@ func (r *run) doubt() string {
 			return fmt.Sprintf("`%s` exits with 0, but nothing shows that it ran a test", rd.checks[0].Command)
 		}
 	}
-	if rd.survey == nil || len(r.failedChecks(before)) > 0 || slices.ContainsFunc(before.checks, func(c Check) bool { return c.TimedOut }) {
+	for _, c := range rd.checks {
+		// A suite that skips itself, as for want of a database, may be one of several.
+		if rd.plan.Source == FromUser && c.ranNoTest() && (c.Tests.Skipped == 0 || slices.Contains(r.MustPass, c.Command)) {
+			return fmt.Sprintf("`%s` ran no test", c.Command)
+		}
+	}
+	if rd.survey != nil && rd.survey.TestsAdded > 0 && tests.Passed <= before.tests().Passed && slices.ContainsFunc(rd.checks, r.onlyKnownFailures) {
+		return "tests were added, but no more pass than before round 1: the check may stop at those that fail"
+	}
+	if rd.survey == nil || r.failedAtStart() {
 		return "" // the files cannot be seen, or a real failure has been mended
 	}
 	already := ""
@@ -188,7 +211,7 @@ func (r *run) filesChanged() bool {
 
 func (r *run) stuck() bool {
 	n := len(r.rounds)
-	if !r.SeesFiles || n <= stuckAfter {
+	if !r.SeesFiles || r.round().number-r.lastStuck < stuckAfter || n <= stuckAfter {
 		return false
 	}
 	for i := n - stuckAfter; i < n; i++ {

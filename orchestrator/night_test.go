@@ -186,7 +186,7 @@ func TestKnownFailuresAreLeftAsideOnlyWhereThatHidesNothing(t *testing.T) {
 		"the usual, split": {Settings{}, Done, 4},
 	} {
 		inWorld(t, func(w *world) {
-			w.usual, w.scripts = "cd app && pytest && npm test", []script{{edits: map[string]string{"new tests": "x"}}}
+			w.usual, w.scripts = "cd app && pytest && npm test", []script{{edits: map[string]string{"new tests": "x", "passing": "a x"}}}
 			c.settings.KnownFailures, c.settings.MaxRounds = true, 1
 			if end := w.run(c.settings); end.Outcome != c.want || len(w.checked) != c.checked {
 				w.t.Errorf("%s: %s after %q", name, end.Outcome, w.checked)
@@ -235,4 +235,28 @@ func TestAPersonWhoIsWatchingGetsTimeToAnswerQuestions(t *testing.T) {
 			w.t.Errorf("after %s: %+v", end.Took.Duration(), eventsOf[Alert](w))
 		}
 	})
+}
+
+func TestABlindMomentDoesNotRestartTheWaitForALimit(t *testing.T) {
+	inWorld(t, func(w *world) {
+		limit := fails("Rate limit: try again in 3 hours", true)
+		before := beat{state: limit.state, lasts: 170 * time.Minute}
+		w.scripts = []script{fixes.after(before, blind(time.Second), limit, working(time.Second))}
+		if end := w.run(Settings{Checks: pytest}); end.Outcome != Done || end.Took.Duration().Round(time.Minute) != 3*time.Hour {
+			w.t.Errorf("%s after %s", end.Outcome, end.Took.Duration())
+		}
+	})
+}
+
+func TestACommandWhoseMaskHidesShellSyntaxIsPartial(t *testing.T) {
+	for command, partial := range map[string]bool{"pytest --key hunter2": false, "pytest --key hunter2;sudo reboot": true} {
+		inWorld(t, func(w *world) {
+			w.scripts = []script{fixes.after(asks(command), working(time.Second))}
+			w.run(Settings{Checks: pytest})
+			seen := eventsOf[Seen](w)
+			if card := seen[slices.IndexFunc(seen, func(s Seen) bool { return s.Approvals != nil })].Approvals[0]; card.Partial != partial {
+				w.t.Errorf("%q is logged as %+v", command, card)
+			}
+		})
+	}
 }

@@ -152,3 +152,49 @@ func TestEachResumeTriesOncePastAnErrorThatCalledTheUser(t *testing.T) {
 		w.want(w.resume(Resumed{}), Done, 1, 1)
 	})
 }
+
+func TestATurnThatARestartCutOffIsNotDone(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.files["failing"] = ""
+		w.scripts = []script{idles.after(working(time.Minute), fails("You've hit your usage limit. Upgrade to Pro.", true)), {edits: map[string]string{"code": "whole"}}}
+		w.want(w.run(Settings{Checks: pytest}), NeedsHuman, 1, 1)
+		w.files["code"], w.beats, w.current = "half", nil, nil
+		w.want(w.resume(Resumed{}), Done, 1, 2)
+		w.wantIn(w.prompts[1], "cut short")
+	})
+}
+
+func TestATurnWhoseEndWasNotSeenIsRecalledOnceAndOnlyWithoutItsEnding(t *testing.T) {
+	for says, prompts := range map[string]int{"": 2, "Test command: pytest": 1} {
+		inWorld(t, func(w *world) {
+			w.files["failing"] = ""
+			w.scripts = []script{{beats: []beat{working(time.Second), blind(time.Second)}, edits: map[string]string{"code": "new"}, says: says}}
+			w.want(w.run(Settings{Checks: pytest}), Done, 1, prompts)
+		})
+	}
+}
+
+func TestAPromptThatADraftKeptBackIsSentAfterAResume(t *testing.T) {
+	for _, c := range []struct {
+		delivery cursor.Delivery
+		err      error
+		want     Outcome
+		prompts  int
+	}{{cursor.NotSent, cursor.ErrDraft, Done, 1}, {cursor.Unconfirmed, nil, NeedsHuman, 0}} {
+		inWorld(t, func(w *world) {
+			w.scripts, w.cannotTell = []script{fixes}, true
+			w.onSend = func(int) (bool, cursor.Result, error) { return false, cursor.Result{Delivery: c.delivery}, c.err }
+			w.want(w.run(Settings{Checks: pytest}), NeedsHuman, 1, 0)
+			w.onSend = nil
+			w.want(w.resume(Resumed{}), c.want, 1, c.prompts)
+		})
+	}
+}
+
+func TestAStuckRunGetsThreeMoreRoundsFromAResume(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.scripts = []script{idles}
+		w.want(w.run(Settings{Checks: pytest}), Stuck, 3, 3)
+		w.want(w.resume(Resumed{Budget: Budget{MaxRounds: 10}}), Stuck, 6, 6)
+	})
+}

@@ -268,3 +268,22 @@ func TestTheProjectsFormerCommandStaysAmongTheChecks(t *testing.T) {
 		})
 	}
 }
+
+func TestOneCheckDoesNotVouchForAnotherThatRanNoTest(t *testing.T) {
+	for skipped, want := range []Outcome{Unverified, Done} {
+		inWorld(t, func(w *world) {
+			w.scripts = []script{fixes}
+			w.check = func(command string) (Check, bool) { return Check{Tests: &Tests{Skipped: skipped}}, command != "pytest" }
+			w.want(w.run(Settings{Checks: []string{"pytest", "pytest -k cart"}, Budget: Budget{MaxRounds: 1}}), want, 1, 1)
+		})
+	}
+}
+
+func TestKnownFailuresDoNotExcuseNewTestsThatNeverRan(t *testing.T) {
+	for passing, want := range map[string]Outcome{"a": Unverified, "a c": Done} {
+		inWorld(t, func(w *world) {
+			w.scripts = []script{{edits: map[string]string{"new tests": "c", "passing": passing}}}
+			w.want(w.run(Settings{Checks: pytest, KnownFailures: true, Budget: Budget{MaxRounds: 1}}), want, 1, 1)
+		})
+	}
+}

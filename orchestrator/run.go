@@ -27,6 +27,8 @@ type run struct {
 	everSent bool
 	// chatSince is the first round that the open chat has held.
 	chatSince int
+	// lastStuck is the round after which the run last ended as stuck, and was resumed.
+	lastStuck int
 	proposed  string // the agent's latest test command
 
 	guidance []string
@@ -51,6 +53,7 @@ type sight struct {
 	// happened, since it was last read.
 	fresh      bool
 	statusAt   time.Time
+	errorAt    time.Time // when the error on show came up; blind moments do not count
 	progressAt time.Time
 	reveals    attempts
 	noReveal   bool
@@ -72,8 +75,10 @@ type turn struct {
 	sends    attempts
 	settles  attempts
 	resumed  bool // the run was away, so Cursor may be at somebody else's work
+	unsent   bool // it had not been sent when the user was called
 	sentAt   time.Time
 	sawWork  bool
+	unseen   bool // the run has been blind or away since the agent was last seen at work
 	cutShort bool // we stopped it
 	reads    attempts
 	reply    *Replied
@@ -88,6 +93,7 @@ type round struct {
 	changed   bool // the agent changed files
 	prompts   int
 	corrected bool
+	recalled  bool // a turn that seemed over was asked to go on
 	stalls    int
 	handovers int
 	retries   attempts

@@ -42,11 +42,22 @@ func admit(body Body, mask func(string) string) (Body, error) {
 		b.Advice, b.Missing = clip(b.Advice, maxAdviceBytes), clip(b.Missing, maxAdviceBytes)
 	case *Seen:
 		for i, a := range b.Approvals {
-			b.Approvals[i].Partial = a.Partial || len(a.Command) > maxTextBytes
+			hidesSyntax := shellSyntax(a.Command) != shellSyntax(withoutControls(body.(Seen).Approvals[i].Command))
+			b.Approvals[i].Partial = a.Partial || len(a.Command) > maxTextBytes || hidesSyntax
 		}
 	}
 	rewriteStrings(copied, func(s string) string { return clip(s, maxTextBytes) })
 	return copied.Elem().Interface().(Body), nil
+}
+
+// shellSyntax keeps the characters by which a masked value could be more than a word to a shell.
+func shellSyntax(command string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(";&|<>()$`'\"\\ \t\n", r) {
+			return r
+		}
+		return -1
+	}, command)
 }
 
 func rewriteStrings(v reflect.Value, rewrite func(string) string) {

@@ -72,6 +72,7 @@ type world struct {
 	check      func(command string) (Check, bool) // overrides the usual result
 	model      func(system, user string) string
 	onSend     func(attempt int) (arrives bool, result cursor.Result, err error)
+	cannotTell bool // whether a prompt that is not in the chat has arrived
 	onEvent    func(Event) error
 	afterEvent func()
 	mode       string
@@ -101,7 +102,7 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) newLoop() *Loop {
-	w.loop = &Loop{Channel: w, Journal: w, Checker: w, Workspace: w, Policy: w, Mask: func(s string) string { return strings.ReplaceAll(s, "hunter2", "[secret]") }}
+	w.loop = &Loop{Channel: w, Journal: w, Checker: w, Workspace: w, Policy: w, Mask: strings.NewReplacer("hunter2;sudo", "[secret]", "hunter2", "[secret]").Replace}
 	if w.model != nil {
 		w.loop.Model = w
 	}
@@ -250,6 +251,9 @@ func (w *world) Do(_ context.Context, cmd cursor.Command) (cursor.Result, error)
 	case cursor.Settle:
 		if cursor.ReplyTo(cmd.Marker, w.messages).Matched {
 			return cursor.Result{Delivery: cursor.Sent}, nil
+		}
+		if w.cannotTell {
+			return cursor.Result{Delivery: cursor.Unconfirmed}, nil
 		}
 		return cursor.Result{Delivery: cursor.NotSent}, nil
 	case cursor.ReadReply:
