@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/autocursor/autocursor/internal/secrets"
+
+	"github.com/autocursor/autocursor/orchestrator"
 )
 
 // FuzzCounts holds that no earlier output hides a runner's count of failures.
@@ -41,8 +43,8 @@ func FuzzOutput(f *testing.F) {
 		for part := range slices.Chunk(data, int(size)+1) {
 			_, _ = parts.Write(part)
 		}
-		check := recorder.result(1, 127, false, &parts)
-		if !reflect.DeepEqual(check, recorder.result(1, 127, false, &whole)) {
+		check := recorder.result(orchestrator.CheckRequest{Round: 1}, 127, false, &parts)
+		if !reflect.DeepEqual(check, recorder.result(orchestrator.CheckRequest{Round: 1}, 127, false, &whole)) {
 			t.Errorf("the size of the writes matters: %+v", check)
 		}
 		shown := check.Output + check.NotRun + strings.Join(check.Highlights, "\n")

@@ -78,15 +78,15 @@ type Recorder struct {
 	Mask func(string) string
 }
 
-func (r Recorder) result(round, code int, timedOut bool, out *output) orchestrator.Check {
+func (r Recorder) result(req orchestrator.CheckRequest, code int, timedOut bool, out *output) orchestrator.Check {
 	text, cut := out.text()
 	if r.Mask != nil {
 		text = r.Mask(text) // before any line is shortened, which could halve a key
 	}
-	check := orchestrator.Check{ExitCode: code, TimedOut: timedOut, Tests: countTests(text, cut), File: r.save(round, text)}
+	check := orchestrator.Check{ExitCode: code, TimedOut: timedOut, Tests: countTests(text, cut), File: r.save(req.Round, text)}
 	check.Output, check.Highlights = excerpt(text, code != 0)
-	if check.Tests == nil && code != 0 && !timedOut {
-		check.NotRun = whyNotRun(code, check.Output)
+	if check.Tests == nil && !timedOut {
+		check.NotRun = whyNotRun(req.Command, code, check.Output)
 	}
 	return check
 }
@@ -137,22 +137,4 @@ func shorten(line string) string {
 		return line
 	}
 	return strings.ToValidUTF8(line[:maxLineBytes/2]+" … "+line[len(line)-maxLineBytes/2:], "")
-}
-
-var (
-	shellRefusal  = lazy.MustCompile(`(?mi)^.*(?:not found|no such file or directory|permission denied).*$`)
-	missingRunner = lazy.MustCompile(`(?m)^.*(?:python[\d.]*(?:\.exe)?: No module named \S+|python[\d.]*(?:\.exe)?: can't open file|Missing script: "?test|` +
-		`No rule to make target .test.\.|is not recognized as (?:an internal|the name)|不是内部或外部命令|Python was not found;|Failed to spawn: ).*$`)
-)
-
-// whyNotRun tells a command that never got going from tests that failed.
-func whyNotRun(code int, output string) string {
-	line := missingRunner.FindString(output)
-	if line == "" && (code == 126 || code == 127) {
-		line = shellRefusal.FindString(output)
-	}
-	if _, rest, ok := strings.Cut(line, ": line 1: "); ok {
-		return rest
-	}
-	return strings.TrimSpace(line)
 }

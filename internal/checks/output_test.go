@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/autocursor/autocursor/orchestrator"
 )
 
 var chunk = bytes.Repeat([]byte("one more line of a very talkative test\n"), 800)
@@ -28,7 +30,7 @@ func BenchmarkFiftyMegabytesOfOutput(b *testing.B) {
 		for out.total < 50<<20 {
 			_, _ = out.Write(chunk)
 		}
-		Recorder{}.result(1, 1, false, &out)
+		Recorder{}.result(orchestrator.CheckRequest{Round: 1}, 1, false, &out)
 	}
 }
 
@@ -48,7 +50,7 @@ func TestNoPartOfASecretIsKept(t *testing.T) {
 	var out output // the gap halves the first two
 	_, _ = out.Write([]byte(filler(headBytes-10) + secret + filler(100) + secret + filler(tailBytes-10-len(secret)) + secret))
 	r := Recorder{Dir: t.TempDir(), Mask: strings.NewReplacer(secret, "[secret]").Replace}
-	check := r.result(1, 0, false, &out)
+	check := r.result(orchestrator.CheckRequest{Round: 1}, 0, false, &out)
 	saved, err := os.ReadFile(filepath.Join(r.Dir, check.File))
 	if err != nil {
 		t.Fatal(err)

@@ -39,7 +39,7 @@ func (p Process) Check(ctx context.Context, req orchestrator.CheckRequest) (orch
 	if err != nil && !timedOut {
 		return orchestrator.Check{}, err
 	}
-	return p.Recorder.result(req.Round, code, timedOut, &out), nil
+	return p.Recorder.result(req, code, timedOut, &out), nil
 }
 
 // run returns the line's exit code. However it ends, no process of it is left.

@@ -39,6 +39,21 @@ func TestExitCodeAndBothStreams(t *testing.T) {
 	}
 }
 
+func TestAPipeHidesNoFailure(t *testing.T) {
+	p := inNewFolder(t)
+	for line, want := range map[string]string{
+		"(echo wrong; exit 3) | tail -20":   "failed with exit code 3",
+		"no-such-runner | tail -20":         "could not run: no-such-runner",
+		"no-such-runner; echo over":         "could not run: no-such-runner",
+		"(seq 999999 && false) | head":      "could not run: a program was cut off",
+		"seq 999999 | grep -q 1 && yes | :": "passed",
+	} {
+		if got := mustCheck(t, p, line).Result(); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: %s", line, got)
+		}
+	}
+}
+
 func TestL3_FiftyMegabytesOfOutput(t *testing.T) {
 	check := mustCheck(t, inNewFolder(t), "yes a very talkative test | head -c 52428800; echo; echo 7 passed in 1.00s")
 	if !check.Passed() || check.Tests == nil || check.Tests.Passed != 7 || !strings.HasSuffix(check.Output, "7 passed in 1.00s") || len(check.Output) > 2*excerptBytes {

@@ -13,7 +13,7 @@ type tests = orchestrator.Tests
 func record(code int, text string) orchestrator.Check {
 	var out output
 	_, _ = out.Write([]byte(text))
-	return Recorder{}.result(1, code, false, &out)
+	return Recorder{}.result(orchestrator.CheckRequest{Round: 1}, code, false, &out)
 }
 
 func TestRunnersAreCounted(t *testing.T) {

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/autocursor/autocursor/internal/pipefail"
 )
 
 const binDir = "bin" // of a virtual environment
@@ -24,7 +26,7 @@ func shellCommand(line string) *exec.Cmd {
 	if err != nil {
 		shell = "/bin/sh"
 	}
-	return exec.Command(shell, "-c", line)
+	return exec.Command(shell, "-c", pipefail.Apply(line))
 }
 
 func exitCode(state *os.ProcessState) int {

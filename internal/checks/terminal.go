@@ -39,13 +39,13 @@ func (t Terminal) Check(ctx context.Context, req orchestrator.CheckRequest) (orc
 	case ctx.Err() != nil || errors.Is(err, cursor.ErrStopped):
 		return orchestrator.Check{}, errors.Join(ctx.Err(), err)
 	case errors.Is(err, context.DeadlineExceeded):
-		return t.Recorder.result(req.Round, -1, true, &out), nil
+		return t.Recorder.result(req, -1, true, &out), nil
 	case err != nil:
 		return orchestrator.Check{ExitCode: -1, NotRun: err.Error()}, nil //nolint:nilerr // a check that cannot run is a result
 	case result.Terminal == nil || result.Terminal.ExitCode == nil:
 		return orchestrator.Check{ExitCode: -1, NotRun: "its exit code could not be read from the terminal"}, nil
 	}
-	return t.Recorder.result(req.Round, *result.Terminal.ExitCode, false, &out), nil
+	return t.Recorder.result(req, *result.Terminal.ExitCode, false, &out), nil
 }
 
 // runWhenReady waits as long for the terminal as the check may then take, so

@@ -69,8 +69,8 @@ func (p project) command() string {
 		return "make test" // the project's own word on how it is tested
 	}
 	commands := []string{p.python(), p.node()}
-	// Without -v, Go does not tell a test that passed from one that was skipped.
-	for _, tool := range []struct{ file, command string }{{"go.mod", "go test -v ./..."}, {"Cargo.toml", "cargo test"}} {
+	// Without -v, Go does not tell a test that passed from one that was skipped. Left alone, Cargo stops at the first target that fails.
+	for _, tool := range []struct{ file, command string }{{"go.mod", "go test -v ./..."}, {"Cargo.toml", "cargo test --no-fail-fast"}} {
 		if p.has(tool.file) {
 			commands = append(commands, tool.command)
 		}

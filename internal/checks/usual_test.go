@@ -65,7 +65,7 @@ func TestUsualCommand(t *testing.T) {
 		{files{"package.json": "{"}, ""},
 		{files{"package.json": npmDefault, "test/a-helper.js": "", "test/cart.js": "require('node:test')"}, "node --test"},
 		{files{"go.mod": "", "package.json": jest}, "npm test && go test -v ./..."},
-		{files{"Cargo.toml": ""}, "cargo test"},
+		{files{"Cargo.toml": ""}, "cargo test --no-fail-fast"},
 		{files{"pom.xml": ""}, "mvn -B test"},
 		{files{"build.gradle.kts": "", "gradlew": ""}, filepath.FromSlash("./gradlew test")},
 		{files{"go.mod": "", "Makefile": "test: build\r\n\tgo test -v ./..."}, "make test"},

@@ -12,7 +12,7 @@ func TestOnlyAPlainTestRunServesAsTheCheck(t *testing.T) {
 		orchestrator.Allow: {
 			"pytest -q", "python3 -m unittest discover -s tests", "go test ./...", "npm test", "npx vitest run", "uv run pytest",
 			"cd app && pytest", "source ~/.nvm/nvm.sh && nvm use && npm test", ". ~/.cargo/env && cargo test", "source .venv/bin/activate && pytest", "./run_tests.sh", "bash scripts/test.sh", "CI=1 npm run test:unit 2>&1",
-			"npm ci && npm test", "pip install -r requirements.txt && python -m pytest", "timeout 300 cargo test", `.\gradlew.bat test`, "./mvnw -B test", ".venv/bin/pytest",
+			"npm ci && npm test", "pip install -r requirements.txt && python -m pytest", "timeout 300 cargo test", "cargo test --no-fail-fast", `.\gradlew.bat test`, "./mvnw -B test", ".venv/bin/pytest",
 		},
 		orchestrator.Deny: {
 			"rm -rf build", "pytest; rm -rf ~", "pytest || true", "pytest | tee log", "cd .. && pytest", "pytest $(cat args)", "bash -c pytest",

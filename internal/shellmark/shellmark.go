@@ -16,6 +16,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"unicode"
+
+	"github.com/autocursor/autocursor/internal/pipefail"
 )
 
 // Shell is a family of shells that quote alike.
@@ -57,7 +59,7 @@ func Wrap(shell Shell, line string) (Job, error) {
 	if shell == PowerShell {
 		job.Line = fmt.Sprintf(powerShellLine, quotePowerShell(line), job.tag)
 	} else {
-		job.Line = fmt.Sprintf(posixLine, quotePOSIX(line), job.tag)
+		job.Line = fmt.Sprintf(posixLine, quotePOSIX(pipefail.Apply(line)), job.tag)
 	}
 	return job, nil
 }

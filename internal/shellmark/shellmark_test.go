@@ -19,6 +19,7 @@ func TestWrappedLinesInRealShells(t *testing.T) {
 				{`printf '%s|' "it's" 'a\\b' '$HOME!' # a comment`, `it's|a\\b|$HOME!|`, 0},
 				{`echo exit zero passed; exit 42`, "exit zero passed", 42},
 				{`cat; false`, "", 1},
+				{`yes | (echo wrong; exit 3) | tail`, "wrong", 3},
 				{`exec 2>&-; eval 'if'`, "", 2},
 			} {
 				job, err := Wrap(POSIX, c.line)
