@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/standin"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -161,5 +163,26 @@ func TestATaskListIsTickedWhereVerifiedAndResumes(t *testing.T) {
 	}
 	if prompts := u.cursor.Prompts(); prompts[1].Chat == prompts[0].Chat || prompts[2].Chat == prompts[1].Chat || strings.Contains(prompts[1].Text, "Apples") {
 		t.Errorf("the tasks share a chat or a prompt: %+v", prompts)
+	}
+}
+
+func TestResumingAnEarlierTaskKeepsTheLaterOnesAndHidesKeys(t *testing.T) {
+	key := "ghp_" + strings.Repeat("a1B2", 9)
+	list := "- [ ] Apples for " + key + "\n  check: `cat apples`\n- [ ] Pears\n  check: `cat pears`\n"
+	u := besideCursor(t, turns(writes("other", "0"), writes("pears", "2"), writes("apples", "1")))
+	path := filepath.Join(u.dir, "PLAN.md")
+	u.write(path, list)
+	run := u.start("run", "--tasks", "PLAN.md", "-d", "0", "-r", "1", "--json").exits(3)
+	var first struct{ Log string }
+	u.must(json.NewDecoder(strings.NewReader(run.stdout.String())).Decode(&first))
+	saved, err := os.ReadFile(filepath.Join(journal.FilesOf(first.Log), "plan.json"))
+	u.must(err)
+
+	resumed := u.start("resume", first.Log, "-d", "0", "-r", "2").exits(0).says("2 of 2 open tasks")
+	if text, _ := os.ReadFile(path); string(text) != strings.ReplaceAll(list, "[ ]", "[x]") || len(u.cursor.Prompts()) != 3 {
+		t.Errorf("after %d prompts the list is:\n%s", len(u.cursor.Prompts()), text)
+	}
+	if text := string(saved) + run.stderr.String() + resumed.stdout.String(); strings.Contains(text, key) {
+		t.Errorf("the key shows:\n%s", text)
 	}
 }

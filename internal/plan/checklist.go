@@ -21,6 +21,8 @@ type Task struct {
 	// Title is the item's own line, and Nth counts the earlier items with the same one.
 	Title string `json:"title"`
 	Nth   int    `json:"nth,omitempty"`
+	// Digest is set once a secret in Title is masked, to find the line by.
+	Digest string `json:"digest,omitempty"`
 	// Notes are the lines indented under it, and Under the heading and items above it.
 	Notes  string   `json:"notes,omitempty"`
 	Under  []string `json:"under,omitempty"`
@@ -144,7 +146,7 @@ func Mark(path string, task Task, done bool) error {
 func marked(data []byte, task Task, done bool) ([]byte, error) {
 	text, format := textfile.Sniff(data)
 	items := parse(text)
-	n := slices.IndexFunc(items, func(i *item) bool { return i.Title == task.Title && i.Nth == task.Nth })
+	n := slices.IndexFunc(items, func(i *item) bool { return task.hasTitle(i.Title) && i.Nth == task.Nth })
 	if n < 0 {
 		return nil, errors.New("its line is no longer there")
 	}

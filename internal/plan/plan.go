@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,10 +22,15 @@ const maxFailuresInARow = 2
 // kept with each task's run, because the agent can tick or rewrite the file itself.
 type Plan struct {
 	Path string `json:"path"`
+	// First names the run of the first task. It tells this time through the checklist from any other.
+	First string `json:"first,omitempty"`
 	// Settings apply to each task. Their budgets of time and tokens are for all together.
 	Settings orchestrator.Settings `json:"settings"`
 	Tasks    []Task                `json:"tasks"`
 	Results  []Result              `json:"results"`
+
+	// kept holds, by their index, the tasks still to come that are done already.
+	kept map[int]orchestrator.End
 }
 
 // Result is how one task ended.
@@ -115,9 +121,31 @@ func (p *Plan) spent() (sum orchestrator.End) {
 	return sum
 }
 
-// Finish records the end of the task under way. Its box is ticked if it is done, and
-// cleared if it is not, whoever has ticked it. The error is only about that.
-func (p *Plan) Finish(end orchestrator.End) error {
+// Keep tells a saved plan that a run has done its task. then is the plan as that run saved it.
+func (p *Plan) Keep(then *Plan, end orchestrator.End) {
+	if i := len(then.Results); i < len(p.Results) {
+		p.Results[i].End = end
+	} else if i < len(p.Tasks) {
+		p.kept[i] = end
+	}
+}
+
+// Kept returns the end of the task at index i, if it has no result yet and is done already.
+func (p *Plan) Kept(i int) (orchestrator.End, bool) {
+	end, ok := p.kept[i]
+	return end, ok && i >= len(p.Results)
+}
+
+// Finish records the end of the task under way, and passes over the next ones that are done already.
+// A box is ticked if its task is done, and cleared if it is not, whoever has ticked it. The error is only about that.
+func (p *Plan) Finish(end orchestrator.End) (err error) {
+	for more := true; more; end, more = p.Kept(len(p.Results)) {
+		err = errors.Join(err, p.record(end))
+	}
+	return err
+}
+
+func (p *Plan) record(end orchestrator.End) error {
 	task := p.Tasks[len(p.Results)]
 	p.Results = append(p.Results, Result{task.Title, end})
 	if err := Mark(p.Path, task, end.Outcome == orchestrator.Done); err != nil {
@@ -139,6 +167,11 @@ func (p *Plan) End() orchestrator.End {
 			end.Outcome = r.Outcome
 		}
 	}
+	for i := range p.Tasks {
+		if _, ok := p.Kept(i); ok {
+			done++
+		}
+	}
 	end.Reason = fmt.Sprintf("%d of %d open tasks in %s are done", done, len(p.Tasks), filepath.Base(p.Path))
 	return end
 }
@@ -147,6 +180,7 @@ const fileName = "plan.json"
 
 // SaveIn keeps the plan in the folder of the run that is about to start.
 func (p *Plan) SaveIn(dir string) error {
+	p.nameFirst(dir)
 	data, err := json.Marshal(p)
 	if err != nil {
 		return err
@@ -157,12 +191,21 @@ func (p *Plan) SaveIn(dir string) error {
 // SavedIn returns the plan that a run belongs to, as it stood when the run started.
 func SavedIn(dir string) (*Plan, error) {
 	data, err := os.ReadFile(filepath.Join(dir, fileName))
-	var p Plan
+	p := Plan{kept: map[int]orchestrator.End{}}
 	if err == nil {
 		err = json.Unmarshal(data, &p)
 	}
 	if err == nil && len(p.Results) >= len(p.Tasks) {
 		err = fmt.Errorf("%s has no task under way", filepath.Join(dir, fileName))
 	}
+	p.nameFirst(dir)
 	return &p, err
+}
+
+// nameFirst sets First where it is missing. dir is the folder of the run under way, which bears its name.
+func (p *Plan) nameFirst(dir string) {
+	if len(p.Results) > 0 {
+		dir = strings.TrimSuffix(p.Results[0].Log, ".log")
+	}
+	p.First = cmp.Or(p.First, filepath.Base(dir))
 }

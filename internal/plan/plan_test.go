@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -101,6 +102,51 @@ func TestHowFarAPlanGoes(t *testing.T) {
 		_, more := p.Next()
 		if got := fmt.Sprintf("%s %c%c%c%c", p.End().Outcome, text[3], text[11], text[19], text[27]); got != want || more {
 			t.Errorf("%s: %q, want %q; more: %v", outcomes, got, want, more)
+		}
+	}
+}
+
+func TestAMaskedPlanStillTicksItsOwnLine(t *testing.T) {
+	const list = "# For KEY1\n- [x] Use KEY2\n- [ ] Use KEY3\n  Not KEY1.\n- [ ] Use KEY2\n"
+	path, dir := save(t, list), t.TempDir()
+	tasks, _ := Read(path)
+	p, mask := &Plan{Path: path, Tasks: tasks}, strings.NewReplacer("KEY1", "[secret]", "KEY2", "[secret]", "KEY3", "[secret]").Replace
+	p.Mask(mask)
+	if err := errors.Join(p.Finish(orchestrator.End{Outcome: orchestrator.Stuck}), p.SaveIn(dir)); err != nil {
+		t.Fatal(err)
+	}
+	if saved, _ := os.ReadFile(filepath.Join(dir, fileName)); strings.Contains(string(saved), "KEY") {
+		t.Errorf("saved: %s", saved)
+	}
+	p, err := SavedIn(dir)
+	p.Mask(mask)
+	err = errors.Join(err, p.Finish(orchestrator.End{Outcome: orchestrator.Done}))
+	if text, _ := os.ReadFile(path); err != nil || string(text) != strings.Replace(list, "[ ] Use KEY2", "[x] Use KEY2", 1) {
+		t.Errorf("%v; the list is now:\n%s", err, text)
+	}
+}
+
+func TestPlansThatNameNoFirstRunKeepWhatIsDone(t *testing.T) {
+	open := func(run, results string) *Plan {
+		dir := filepath.Join(t.TempDir(), run)
+		text := `{"tasks":[{"title":"a"},{"title":"b"},{"title":"c"}],"results":[` + results + `]}`
+		err := errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, fileName), []byte(text), 0o600))
+		p, openErr := SavedIn(dir)
+		if err := errors.Join(err, openErr); err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	a, c := open("run_a", ""), open("run_c", `{"log":"outputs/run_a.log","outcome":"stuck"},{"log":"outputs/run_b.log","outcome":"stuck"}`)
+	if a.First != c.First || a.First == open("run_z", "").First {
+		t.Errorf("the first runs are %q and %q", a.First, c.First)
+	}
+	done := orchestrator.End{Outcome: orchestrator.Done}
+	c.Keep(a, done)
+	a.Keep(c, done)
+	for _, p := range []*Plan{a, c} {
+		if reason := p.End().Reason; !strings.HasPrefix(reason, "1 of 3") {
+			t.Error(reason)
 		}
 	}
 }

@@ -69,7 +69,7 @@ func BenchmarkMaskAMegabyte(b *testing.B) {
 
 func TestPasswordsThatPeopleChoose(t *testing.T) {
 	for around, secret := range map[string]string{
-		"DB_PASSWORD=% next": "correct-horse-battery", `+export JWT_SECRET="%"`: "two plain words", "  MYSQL_PASSWORD: %": "hunter2pw",
+		"DB_PASSWORD=% next": "correct-horse-battery", "DB_PASSWORD=%": "hunter2pw;sudo&(x)|<y>", `+export JWT_SECRET="%"`: "two plain words", "  MYSQL_PASSWORD: %": "hunter2pw",
 		"postgres://app:%@db": "hunter2pw", "redis://:%@cache:6379": "p@ssw0rd", "SENDGRID_KEY=%": "SG." + random(12), "use %": "SG." + random(22) + "." + random(43),
 	} {
 		if got, want := New(nil).Mask(strings.Replace(around, "%", secret, 1)), strings.Replace(around, "%", hidden, 1); got != want {

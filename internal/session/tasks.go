@@ -38,6 +38,7 @@ func RunTasks(ctx context.Context, a *cli.App, opts Options, settings orchestrat
 		return err
 	}
 	defer s.close()
+	p.Mask(s.masker.Mask)
 	return s.workThrough(ctx, p)
 }
 
@@ -47,7 +48,13 @@ func resumePlan(ctx context.Context, a *cli.App, opts Options, p *past) error {
 		return err
 	}
 	defer s.close()
+	p.plan.Mask(s.masker.Mask)
+	keepWhatIsDone(p)
 	end, _ := p.history.End()
+	if other, done := p.plan.Kept(len(p.plan.Results)); done {
+		s.Warn("This task is skipped, because " + journal.NameOf(other.Log) + " has done it.")
+		end = other
+	}
 	if end.Outcome != orchestrator.Done {
 		if end, err = s.carryOn(ctx, p); end.Outcome == "" {
 			return err
@@ -55,6 +62,22 @@ func resumePlan(ctx context.Context, a *cli.App, opts Options, p *past) error {
 	}
 	s.finishTask(p.plan, end)
 	return s.workThrough(ctx, p.plan)
+}
+
+// keepWhatIsDone brings a run's saved plan up to date. It goes by the logs of the list's other runs, because the agent can write ticks.
+func keepWhatIsDone(p *past) {
+	own, _ := filepath.Abs(p.path) // it has just been read
+	for _, log := range journal.LogsIn(filepath.Dir(filepath.Dir(own))) {
+		then, err := plan.SavedIn(journal.FilesOf(log))
+		if err != nil || then.First != p.plan.First || journal.NameOf(log) == journal.NameOf(own) {
+			continue
+		}
+		var history orchestrator.History
+		_, _ = journal.Each(log, history.Add) // with no end, it is not done
+		if end, _ := history.End(); end.Outcome == orchestrator.Done {
+			p.plan.Keep(then, end)
+		}
+	}
 }
 
 // inTurn is the role of the runs that work through a checklist, one after another.
@@ -103,8 +126,12 @@ func endPlan(a *cli.App, p *plan.Plan, asJSON bool) error {
 	for _, r := range p.Results {
 		screen.Finding(view.MarkOf(r.Outcome), label(string(r.Outcome)), r.Title, "")
 	}
-	for _, task := range p.Tasks[len(p.Results):] {
-		screen.Finding(view.Unmarked, label("not begun"), task.Title, "")
+	for i := len(p.Results); i < len(p.Tasks); i++ {
+		if kept, ok := p.Kept(i); ok {
+			screen.Finding(view.Good, label(string(kept.Outcome)), p.Tasks[i].Title, "")
+		} else {
+			screen.Finding(view.Unmarked, label("not begun"), p.Tasks[i].Title, "")
+		}
 	}
 	if asJSON {
 		_ = a.PrintJSON(orchestrator.Event{Time: time.Now().UTC(), Body: end}) // the exit code tells the outcome too
