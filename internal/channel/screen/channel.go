@@ -30,8 +30,8 @@ type Channel struct {
 	hands  hands
 	album  album
 
-	submitWay     int  // which of submitWays worked last
-	terminalDirty bool // a line of ours may be waiting at the terminal's prompt
+	submitWay int // which of submitWays worked last
+	left      *leftLine
 }
 
 var _ cursor.Channel = (*Channel)(nil)

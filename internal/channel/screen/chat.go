@@ -19,7 +19,7 @@ func (c *Channel) newChat(ctx context.Context) error {
 		return err
 	}
 	// This also puts the focus in the chat: in an editor, the shortcut rejects an edit.
-	held, err := c.peekAtComposer(ctx, " ")
+	held, err := c.peekAtComposer(ctx)
 	if err != nil {
 		return err
 	}
@@ -62,14 +62,7 @@ func (c *Channel) setMode(ctx context.Context, mode string) error {
 		}
 		controls := c.view.glance.Composer.Bounds().Inset(4) // its border lights up with the focus
 		controls.Min.Y = max(controls.Min.Y, c.view.glance.Button.Y)
-		before, err := c.desk.Capture(controls, nil)
-		if err != nil {
-			return err
-		}
-		if err := c.press(c.keys.nextMode); err != nil {
-			return err
-		}
-		if changed, err := happens(ctx, effectPatience, func() (bool, error) { return c.changedSince(before) }); !changed {
+		if changed, err := c.pressAndWatch(ctx, c.keys.nextMode, controls, effectPatience); !changed {
 			return cmp.Or(err, fmt.Errorf("setting the mode is %w: Shift+Tab did nothing", cursor.ErrUnsupported))
 		}
 		c.memory.valid, c.motion.changedAt = false, time.Now()

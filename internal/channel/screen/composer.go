@@ -3,7 +3,6 @@ package screen
 import (
 	"cmp"
 	"context"
-	"errors"
 	"image"
 	"strings"
 	"time"
@@ -21,9 +20,6 @@ const (
 	copyPatienceEmpty = 60 * time.Millisecond
 	copyPatience      = 600 * time.Millisecond
 )
-
-// pastePatience is how long Cursor may take to fetch and show a paste.
-const pastePatience = 15 * time.Second
 
 const noComposer = "the composer is not in view; a dialog may cover it"
 
@@ -47,28 +43,39 @@ func (c *Channel) changedSince(before *image.RGBA) (bool, error) {
 	return err == nil && differs(before, now), err
 }
 
+// blank is on the clipboard while the composer is copied. Some clipboard managers
+// take over whatever is offered, and only the text tells that from Cursor's copy.
+const blank = " \t "
+
 // copyAll selects and copies the text that has the focus, and leaves it selected.
 // The clipboard must hold an offer of ours: the copy shows by replacing that.
 func (c *Channel) copyAll(ctx context.Context, patience time.Duration) (string, error) {
 	if err := c.press(c.keys.selectAll, c.keys.copy); err != nil {
 		return "", err
 	}
+	return c.awaitCopy(ctx, patience)
+}
+
+func (c *Channel) awaitCopy(ctx context.Context, patience time.Duration) (text string, err error) {
 	var interrupted error
-	copied, err := happens(ctx, patience, func() (bool, error) {
+	copied, err := happens(ctx, patience, func() (_ bool, err error) {
 		if interrupted == nil { // even then, the copy must not pass for the user's
 			interrupted = c.nudge()
 		}
-		return c.desk.Offered().Replaced, nil
+		if !c.desk.Offered().Replaced {
+			return false, nil
+		}
+		text, err = c.desk.Take(ctx)
+		return text != blank, err
 	})
 	if !copied {
 		return "", cmp.Or(err, interrupted)
 	}
-	return c.desk.Take(ctx)
+	return text, nil
 }
 
-// composerText returns what the composer holds, and leaves that selected. It
-// leaves keep on the clipboard, so a paste that is late still gets that.
-func (c *Channel) composerText(ctx context.Context, keep string) (string, error) {
+// composerText returns what the composer holds, and leaves that selected.
+func (c *Channel) composerText(ctx context.Context) (string, error) {
 	before, err := c.focusComposer()
 	if err != nil {
 		return "", err
@@ -80,19 +87,19 @@ func (c *Channel) composerText(ctx context.Context, keep string) (string, error)
 	case c.view.glance.Icon == vision.Microphone:
 		patience = copyPatienceEmpty
 	}
-	if err := c.desk.Offer(ctx, keep); err != nil {
+	if err := c.desk.Offer(ctx, cmp.Or(c.hands.overdue, blank)); err != nil {
 		return "", err
 	}
 	text, err := c.copyAll(ctx, patience)
 	if err == nil && text == "" && c.view.glance.Icon != vision.Microphone {
-		// A selection that shows is text, however slow the copy is.
-		if selected, _ := c.changedSince(before); selected {
-			text, err = c.lateCopy(ctx)
+		if mayBeSelected, _ := c.changedSince(before); mayBeSelected {
+			text, err = c.lateCopy(ctx, before.Rect)
 		}
 	}
 	if err != nil {
 		return "", err
 	}
+	c.hands.overdue = ""
 	if c.hands.unsent = len(cursor.FindMarkers(text)) > 0; strings.TrimSpace(text) == "" {
 		return "", nil
 	}
@@ -104,12 +111,28 @@ func (c *Channel) composerText(ctx context.Context, keep string) (string, error)
 	return text, orNotReady(err, "the composer does not take the focus; a dialog may be open")
 }
 
-func (c *Channel) lateCopy(ctx context.Context) (string, error) {
-	copied, err := happens(ctx, copyPatience, func() (bool, error) { return c.desk.Offered().Replaced, nil })
-	if !copied {
-		return "", err
+// lateCopy waits on for a copy. A selection that shows is text, so without a copy it is an error.
+func (c *Channel) lateCopy(ctx context.Context, box image.Rectangle) (string, error) {
+	if text, err := c.awaitCopy(ctx, copyPatience); err != nil || text != "" {
+		return text, err
 	}
-	return c.desk.Take(ctx)
+	wasSelected, err := c.pressAndWatch(ctx, c.keys.deselect, box, copyPatience)
+	if wasSelected {
+		err = notReady("what the composer holds could not be copied")
+	}
+	return "", err
+}
+
+// pressAndWatch presses a chord, and reports whether an area changes in time.
+func (c *Channel) pressAndWatch(ctx context.Context, chord desktop.Chord, area image.Rectangle, patience time.Duration) (bool, error) {
+	before, err := c.desk.Capture(area, nil)
+	if err == nil {
+		err = c.press(chord)
+	}
+	if err != nil {
+		return false, err
+	}
+	return happens(ctx, patience, func() (bool, error) { return c.changedSince(before) })
 }
 
 // draftError leaves the user's text as it was, with the caret at its end.
@@ -117,62 +140,52 @@ func (c *Channel) draftError() error {
 	return cmp.Or(c.press(c.keys.deselect), cursor.ErrDraft)
 }
 
-// fill leaves the prompt, and nothing else, in the focused composer.
-func (c *Channel) fill(ctx context.Context, marker cursor.Marker, prompt string) error {
-	held, err := c.composerText(ctx, prompt)
-	if err != nil {
-		return err
-	}
-	clearing := c.keys.deselect // a draft that went unnoticed is added to, never replaced
+// fill leaves the prompt, and nothing else, in the focused composer, which holds the selected text held.
+func (c *Channel) fill(ctx context.Context, marker cursor.Marker, prompt, held string) error {
+	box, _ := c.textBox()
+	var err error
 	switch {
 	case held == prompt:
 		return c.press(c.keys.deselect)
-	case marker.Replaces(held, prompt):
-		clearing = c.keys.erase
-	case held != "":
+	case held == "": // a draft that went unnoticed is added to, never replaced
+		err = c.press(c.keys.deselect)
+	case marker.Replaces(held, prompt): // the erasing must not pass for the paste
+		_, err = c.pressAndWatch(ctx, c.keys.erase, box, effectPatience)
+	default:
 		return c.draftError()
 	}
-	box, _ := c.textBox()
+	if err != nil {
+		return err
+	}
 	before, err := c.desk.Capture(box, nil)
 	if err != nil {
 		return err
 	}
-	if err := c.press(clearing, c.keys.paste); err != nil {
+	if err := c.paste(ctx, prompt, c.keys.paste); err != nil {
 		return err
 	}
-	c.hands.unsent = true
+	c.hands.unsent, c.hands.pasted = true, marker
 	return c.confirmPaste(ctx, marker, prompt, before)
 }
 
 // confirmPaste waits for the paste to show, and reads it back.
 func (c *Channel) confirmPaste(ctx context.Context, marker cursor.Marker, prompt string, before *image.RGBA) error {
+	swapped, err := c.awaitPaste(ctx, before)
 	var held string
-	var fetched, swapped bool
-	err := until(ctx, pastePatience, func() (bool, error) {
-		if err := c.nudge(); err != nil {
-			return false, err
-		}
-		offer := c.desk.Offered()
-		fetched, swapped = fetched || offer.Fetched, swapped || offer.Replaced
-		shown, err := c.changedSince(before)
-		if !shown || !fetched && !swapped {
-			return false, err
-		}
-		// What shows may be only the erasing, and Chromium drops a paste if the
-		// clipboard is taken anew while it reads. So an offer that stands is left alone.
-		if offer.Replaced {
-			if err := c.desk.Offer(ctx, prompt); err != nil {
-				return false, err
+	if err == nil {
+		err = until(ctx, pastePatience, func() (_ bool, err error) {
+			// Chromium drops a paste if the clipboard is taken anew while it reads, so an offer that stands is left alone.
+			if c.desk.Offered().Replaced {
+				swapped, err = true, c.desk.Offer(ctx, prompt)
 			}
-		}
-		held, err = c.copyAll(ctx, effectPatience/2)
-		return strings.TrimSpace(held) != "", err
-	})
+			if err == nil {
+				held, err = c.copyAll(ctx, effectPatience/2)
+			}
+			return strings.TrimSpace(held) != "", err
+		})
+	}
 	switch {
 	case err != nil:
-		if !fetched && !swapped {
-			c.outwaitPaste(ctx, err)
-		}
 		return orNotReady(err, "the paste did not reach the composer; a dialog may be open")
 	case prose.Same(held, prompt):
 		return c.press(c.keys.deselect)
@@ -191,11 +204,15 @@ func (c *Channel) rehearse(ctx context.Context, marker cursor.Marker, text strin
 	if _, err := c.atRest(ctx); err != nil {
 		return err
 	}
-	if err := c.fill(ctx, marker, text); err != nil {
+	held, err := c.composerText(ctx)
+	if err == nil {
+		err = c.fill(ctx, marker, text, held)
+	}
+	if err != nil {
 		return err
 	}
 	for range maxAttempts {
-		held, err := c.composerText(ctx, text)
+		held, err := c.composerText(ctx)
 		switch {
 		case err != nil || held == "":
 			return err
@@ -211,35 +228,3 @@ func (c *Channel) rehearse(ctx context.Context, marker cursor.Marker, text strin
 }
 
 var errPasteDamaged = notReady("the prompt did not arrive intact in the composer")
-
-// pasteInto pastes text, and waits until it has been fetched and the area shows a change.
-func (c *Channel) pasteInto(ctx context.Context, area image.Rectangle, text string, paste desktop.Chord) error {
-	before, err := c.desk.Capture(area, nil)
-	if err != nil {
-		return err
-	}
-	if err := c.desk.Offer(ctx, text); err != nil {
-		return err
-	}
-	if err := c.press(paste); err != nil {
-		return err
-	}
-	err = until(ctx, pastePatience, func() (bool, error) {
-		shown, err := c.changedSince(before)
-		return shown && c.desk.Offered().Fetched, cmp.Or(err, c.nudge())
-	})
-	c.outwaitPaste(ctx, err)
-	return orNotReady(err, "the paste did not show")
-}
-
-// outwaitPaste keeps our text on the clipboard after an interruption, until
-// Cursor has fetched it. Otherwise a late paste would get the user's own.
-func (c *Channel) outwaitPaste(ctx context.Context, interruption error) {
-	if interruption == nil || errors.Is(interruption, errTimeout) {
-		return
-	}
-	_, _ = happens(context.WithoutCancel(ctx), effectPatience, func() (bool, error) { // there is no more to be done
-		offer := c.desk.Offered()
-		return offer.Fetched || offer.Replaced, nil
-	})
-}

@@ -32,7 +32,9 @@ type hands struct {
 	urgent  bool // this command does not wait for the user
 	// unsent means that a prompt of ours should be in the composer, though the picture may not show it yet.
 	unsent  bool
-	stopped bool // the user asked to stop when a command could no longer fail
+	pasted  cursor.Marker // of the last prompt that was pasted
+	overdue string        // the text of a paste that has yet to show
+	stopped bool          // the user asked to stop when a command could no longer fail
 
 	corner corners
 	clear  scene // the last that had no dialog

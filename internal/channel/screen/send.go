@@ -39,7 +39,7 @@ func (c *Channel) send(ctx context.Context, marker cursor.Marker, prompt string)
 	for tried := range submitWays {
 		way := (c.submitWay + tried) % len(submitWays)
 		if err := c.attempt(ctx, func() error { return c.submit(ctx, marker, prompt, way, tried > 0) }); err != nil {
-			if tried > 0 && !errors.Is(err, cursor.ErrStopped) { // the last try may have worked after all
+			if errors.Is(err, errTakenOver) || tried > 0 && !errors.Is(err, cursor.ErrStopped) { // the last try may have worked after all
 				return c.unconfirmed(ctx, err)
 			}
 			return notSent(err)
@@ -99,24 +99,34 @@ func (c *Channel) atRest(ctx context.Context) (vision.Reading, error) {
 	return r, notReady(cmp.Or(r.Why, noComposer))
 }
 
-// submit fails only if nothing was submitted.
+// errTakenOver means that somebody else seems to have submitted our paste.
+var errTakenOver = errors.New("the prompt was submitted by somebody else")
+
+// submit fails only if it has submitted nothing.
 func (c *Channel) submit(ctx context.Context, marker cursor.Marker, prompt string, way int, again bool) error {
-	if _, err := c.atRest(ctx); err != nil {
+	r, err := c.atRest(ctx)
+	// The user who comes back to a prompt in the composer may well press Enter.
+	if !again && c.hands.pasted == marker && c.view.blind == "" &&
+		(c.view.glance.Icon == vision.StopSquare || pageOf(r.Messages, marker, prompt).follows == ourPrompt) {
+		c.hands.pasted, c.hands.unsent, c.turn = cursor.Marker{}, false, turn{marker: marker, prompt: prompt}
+		return errTakenOver
+	}
+	if err != nil {
 		return err
 	}
-	if again {
-		// An empty composer now means that Cursor was only slow.
-		if held, err := c.composerText(ctx, prompt); err != nil || !marker.Starts(held) {
-			return cmp.Or(err, notReady("the prompt has left the composer"))
+	buttons := len(c.view.glance.Filled)
+	fill := func() error {
+		held, err := c.composerText(ctx)
+		if err == nil && again && !marker.Starts(held) { // Cursor was only slow
+			err = notReady("the prompt has left the composer")
 		}
-		if err := c.press(c.keys.deselect); err != nil {
+		if again = false; err != nil {
 			return err
 		}
+		return c.fill(ctx, marker, prompt, held)
 	}
-	buttons := len(c.view.glance.Filled)
-	err := c.fill(ctx, marker, prompt)
-	if errors.Is(err, errPasteDamaged) {
-		err = c.fill(ctx, marker, prompt)
+	if err = fill(); errors.Is(err, errPasteDamaged) {
+		err = fill()
 	}
 	if err != nil {
 		return err
@@ -145,7 +155,7 @@ func (c *Channel) confirmSubmit(ctx context.Context, marker cursor.Marker, promp
 	}
 	if !emptied() {
 		var held string
-		if err := c.attempt(ctx, func() (err error) { held, err = c.peekAtComposer(ctx, prompt); return err }); err != nil {
+		if err := c.attempt(ctx, func() (err error) { held, err = c.peekAtComposer(ctx); return err }); err != nil {
 			return result, err
 		}
 		if marker.Starts(held) {
@@ -169,8 +179,8 @@ func (c *Channel) confirmSubmit(ctx context.Context, marker cursor.Marker, promp
 }
 
 // peekAtComposer returns what the composer holds, and leaves it as it was.
-func (c *Channel) peekAtComposer(ctx context.Context, keep string) (string, error) {
-	held, err := c.composerText(ctx, keep)
+func (c *Channel) peekAtComposer(ctx context.Context) (string, error) {
+	held, err := c.composerText(ctx)
 	if err != nil || held == "" {
 		return "", err
 	}
@@ -181,7 +191,7 @@ func (c *Channel) peekAtComposer(ctx context.Context, keep string) (string, erro
 func (c *Channel) settle(ctx context.Context, marker cursor.Marker) (cursor.Result, error) {
 	c.wantText()
 	if icon := c.view.glance.Icon; icon != vision.Microphone && icon != vision.StopSquare {
-		held, err := c.peekAtComposer(ctx, marker.String())
+		held, err := c.peekAtComposer(ctx)
 		if err != nil {
 			return cursor.Result{}, err
 		}

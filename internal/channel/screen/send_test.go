@@ -67,7 +67,13 @@ func TestD5_AnInterruptionDoesNotLetALatePasteGetTheUsersClipboard(t *testing.T)
 	scenario.Faults.ClipboardDelay = 2 * time.Second
 	r := newRig(t, scenario)
 	r.copy("mine")
-	time.AfterFunc(time.Second, func() { r.run("xdotool", "mousemove_relative", "30", "30") })
+	r.open(func(o *screen.Options) {
+		o.Quiet, o.Desktop = 3*time.Second, &beforeKey{Desktop: o.Desktop, key: "v", do: func() error {
+			r.clipboard() // a history of the clipboard fetches before Cursor does
+			time.AfterFunc(200*time.Millisecond, func() { r.run("xdotool", "mousemove_relative", "30", "30") })
+			return nil
+		}}
+	})
 	r.send("read late")
 }
 
@@ -282,4 +288,83 @@ func TestPointerInACorner(t *testing.T) {
 	if got := r.clipboard(); got != "old" {
 		t.Errorf("the clipboard holds %q", got)
 	}
+}
+
+func TestAPromptThatTheUserSubmitsIsNotSentAgain(t *testing.T) {
+	r := newRig(t, says(finished))
+	cmd := r.prompt("only once")
+	r.open(func(o *screen.Options) {
+		o.Desktop = &beforeKey{Desktop: o.Desktop, key: "enter", do: func() error {
+			r.run("xdotool", "key", "Return")
+			r.eventually("the user's Enter", func() bool { return len(r.Prompts()) > 0 })
+			r.Sync()
+			return desktop.ErrWrongWindow
+		}}
+	})
+	if got := r.do(cmd); got.Delivery != cursor.Unconfirmed {
+		t.Errorf("the send ends as %+v", got)
+	}
+	r.await(cursor.Idle)
+	if got := r.do(cursor.Command{Kind: cursor.Settle, Marker: cmd.Marker}); got.Delivery != cursor.Sent || len(r.Prompts()) != 1 {
+		t.Errorf("it settles as %+v, after %d prompts", got, len(r.Prompts()))
+	}
+}
+
+// beforeKey is a desktop on which something happens once, just before a key. An error withholds the key.
+type beforeKey struct {
+	desktop.Desktop
+	key string
+	do  func() error
+}
+
+func (d *beforeKey) Press(in desktop.WindowID, chord desktop.Chord) error {
+	if do := d.do; chord.Key == d.key && do != nil {
+		d.do = nil
+		if err := do(); err != nil {
+			return err
+		}
+	}
+	return d.Desktop.Press(in, chord)
+}
+
+// managed is a desktop whose clipboard manager takes each offer over.
+type managed struct {
+	desktop.Desktop
+	offer string
+	taken bool
+}
+
+func (d *managed) Offer(ctx context.Context, text string) error {
+	err := d.Desktop.Offer(ctx, text)
+	d.offer, d.taken = text, true
+	return err
+}
+
+func (d *managed) Offered() desktop.Offer {
+	offer := d.Desktop.Offered()
+	offer.Replaced = offer.Replaced || d.taken
+	return offer
+}
+
+// Take is always quicker than Cursor's copy the first time.
+func (d *managed) Take(ctx context.Context) (string, error) {
+	if d.taken {
+		d.taken = false
+		return d.offer, nil
+	}
+	return d.Desktop.Take(ctx)
+}
+
+func TestD10_AClipboardManagerIsNotTakenForCursor(t *testing.T) {
+	scenario := says(finished)
+	scenario.Draft = "my own"
+	r := newRig(t, scenario, func(o *screen.Options) { o.Desktop = &managed{Desktop: o.Desktop} })
+	r.copy("old")
+	r.refuses(r.prompt("hello"), cursor.ErrDraft)
+	if r.Composer() != scenario.Draft || r.clipboard() != "old" {
+		t.Errorf("the draft is now %q, and the clipboard %q", r.Composer(), r.clipboard())
+	}
+	r.SetDraft("")
+	r.Sync()
+	r.send("hello")
 }

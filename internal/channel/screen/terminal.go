@@ -59,6 +59,12 @@ func (c *Channel) terminalPoint() image.Point {
 	return area.Min.Add(image.Pt(area.Dx()*2/3, area.Dy()*3/4))
 }
 
+// leftLine is a job that may be waiting at the terminal's prompt, because its start was cut short.
+type leftLine struct {
+	shellmark.Job
+	at time.Time
+}
+
 // startJob fails only if the line was not run.
 func (c *Channel) startJob(ctx context.Context, line string) (job shellmark.Job, err error) {
 	if c.terminalArea().Empty() {
@@ -74,7 +80,8 @@ func (c *Channel) startJob(ctx context.Context, line string) (job shellmark.Job,
 		if shown, err = c.terminalText(ctx, false); err != nil {
 			return job, err
 		}
-		if !c.terminalDirty {
+		// The user may have put a command of their own in its place, or closed the terminal.
+		if ours := c.left != nil && (c.left.Echoed(shown) || c.desk.LastActive().Before(c.left.at)); !ours {
 			if err := shellmark.Ready(shown); err != nil {
 				return job, notReady(err.Error())
 			}
@@ -86,12 +93,12 @@ func (c *Channel) startJob(ctx context.Context, line string) (job shellmark.Job,
 	if err := c.click(c.terminalPoint()); err != nil {
 		return job, err
 	}
-	if c.terminalDirty {
+	if c.left != nil {
 		if err := c.dropLine(ctx); err != nil {
 			return job, err
 		}
 	}
-	c.terminalDirty = true
+	c.left = &leftLine{job, time.Now()}
 	if err := c.pasteInto(ctx, area, job.Line, c.keys.terminalPaste); err != nil {
 		return job, err
 	}
@@ -101,20 +108,13 @@ func (c *Channel) startJob(ctx context.Context, line string) (job shellmark.Job,
 	if err := c.enter(c.keys.enter); err != nil {
 		return job, err
 	}
-	c.terminalDirty = false
+	c.left = nil
 	return job, nil
 }
 
 // dropLine presses Ctrl+C, and waits for the shell's answer.
 func (c *Channel) dropLine(ctx context.Context) error {
-	before, err := c.desk.Capture(c.terminalArea(), nil)
-	if err != nil {
-		return err
-	}
-	if err := c.press(c.keys.interrupt); err != nil {
-		return err
-	}
-	_, err = happens(ctx, time.Second, func() (bool, error) { return c.changedSince(before) })
+	_, err := c.pressAndWatch(ctx, c.keys.interrupt, c.terminalArea(), time.Second)
 	return err
 }
 

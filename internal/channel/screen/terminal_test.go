@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/channel/screen"
+	"github.com/autocursor/autocursor/internal/desktop"
 )
 
 // check runs a line in the terminal, and checks what is read back.
@@ -37,22 +39,42 @@ func TestTerminal(t *testing.T) {
 
 func TestTerminalIsInterrupted(t *testing.T) {
 	r := newRig(t, says(finished))
-	exists := func(name string) func() bool {
-		return func() bool {
-			_, err := os.Stat(filepath.Join(r.Workspace(), name))
-			return err == nil
-		}
-	}
 	ctx, cancel := context.WithCancel(r.ctx)
 	ended := make(chan error)
 	go func() {
 		_, err := r.channel.Do(ctx, cursor.Command{Kind: cursor.RunInTerminal, Text: "trap 'touch interrupted' INT; touch started; sleep 600"})
 		ended <- err
 	}()
-	r.eventually("the command to start", exists("started"))
+	r.eventually("the command to start", r.has("started"))
 	cancel()
 	if err := <-ended; !errors.Is(err, context.Canceled) {
 		t.Errorf("it ended with %v", err)
 	}
-	r.eventually("Ctrl+C", exists("interrupted"))
+	r.eventually("Ctrl+C", r.has("interrupted"))
+}
+
+func TestALineLeftInTheTerminalIsDroppedButNotTheUsersCommand(t *testing.T) {
+	r := newRig(t, says(finished))
+	interruption := &beforeKey{key: "enter"}
+	r.open(func(o *screen.Options) { interruption.Desktop, o.Desktop = o.Desktop, interruption })
+	interruption.do = func() error { return desktop.ErrWrongWindow }
+	r.check("echo only once >> said; cat said", 0, "only once")
+	if said, _ := os.ReadFile(filepath.Join(r.Workspace(), "said")); string(said) != "only once\n" {
+		t.Errorf("the line wrote %q", said)
+	}
+
+	interruption.do = func() error {
+		r.run("xdotool", "key", "ctrl+u", "ctrl+l", "type", "touch started; sleep 600\n")
+		r.eventually("the user's command", r.has("started"))
+		r.Sync()
+		return desktop.ErrWrongWindow
+	}
+	r.refuses(cursor.Command{Kind: cursor.RunInTerminal, Text: "true"}, cursor.ErrNotReady)
+}
+
+func (r *rig) has(name string) func() bool {
+	return func() bool {
+		_, err := os.Stat(filepath.Join(r.Workspace(), name))
+		return err == nil
+	}
 }

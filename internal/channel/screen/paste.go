@@ -1,0 +1,62 @@
+package screen
+
+import (
+	"context"
+	"errors"
+	"image"
+	"time"
+
+	"github.com/autocursor/autocursor/internal/desktop"
+)
+
+// pastePatience is how long Cursor may take to fetch and show a paste.
+const pastePatience = 15 * time.Second
+
+// paste offers text and presses the chord. awaitPaste must follow.
+func (c *Channel) paste(ctx context.Context, text string, chord desktop.Chord) error {
+	if err := c.desk.Offer(ctx, text); err != nil {
+		return err
+	}
+	if err := c.press(chord); err != nil {
+		return err
+	}
+	c.hands.overdue = text
+	return nil
+}
+
+// awaitPaste waits until the offer has been fetched or swapped for something else, and the
+// area of an earlier capture shows a change. Either alone proves nothing: clipboard managers fetch too.
+func (c *Channel) awaitPaste(ctx context.Context, before *image.RGBA) (swapped bool, err error) {
+	arrived := func() (bool, error) {
+		offer := c.desk.Offered()
+		shown, err := c.changedSince(before)
+		if swapped = offer.Replaced; !shown || !offer.Fetched && !swapped {
+			return false, err
+		}
+		c.hands.overdue = ""
+		return true, nil
+	}
+	err = until(ctx, pastePatience, func() (bool, error) {
+		if err := c.nudge(); err != nil {
+			return false, err
+		}
+		return arrived()
+	})
+	if err != nil && !errors.Is(err, errTimeout) {
+		// After an interruption our text stays on the clipboard for a while, or a late paste would get the user's own.
+		_, _ = happens(context.WithoutCancel(ctx), effectPatience, arrived) // there is no more to be done
+	}
+	return swapped, err
+}
+
+// pasteInto pastes text, and waits until the area shows it.
+func (c *Channel) pasteInto(ctx context.Context, area image.Rectangle, text string, chord desktop.Chord) error {
+	before, err := c.desk.Capture(area, nil)
+	if err == nil {
+		err = c.paste(ctx, text, chord)
+	}
+	if err == nil {
+		_, err = c.awaitPaste(ctx, before)
+	}
+	return orNotReady(err, "the paste did not show")
+}
