@@ -15,6 +15,7 @@ import (
 func (o Options) OpenCDP(ctx context.Context) (*cdp.Channel, error) {
 	return cdp.Open(ctx, cdp.Options{
 		URL: o.Config.CDP.URL, Workspace: o.folder(), Window: o.window(), Selectors: o.Config.SelectorsPath(), Choose: o.Choose, Note: o.Note,
+		KeepChat: o.ForRun,
 	})
 }
 

@@ -38,6 +38,8 @@ type Options struct {
 	Window string
 	// Selectors is the path of the user's file of selectors, which need not exist.
 	Selectors string
+	// KeepChat holds the channel to the chat of its last prompt, as a run needs. Without it, it follows the user.
+	KeepChat bool
 	// Choose asks the user which window is meant. If it is nil, Open refuses to guess.
 	Choose func(ctx context.Context, windows []cursor.Window) (id string, err error)
 	// Note may be nil.
@@ -61,6 +63,7 @@ type Channel struct {
 	listedAt time.Time
 
 	chat     chat
+	home     home
 	sight    sight
 	readAt   time.Time
 	failures int
@@ -180,6 +183,9 @@ func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (cursor.Result, er
 		return cursor.Result{}, notReady("%v", err)
 	}
 	defer c.wake() // the command's own reads have taken the news
+	if err := c.goHomeFor(ctx, cmd.Kind); err != nil {
+		return cursor.Result{}, err
+	}
 	return handle(c, ctx, cmd)
 }
 

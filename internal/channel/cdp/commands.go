@@ -183,23 +183,32 @@ func (c *Channel) newChat(ctx context.Context, _ cursor.Command) error {
 	err := c.confirm(ctx, "New Chat", func() bool { return len(c.chat.rows) == 0 && c.sight.HasComposer && !c.sight.turnRuns() })
 	if err == nil {
 		c.chat.seenEmpty, c.chat.awaited = true, nil
+		c.ForgetChat()
 	}
 	return err
 }
 
 func (c *Channel) switchTab(ctx context.Context, cmd cursor.Command) error {
+	err := c.openTab(ctx, cmd.ID)
+	if err == nil && c.sight.Chat != c.home.id {
+		c.ForgetChat()
+	}
+	return err
+}
+
+func (c *Channel) openTab(ctx context.Context, id string) error {
 	if c.sight.Dialog != "" {
 		return c.dialogError()
 	}
 	from := c.sight.Chat
-	if from == cmd.ID {
+	if from == id {
 		return nil
 	}
 	// A tab that carries no id has a name of the page script's making, and only its place confirms the switch.
-	at := slices.IndexFunc(c.sight.Tabs, func(t cursor.Tab) bool { return t.ComposerID == cmd.ID })
-	return c.operate(ctx, control{Kind: "tab", ID: cmd.ID}, gone("the tab"), func() bool {
+	at := slices.IndexFunc(c.sight.Tabs, func(t cursor.Tab) bool { return t.ComposerID == id })
+	return c.operate(ctx, control{Kind: "tab", ID: id}, gone("the tab"), func() bool {
 		tabs := c.sight.Tabs
-		return c.sight.Chat == cmd.ID || strings.HasPrefix(cmd.ID, "tab-") && (at < 0 && c.sight.Chat != from || at >= 0 && at < len(tabs) && tabs[at].IsActive)
+		return c.sight.Chat == id || strings.HasPrefix(id, "tab-") && (at < 0 && c.sight.Chat != from || at >= 0 && at < len(tabs) && tabs[at].IsActive)
 	})
 }
 
@@ -220,7 +229,7 @@ func (c *Channel) switchWindow(ctx context.Context, id string) error {
 	if err := c.attach(ctx, targets[i], func(window) error { return nil }); err != nil {
 		return notReady("%v", err)
 	}
-	c.chat, c.sight = chat{}, sight{}
+	c.chat, c.home, c.sight = chat{}, home{}, sight{}
 	c.wake()
 	return nil
 }

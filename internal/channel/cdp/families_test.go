@@ -27,6 +27,7 @@ func TestFamilies(t *testing.T) {
 			questions := []standin.Question{{Text: "Which?", Options: []string{"This", "That"}}, {Text: "Why?", Options: []string{"So"}}}
 			play(t, ide, "questions_plan_and_stop", steps(standin.Step{Questions: questions}, standin.Step{Plan: &standin.Plan{Title: "Mend", Text: "Do it well.", Todos: todos}},
 				standin.Step{Stall: standin.Spinner}), questionsPlanAndStop)
+			play(t, ide, "another_chat", endlessTurnBesideAnOldChat(), withTwoChats(anotherChatIsOpened))
 			play(t, ide, "L11_errors", steps(standin.Step{Error: standin.ConnectionFailed}, standin.Step{Error: standin.ToolLimit}, standin.Step{Error: standin.UsageLimit}), errorCards)
 			play(t, ide, "drafts_pickers_and_tabs", standin.Scenario{Draft: "my own words", Mode: "plan", Title: "Old", LongHistory: 60,
 				History: []standin.Exchange{{Prompt: first.String() + " Go", Reply: strings.Repeat("A line.\n\n", 60) + finalReply}, {Prompt: second.String() + " Again", Reply: strings.Repeat("Other.\n\n", 60)}}}, draftsPickersAndTabs)

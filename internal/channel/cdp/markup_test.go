@@ -1,7 +1,10 @@
 package cdp
 
 import (
+	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,10 +62,19 @@ func TestHugeReplyAndC3_FrozenWindow(t *testing.T) {
 	r.expect(s.Summary == "all of it" && len(last.Text) < maxText+100 && last.HTML == "", len(last.Text), len(last.HTML))
 
 	show(chatOf(2, "Done."))
+	frozen, thaw := context.WithCancel(t.Context())
+	gate := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		<-frozen.Done()
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+	}))
+	defer gate.Close()
+	defer thaw()
 	r.eval(`const read = Object.getOwnPropertyDescriptor(Document.prototype, "visibilityState").get;
 		Object.defineProperty(document, "visibilityState", {configurable: true, get() {
 			delete document.visibilityState;
-			for (const end = Date.now() + 5000; Date.now() < end; );
+			const request = new XMLHttpRequest();
+			request.open("GET", "` + gate.URL + `", false); // the page stands still until it is answered
+			request.send();
 			return read.call(document);
 		}}); last.textContent = "Summary: later"`)
 	calls := r.session.lastID
@@ -71,6 +83,7 @@ func TestHugeReplyAndC3_FrozenWindow(t *testing.T) {
 		r.expect(err == nil && s.AgentStatus == cursor.Unknown && s.ExtractorStatus == cursor.ExtractionStale && s.Connected, s, err)
 	}
 	r.expect(r.session.lastID == calls+1, "more than one call is in flight")
+	thaw()
 	r.expect(r.status(cursor.Idle).Summary == "later", "the change in the read that was lost is missing")
 }
 
@@ -79,6 +92,7 @@ func TestOnMarkupOfOurOwn(t *testing.T) {
 	t.Run("a virtual list out of order", func(t *testing.T) { shuffledRows(&rig{TB: t, Channel: r.Channel}, show) })
 	t.Run("the submenu of models", func(t *testing.T) { modelSubmenu(&rig{TB: t, Channel: r.Channel}, show) })
 	t.Run("a resumed turn fails at once", func(t *testing.T) { failsAtOnce(&rig{TB: t, Channel: r.Channel}, show) })
+	t.Run("a chat without a tab", func(t *testing.T) { chatWithoutTab(&rig{TB: t, Channel: r.Channel}, show) })
 	t.Run("another window", func(t *testing.T) { anotherWindow(&rig{TB: t, Channel: r.Channel}, show) })
 }
 

@@ -28,12 +28,13 @@ type sight struct {
 	Approvals                []approval
 	Error                    *errorCard
 	Dialog                   string
+	Draft                    string // the start of the composer's text
 
 	Status                                string // data-composer-status
 	Stop, Loading, CommandRuns, Subagents bool
 	LoadingText, Shimmer                  string
 
-	Hidden, Virtual, HasChat, HasComposer, Drafted bool
+	Hidden, Virtual, HasChat, HasComposer bool
 	// StrangeEditor and StrangeControls are there, but no selector knows them.
 	StrangeEditor, StrangeControls bool
 	Dead                           string // the key of a selector that misses part of the transcript
@@ -100,6 +101,7 @@ func (c *Channel) lookOnce(ctx context.Context) error {
 	c.session.reads = s.Number
 	c.chat.update(&s)
 	c.sight, c.readAt = s, time.Now()
+	c.noteHome()
 	if s.Title != "" {
 		c.window.Title = s.Title
 	}
@@ -174,6 +176,7 @@ func (c *Channel) state() cursor.State {
 		return state
 	}
 	c.failures++
+	state.AwaitsUser = c.away()
 	state.ExtractorStatus, state.LastExtractionError, state.ConsecutiveExtractionFailures = cursor.ExtractionStale, v.why, c.failures
 	return state
 }

@@ -200,11 +200,12 @@ func (c *Channel) withdraw(ctx context.Context, cmd cursor.Command, cause error)
 func (c *Channel) submit(ctx context.Context, cmd cursor.Command, held string) (cursor.Result, error) {
 	before, earlier := c.chat.last().ID, c.submitted
 	c.submitted, c.chat.awaited = cmd.Marker, &awaited{after: before, since: time.Now()}
+	c.makeHome(cmd.Marker)
 	taken := func() bool { return c.arrived(cmd.Marker) || c.sight.turnRuns() || c.chat.last().ID != before }
 	for _, way := range []func(context.Context, string) (bool, error){c.clickSend, c.enter(enterKey, held), c.enter(submitChord(), held)} {
 		tried, err := way(ctx, held)
 		if err == nil && tried {
-			_, err = c.until(ctx, takeTime, func() bool { return !c.sight.Drafted || taken() })
+			_, err = c.until(ctx, takeTime, func() bool { return !c.sight.drafted() || taken() })
 		}
 		if err == nil {
 			err = c.page(ctx, &held, "composerText")
@@ -224,7 +225,7 @@ func (c *Channel) submit(ctx context.Context, cmd cursor.Command, held string) (
 }
 
 func (c *Channel) confirmSend(ctx context.Context, m cursor.Marker, taken func() bool) cursor.Result {
-	ok, err := c.until(ctx, effectTime, func() bool { return c.arrived(m) || taken() && !c.sight.Drafted })
+	ok, err := c.until(ctx, effectTime, func() bool { return c.arrived(m) || taken() && !c.sight.drafted() })
 	switch {
 	case err != nil:
 		return unconfirmed(err.Error())

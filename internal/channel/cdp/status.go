@@ -31,6 +31,8 @@ func unknown(why string) verdict { return verdict{status: cursor.Unknown, why: w
 
 func (s *sight) queued() bool { return len(s.Queue.Items) > 0 || s.Queue.QueueLabel != "" }
 
+func (s *sight) drafted() bool { return s.Draft != "" }
+
 // turnRuns reports whether Cursor itself says that the turn goes on.
 func (s *sight) turnRuns() bool { return s.Stop || slices.Contains(busyStatuses, s.Status) }
 
@@ -38,9 +40,11 @@ func (s *sight) turnRuns() bool { return s.Stop || slices.Contains(busyStatuses,
 func (c *Channel) judge() verdict {
 	s := &c.sight
 	switch {
+	case c.away():
+		return unknown(awayReason)
 	case s.StrangeEditor:
 		return unknown(c.selectors.dead("composer", "the chat's input cannot be found"))
-	case s.Error != nil && (!s.Error.Paused || !s.turnRuns() && c.chat.awaited == nil):
+	case s.Error != nil && (!s.Error.Paused || !s.turnRuns() && !c.promptOnItsWay()):
 		return verdict{status: cursor.Errored}
 	case s.Questionnaire != nil || len(c.approvals()) > 0:
 		return verdict{status: cursor.WaitingApproval}
@@ -52,10 +56,16 @@ func (c *Channel) judge() verdict {
 	if why := c.doubt(); why != "" {
 		return unknown(why)
 	}
-	if c.chat.awaited != nil {
+	if c.promptOnItsWay() {
 		return verdict{status: cursor.Thinking}
 	}
 	return verdict{status: cursor.Idle}
+}
+
+// promptOnItsWay reports whether our prompt has left the composer and not yet shown in the chat.
+// One that still lies there is no sign of work: its submit may have been lost.
+func (c *Channel) promptOnItsWay() bool {
+	return c.chat.awaited != nil && !c.submitted.Starts(c.sight.Draft)
 }
 
 func (c *Channel) working() bool {
@@ -64,7 +74,7 @@ func (c *Channel) working() bool {
 		return true
 	}
 	// Shimmers and loading cards outlive their work, so they count only if nothing better can be seen.
-	stopHidden := s.Drafted && (last.Status == "loading" || s.Shimmer != "")
+	stopHidden := s.drafted() && (last.Status == "loading" || s.Shimmer != "")
 	return !slices.Contains(restStatuses, s.Status) && (s.Loading || stopHidden || s.Shimmer != "" && last.Type == cursor.ThoughtMessage)
 }
 
@@ -104,7 +114,7 @@ func (c *Channel) doubt() string {
 		return fmt.Sprintf("the chat's data-composer-status is %.40q, which this version does not know", s.Status)
 	case s.Status == "" && s.StrangeControls:
 		return c.selectors.dead("stop", "the button beside the input is not send, stop or the microphone")
-	case c.chat.awaited != nil && time.Since(c.chat.awaited.since) > fillTime:
+	case c.promptOnItsWay() && time.Since(c.chat.awaited.since) > fillTime:
 		return c.selectors.dead("row", "the prompt that was sent has not shown in the chat")
 	case s.Hidden && len(c.chat.rows) == 0 && !c.chat.seenEmpty:
 		return "Cursor's window is hidden and has not drawn its chat"

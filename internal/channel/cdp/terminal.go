@@ -140,7 +140,8 @@ func (c *Channel) typeJob(ctx context.Context, j job) error {
 		c.interrupt(ctx)
 		return err
 	}
-	return c.page(ctx, nil, "returnFocus")
+	_ = c.page(ctx, nil, "returnFocus") // the job runs now, and only awaitJob can end it
+	return nil
 }
 
 func (c *Channel) terminalKeys(ctx context.Context, keys ...key) error {

@@ -50,6 +50,8 @@ func TestTrouble(t *testing.T) {
 		r.deliver(first)
 		r.expect(len(ide.Prompts()) == 1 && ide.Counts().Enters == 2, ide.Counts())
 	})
+	play(t, ide, "dropped_submit", standin.Scenario{History: history}, droppedSubmit)
+	play(t, ide, "another_chat_on_purpose", endlessTurnBesideAnOldChat(), withTwoChats(theChatIsLeftOnPurpose))
 	play(t, ide, "queue", steps(standin.Step{Stall: standin.Spinner}), queuedPrompt)
 	play(t, ide, "stop_by_key", steps(standin.Step{Stall: standin.Spinner}), stopByKey)
 	play(t, ide, "plan_file", steps(standin.Step{Plan: &standin.Plan{Title: "Mend", Text: "Its start."}}), planFile)
@@ -71,6 +73,26 @@ func TestTrouble(t *testing.T) {
 	}
 }
 
+// droppedSubmit has the page reach the click too late, as after a freeze.
+func droppedSubmit(r *rig) {
+	held, err := r.fill(r.Context(), prompt(second))
+	r.must(err)
+	r.eval(`window.trueNow = Date.now; Date.now = () => trueNow() + 60000`)
+	result, err := r.submit(r.Context(), prompt(second), held)
+	r.expect(err == nil && result.Delivery == cursor.Unconfirmed, result, err)
+	r.eval(`Date.now = trueNow`)
+	for _, age := range []time.Duration{0, 2 * fillTime} { // a run takes any sign of work for the prompt's arrival
+		r.chat.awaited.since = time.Now().Add(-age)
+		s, err := r.Read(r.Context())
+		if err != nil || s.AgentStatus != cursor.Idle {
+			r.Errorf("after %v: %s (%s, %v)", age, s.AgentStatus, s.LastExtractionError, err)
+		}
+	}
+	r.expect(r.do(cursor.Command{Kind: cursor.Settle, Marker: second}).Delivery == cursor.NotSent)
+	r.deliver(second)
+	r.expect(len(r.ide.Prompts()) == 1, r.ide.Prompts())
+}
+
 func queuedPrompt(r *rig) {
 	r.deliver(first)
 	r.ide.Submit(prompt(second).Text)
@@ -87,7 +109,7 @@ func queuedPrompt(r *rig) {
 func stopByKey(r *rig) {
 	r.deliver(first)
 	r.ide.SetDraft("my own words")
-	r.await(func(s cursor.State) bool { return s.AgentStatus.Busy() && r.sight.Drafted && !r.sight.Stop })
+	r.await(func(s cursor.State) bool { return s.AgentStatus.Busy() && r.sight.drafted() && !r.sight.Stop })
 	r.do(cursor.Command{Kind: cursor.Stop})
 	r.expect(!r.ide.Busy() && r.ide.Composer() == "my own words", r.ide.Composer())
 }
@@ -116,10 +138,16 @@ func terminalJobs(r *rig) {
 		got := r.do(cursor.Command{Kind: cursor.RunInTerminal, Text: "seq 100; exit 7"}).Terminal
 		r.expect(*got.ExitCode == 7 && strings.HasPrefix(got.Output, "1\n2\n") && strings.HasSuffix(got.Output, "100"), got)
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), time.Second)
+	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	_, err = r.Do(ctx, cursor.Command{Kind: cursor.RunInTerminal, Text: "sleep 100"})
-	r.expect(errors.Is(err, context.DeadlineExceeded), err)
+	started := filepath.Join(r.ide.Workspace(), "started")
+	go func() {
+		defer cancel()
+		_ = poll(ctx, patience, func() error { _, err := os.Stat(started); return err })
+	}()
+	_, err = r.Do(ctx, cursor.Command{Kind: cursor.RunInTerminal, Text: "sh -c ': > started; exec sleep 100'"})
+	_, missing := os.Stat(started)
+	r.expect(errors.Is(err, context.Canceled) && missing == nil, err, missing)
 	check()
 	r.eval(`delete document.querySelector(".terminal-wrapper").xterm; document.querySelector(".xterm-rows").remove()`)
 	check() // with no text to read, as on a canvas

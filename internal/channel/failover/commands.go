@@ -4,9 +4,20 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"time"
 
 	"github.com/autocursor/autocursor/cursor"
 )
+
+// submission is the last prompt that may have gone out.
+type submission struct {
+	marker cursor.Marker
+	by     *member
+	at     time.Time
+}
+
+// chatKeeper is a channel that holds to the chat of its last prompt.
+type chatKeeper interface{ ForgetChat() }
 
 // Do gives a command to the channel in use and, if that did nothing, to another.
 func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
@@ -24,12 +35,12 @@ func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (cursor.Result, er
 		}
 		return result, err
 	}
-	result, err := c.active.Channel.Do(ctx, cmd)
+	result, err := c.give(ctx, c.active, cmd)
 	if !didNothing(err) || result.Delivery == cursor.Unconfirmed {
 		return result, err
 	}
 	for m := range c.others(ctx) {
-		second, failed := m.Channel.Do(ctx, cmd)
+		second, failed := c.give(ctx, m, cmd)
 		if didNothing(failed) && second.Delivery != cursor.Unconfirmed {
 			continue
 		}
@@ -38,6 +49,23 @@ func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (cursor.Result, er
 			c.abandonFor(m, err.Error())
 		}
 		return second, failed
+	}
+	return result, err
+}
+
+// give has one channel carry out a command, and keeps up with what that means for the others.
+func (c *Channel) give(ctx context.Context, m *member, cmd cursor.Command) (cursor.Result, error) {
+	result, err := m.Channel.Do(ctx, cmd)
+	submitted := cmd.Kind == cursor.Send && (result.Delivery == cursor.Unconfirmed || result.Delivery != cursor.NotSent && !didNothing(err))
+	if submitted {
+		c.submitted = submission{cmd.Marker, m, time.Now()}
+	}
+	if submitted || cmd.Kind == cursor.NewChat && err == nil {
+		for _, other := range c.members {
+			if keeper, ok := other.Channel.(chatKeeper); ok && other != m {
+				keeper.ForgetChat()
+			}
+		}
 	}
 	return result, err
 }
@@ -64,6 +92,10 @@ func (c *Channel) others(ctx context.Context) iter.Seq[*member] {
 // reveal disturbs the user's desktop only if no channel can see.
 func (c *Channel) reveal(ctx context.Context) error {
 	state, err := c.readActive(ctx)
+	if err == nil && state.AwaitsUser {
+		_, err = c.active.Channel.Do(ctx, cursor.Command{Kind: cursor.Reveal})
+		return err
+	}
 	if err != nil || state.AgentStatus != cursor.Unknown || c.moveOn(ctx, state).AgentStatus != cursor.Unknown {
 		return err
 	}
@@ -85,17 +117,26 @@ func (c *Channel) reveal(ctx context.Context) error {
 
 // settle asks every channel that can see. To have seen the marker outweighs not having seen it.
 func (c *Channel) settle(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
-	result, err := c.active.Channel.Do(ctx, cmd)
+	result, err := c.settleBy(ctx, c.active, cmd)
 	if err == nil && result.Delivery == cursor.Sent || errors.Is(err, cursor.ErrStopped) {
 		return result, err
 	}
 	for m := range c.others(ctx) {
-		switch second, failed := m.Channel.Do(ctx, cmd); {
+		switch second, failed := c.settleBy(ctx, m, cmd); {
 		case errors.Is(failed, cursor.ErrStopped), failed == nil && second.Delivery == cursor.Sent:
 			return second, failed
 		case failed == nil && second.Delivery == cursor.NotSent:
 			result, err = second, nil
 		}
+	}
+	return result, err
+}
+
+// settleBy asks one channel. Only the sender can tell a prompt that is late from one that never went.
+func (c *Channel) settleBy(ctx context.Context, m *member, cmd cursor.Command) (cursor.Result, error) {
+	result, err := m.Channel.Do(ctx, cmd)
+	if s := c.submitted; result.Delivery == cursor.NotSent && s.marker == cmd.Marker && s.by != m && time.Since(s.at) < showTime {
+		result = cursor.Result{Delivery: cursor.Unconfirmed, Reason: "the prompt has not shown yet"}
 	}
 	return result, err
 }

@@ -24,6 +24,8 @@ const (
 	// doubles that up to lastHold, and one that has served for lastHold is forgiven.
 	firstHold = 10 * time.Second
 	lastHold  = 10 * time.Minute
+	// showTime is how long a submitted prompt may take to show. It is well below the time that a run gives to settling one.
+	showTime = 30 * time.Second
 )
 
 // Member is one of the channels.
@@ -55,6 +57,7 @@ type Channel struct {
 	blindSince time.Time
 	probedAt   time.Time
 	cards      cardNames
+	submitted  submission
 }
 
 var _ cursor.Channel = (*Channel)(nil)
@@ -82,6 +85,9 @@ func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
 		c.blindSince = time.Time{}
 		c.remember(ctx, state)
 		state = c.comeBack(ctx, state)
+	case state.AwaitsUser: // it is not blind, and another channel would take the wrong chat for ours
+		c.blindSince, c.probedAt = time.Time{}, time.Now()
+		return state, ctx.Err()
 	case c.blindSince.IsZero() && c.last.Channel != "":
 		c.blindSince = time.Now()
 	case c.last.Channel == "" || !time.Now().Before(c.nextLook()):

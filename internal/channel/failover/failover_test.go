@@ -18,6 +18,7 @@ type fake struct {
 	state              cursor.State
 	answers            map[cursor.CommandKind]func() (cursor.Result, error)
 	got                []cursor.CommandKind
+	forgot             int
 }
 
 func (f *fake) Read(context.Context) (cursor.State, error) {
@@ -44,6 +45,8 @@ func (f *fake) Do(_ context.Context, cmd cursor.Command) (cursor.Result, error) 
 	}
 	return cursor.Result{Delivery: cursor.Sent}, nil
 }
+
+func (f *fake) ForgetChat() { f.forgot++ }
 
 func (f *fake) Close() error { return nil }
 
@@ -201,6 +204,57 @@ func TestAnUnconfirmedSendIsSettledOnTheOtherChannel(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlyItsSenderMayCallARecentPromptUnsent(t *testing.T) {
+	marker := cursor.Marker{Run: 483921, Round: 1, Attempt: 1}
+	for _, blind := range []string{"", "covered"} {
+		withPair(t, func(p *pair) {
+			settles := func(screen, cdp, want cursor.Delivery) {
+				t.Helper()
+				p.screen.answer(cursor.Settle, screen, nil)
+				p.cdp.answer(cursor.Settle, cdp, nil)
+				if result, err := p.Do(t.Context(), cursor.Command{Kind: cursor.Settle, Marker: marker}); err != nil || result.Delivery != want {
+					t.Errorf("with the sender %q, %s and %s make %s (%v)", blind, screen, cdp, result.Delivery, err)
+				}
+			}
+			p.screen.answer(cursor.Send, cursor.Unconfirmed, nil)
+			_, _ = p.Do(t.Context(), cursor.Command{Kind: cursor.Send, Marker: marker})
+			settles(cursor.NotSent, cursor.Unconfirmed, cursor.NotSent)
+			p.screen.blind = blind
+			p.watch(10 * time.Second)
+			settles(cursor.Unconfirmed, cursor.NotSent, cursor.Unconfirmed)
+			settles(cursor.Unconfirmed, cursor.Sent, cursor.Sent)
+			p.watch(20 * time.Second)
+			settles(cursor.Unconfirmed, cursor.NotSent, cursor.NotSent)
+		})
+	}
+}
+
+func TestAChannelThatAwaitsTheUserIsNotLeft(t *testing.T) {
+	withPair(t, func(p *pair) {
+		p.screen.blind = "locked"
+		p.watch(time.Minute)
+		p.screen.blind, p.screen.state = "", cursor.State{AgentStatus: cursor.Idle}
+		p.cdp.state = cursor.State{AgentStatus: cursor.Unknown, AwaitsUser: true, LastExtractionError: "another chat is open"}
+		s := p.watch(time.Minute)
+		_, err := p.Do(t.Context(), cursor.Command{Kind: cursor.Reveal})
+		if s.LastExtractionError != "another chat is open" || err != nil || len(p.cdp.got) != 1 || len(p.screen.got) > 0 {
+			t.Errorf("%s by %s (%v); cdp got %q and the screen %q", s.AgentStatus, s.Channel, err, p.cdp.got, p.screen.got)
+		}
+		p.wantNotes("cdp locked")
+	})
+}
+
+func TestAChannelForgetsItsChatWhenAnotherChoosesOne(t *testing.T) {
+	withPair(t, func(p *pair) {
+		for _, kind := range []cursor.CommandKind{cursor.NewChat, cursor.Send, cursor.ReadReply} {
+			_, _ = p.Do(t.Context(), cursor.Command{Kind: kind})
+		}
+		if p.screen.forgot != 0 || p.cdp.forgot != 2 {
+			t.Errorf("the screen forgot %d times and cdp %d", p.screen.forgot, p.cdp.forgot)
+		}
+	})
 }
 
 func TestC7_ACardKeepsItsIDAcrossASwitch(t *testing.T) {

@@ -24,7 +24,7 @@ function read(last) {
     number: ++reads,
     title: document.title,
     chat: chat.id,
-    drafted: Boolean(chat.composer?.textContent?.trim()),
+    draft: chat.composer?.textContent?.trim().slice(0, 64), // enough to hold a marker
     questionnaire: readQuestionnaire(chat)?.shownAs,
     queue: readQueue(chat),
     tabs: readTabs(chat).map(({ shownAs }) => shownAs),
