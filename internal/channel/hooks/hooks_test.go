@@ -180,6 +180,7 @@ func TestAloneWaitsForTheUserAndHeedsTheirStop(t *testing.T) {
 	r.fire(hookevent.Event{Name: hookevent.AfterResponse, Text: "Ready."})
 	followUp := r.start(stop)
 	r.await(channel, cursor.Idle)
+	<-r.holding // a run has its checks to do in this time
 	r.end()
 	r.register("task 2", true)
 	if r.do(channel, prompt); (<-followUp).FollowupMessage != prompt.Text {

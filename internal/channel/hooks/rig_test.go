@@ -1,6 +1,7 @@
 package hooks_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -23,13 +24,14 @@ type rig struct {
 	runs     registry.Registry
 	dir      string
 	notes    []cursor.Note
-	end      func() // ends the run
+	end      func()        // ends the run
+	holding  chan struct{} // signalled when a hook has got its ticket, and waits on it
 }
 
 func newRig(t testing.TB) *rig {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
-	r := &rig{TB: t, ctx: ctx, runs: registry.Registry{Dir: t.TempDir()}, dir: t.TempDir()}
+	r := &rig{TB: t, ctx: ctx, runs: registry.Registry{Dir: t.TempDir()}, dir: t.TempDir(), holding: make(chan struct{}, 1)}
 	r.listener = hooks.NewListener(func(n cursor.Note) { r.notes = append(r.notes, n) })
 	r.register("first", false)
 	return r
@@ -37,8 +39,16 @@ func newRig(t testing.TB) *rig {
 
 func (r *rig) register(name string, more bool) {
 	serving, stop := context.WithCancel(r.ctx)
-	release, err := r.runs.Register(registry.Entry{Name: name, Workspace: r.dir, StartedAt: time.Now()},
-		r.listener.Handler(serving, more, func(registry.Request) (any, error) { return nil, errors.ErrUnsupported }))
+	handle := r.listener.Handler(serving, more, func(registry.Request) (any, error) { return nil, errors.ErrUnsupported })
+	release, err := r.runs.Register(registry.Entry{Name: name, Workspace: r.dir, StartedAt: time.Now()}, func(req registry.Request) (any, error) {
+		if bytes.HasPrefix(req.Body, []byte(`{"ticket"`)) {
+			select {
+			case r.holding <- struct{}{}:
+			default:
+			}
+		}
+		return handle(req)
+	})
 	if err != nil {
 		r.Fatal(err)
 	}
