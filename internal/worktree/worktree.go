@@ -139,7 +139,7 @@ func (t Tree) Commit(ctx context.Context, base, message, leaveOut string) error 
 	if !t.Exists() { // git would look for a repository further up
 		return errors.New("its worktree is gone")
 	}
-	var failure error
+	failure := t.vetInnerRepositories(ctx, base)
 	run := func(args ...string) (out string) {
 		if failure == nil {
 			out, failure = git(ctx, t.Root, args...)
@@ -150,7 +150,7 @@ func (t Tree) Commit(ctx context.Context, base, message, leaveOut string) error 
 		_ = os.Remove(filepath.Join(lock, "index.lock")) // a killed run's
 	}
 	run("add", "--update")
-	run("add", "--all", "--", ".", ":(exclude,glob)**/node_modules/**", ":(exclude,glob)**/.venv/**")
+	run(slices.Concat([]string{"add", "--all"}, butPackages)...)
 	if rel := t.repo.within(leaveOut); rel != "" {
 		run("reset", "--quiet", base, "--", ":(literal)"+rel)
 	}
@@ -160,6 +160,28 @@ func (t Tree) Commit(ctx context.Context, base, message, leaveOut string) error 
 	}
 	run("update-ref", "refs/heads/"+t.Branch, tip)
 	return failure
+}
+
+var butPackages = []string{"--", ".", ":(exclude,glob)**/node_modules/**", ":(exclude,glob)**/.venv/**"}
+
+// vetInnerRepositories finds work in a submodule, or in a repository that the agent has made.
+// The branch would get only the id of a commit, and the files would go with the worktree.
+func (t Tree) vetInnerRepositories(ctx context.Context, base string) error {
+	names, err := git(ctx, t.Root, slices.Concat([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}, butPackages)...)
+	for name := range strings.SplitSeq(names, "\x00") {
+		name = strings.TrimSuffix(name, "/")
+		dir := filepath.Join(t.Root, name)
+		if info, err := os.Lstat(dir); name == "" || err != nil || !info.IsDir() || !textfile.Exists(filepath.Join(dir, ".git")) {
+			continue
+		}
+		pinned, _ := git(ctx, t.Root, "rev-parse", "--verify", "--quiet", base+":"+name) // a new one has none
+		changes, statusErr := git(ctx, dir, slices.Concat([]string{"status", "--porcelain", "--untracked-files=all"}, butPackages, []string{":(exclude,glob)**/__pycache__/**"})...)
+		commits, listErr := git(ctx, dir, slices.Concat([]string{"rev-list", "--ignore-missing", "-1", "HEAD", "--not", "--remotes"}, strings.Fields(pinned))...)
+		if err = errors.Join(err, statusErr, listErr); changes+commits != "" {
+			return fmt.Errorf("%s is a git repository of its own, whose work the branch cannot hold: take it from there, or commit and push it there and resume", dir)
+		}
+	}
+	return err
 }
 
 // identity stands in for a user who has told git no name.

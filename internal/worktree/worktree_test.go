@@ -78,3 +78,26 @@ func TestPythonImportsTheWorktreesOwnCodeAndTheLoanIsNotCommitted(t *testing.T) 
 		t.Errorf("the branch changes %q", got)
 	}
 }
+
+func TestWorkInAnInnerRepositoryIsNotTakenForCommitted(t *testing.T) {
+	const commit = "git add . && git -c user.name=A -c user.email=a@example.invalid commit -qm Work"
+	top, repo, _ := inAFolder(t)
+	lib := t.TempDir()
+	sh(t, lib, "git config --global protocol.file.allow always && git init -q && touch a.py && "+commit+" && echo 1 > a.py && "+commit)
+	base := sh(t, top, "git submodule -q add '"+lib+"' lib && "+commit+" && printf %s $(git rev-parse HEAD)")
+	for work, lost := range map[string]bool{
+		"touch app/new && mkdir lib/__pycache__ && touch lib/__pycache__/a.pyc": false,
+		"cd lib && git checkout -q HEAD~":                                       false,
+		"echo 2 > lib/a.py":                                                     true,
+		"touch lib/b.py":                                                        true,
+		"cd lib && touch b.py && " + commit:                                     true,
+		"git init -q web && cd web && touch b.js && " + commit:                  true,
+	} {
+		tree := repo.Tree(t.TempDir(), "abc-2", work)
+		must(t, tree.Make(t.Context(), base), tree.Furnish(t.Context()))
+		sh(t, tree.Root, work)
+		if err := tree.Commit(t.Context(), base, "The task", ""); (err != nil) != lost {
+			t.Errorf("%s: %v", work, err)
+		}
+	}
+}
