@@ -71,13 +71,14 @@ type Work struct {
 // Folder is where lists are kept, within the state folder.
 func Folder(stateDir string) string { return filepath.Join(stateDir, "lists") }
 
-// New returns a list of which nothing has begun. mask hides secrets in the titles that are shown.
+// New returns a list of which nothing has begun. mask hides the secrets in the tasks of p, which are saved and shown.
 func New(stateDir string, p *plan.Plan, atOnce int, mask func(string) string) *List {
 	l := &List{ID: strings.ToLower(rand.Text()[:6]), Path: p.Path, AtOnce: atOnce, Settings: p.Settings}
 	l.file = fileOf(stateDir, l.ID)
 	l.Settings.MaxTime = cmp.Or(l.Settings.MaxTime, orchestrator.InSeconds(orchestrator.DefaultMaxTime))
+	p.Mask(mask)
 	for i, task := range p.Tasks {
-		l.Jobs = append(l.Jobs, Job{task, Result{Number: i + 1, Title: mask(task.Title)}})
+		l.Jobs = append(l.Jobs, Job{task, Result{Number: i + 1, Title: task.Title}})
 	}
 	return l
 }

@@ -128,3 +128,20 @@ func TestAnEmptyLogStartsAfreshAndALostOneNever(t *testing.T) {
 	}))
 	wantOutcomes(t, list, done, orchestrator.Errored)
 }
+
+func TestASavedListHoldsNoKeyAndStillTicksItsBox(t *testing.T) {
+	dir := t.TempDir()
+	p := &plan.Plan{Path: filepath.Join(dir, "PLAN.md")}
+	err := os.WriteFile(p.Path, []byte("# For KEY\n- [ ] Use KEY\n  It is KEY.\n"), 0o600)
+	if err == nil {
+		p.Tasks, err = plan.Read(p.Path)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	list := New(dir, p, 1, strings.NewReplacer("KEY", "[secret]").Replace)
+	list.Run(t.Context(), worker(func(context.Context, *Turn) (orchestrator.Outcome, error) { return done, nil }))
+	if saved, err := os.ReadFile(list.file); err != nil || strings.Contains(string(saved), "KEY") || ticks(t, list) != 1 {
+		t.Errorf("%v, with %d ticks: %s", err, ticks(t, list), saved)
+	}
+}
