@@ -36,7 +36,7 @@ var (
 	runsOthers = pattern(`--?(?:exec|toolexec|vettool|extld|eval|script-shell|shell|node-options|init-script|wrapper|fplugin|javaagent|agentpath|build-and-test|test-command|raw-command|post-run-command|compress-program|files0-from|custom-\w+)(?:[=:].*)?|` +
 		`-[DP]exec\.(?:executable|args).*|.*\.(?:runner|rustc-wrapper|linker) ?=.*|-ldflags.*-extld.*|-+(?:import|loader|experimental-loader)=data:.*|(?:\.?SHELL\w*|MAKE)[:+]?=.*|.*\$\(shell.*|\w+ ?!=.*;.*`)
 	// reachesOut are the names of tasks that work beyond the workspace, or lose data.
-	reachesOut = lazy.MustCompile(`(?i)(?:^|[:_./-])(?:deploy|publish|release|upload|push|destroy|nuke|drop|reset|flush|purge|uninstall|login|gh-deploy)`)
+	reachesOut = lazy.MustCompile(`(?i)(?:^|[:_./-])(?:deploy|publish|release|upload|push|destroy|nuke|drop|reset|flush|purge|wipe|migrate:(?:re)?fresh|uninstall|login|gh-deploy)`)
 	mutatesDB  = pattern(`(?:prisma (?:migrate (?:reset|deploy)|db (?:push|execute))|alembic downgrade|mkdocs gh-deploy|buf push|(?:ng|nx|turbo|django-admin|flask)(?: run)? (?:deploy|publish|release|flush)|pre-commit install|playwright install-deps|playwright install .*--with-deps).*`)
 )
 
@@ -116,12 +116,23 @@ func (s *shell) tool(c call) *stream {
 	if mutatesDB.MatchString(c.String()) {
 		s.ask("%s %s works beyond the project's files", c.name, first(c.args))
 	}
+	s.startsAfresh(c)
 	s.atWork(c.name)
 	s.arguments(c.name, c.args)
 	if i := slices.Index(c.args, "-o"); i >= 0 && compiler.MatchString(c.name) {
 		s.made[s.locate(s.dirs[0], first(c.args[i+1:]), true)] = true
 	}
 	return nil
+}
+
+var emptiesItsFolder = pattern(`(?:create-\S+|(?:npm|pnpm|yarn|bun) (?:create|init)) (?:.* )?--(?:overwrite|force)\b.*|(?:uv )?(?:venv|virtualenv) (?:.* )?--clear\b.*`)
+
+// startsAfresh knows the tools that delete all that is in a folder before they fill it, ignored files too.
+func (s *shell) startsAfresh(c call) {
+	isWorkspace := func(arg string) bool { return slices.Contains(s.targets(arg, true), s.root) }
+	if emptiesItsFolder.MatchString(c.String()) && slices.ContainsFunc(c.args, isWorkspace) {
+		s.ask("it empties the workspace")
+	}
 }
 
 // arguments rules on what a development tool is given, without knowing the tool.

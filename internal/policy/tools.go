@@ -79,6 +79,7 @@ func (s *shell) build(c call) *stream {
 	case strings.Contains(sub, ":"):
 		s.task(sub)
 	}
+	s.startsAfresh(c)
 	s.atWork(c.name)
 	s.arguments(c.name, args)
 	if c.name == "go" && sub == "list" && !slices.Contains(args, "-f") && !slices.Contains(args, "-m") {
