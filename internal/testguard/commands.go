@@ -26,6 +26,7 @@ var (
 	filterFlag = lazy.MustCompile(`^(?:-[kmtgf]|--?(?:run|skip|short|list)|--(?:ignore(?:-glob)?|deselect|collect-only|co|lf|last-failed|grep|fgrep|invert|exclude|testNamePattern|testPathPatterns?|testPathIgnorePatterns|` +
 		`test-name-pattern|test-skip-pattern|test-only|onlyChanged|changed|listTests|dry-run|no-run|lib|doc|test|tests|shard|u|update|updateSnapshot|snapshot-update|version|help|setup-only)|-[ux]|-count=0|-D(?:skipTests|test|maven\.test\.\S+))(?:=|$)`)
 	valueFlag = lazy.MustCompile(`^(?:-[pncrWoj]|--?(?:timeout|count|tags|coverprofile|parallel|config|reporter|require|import|cov|cov-report|maxfail|tb|features|maxWorkers|durations|junitxml|env|environment))$`)
+	numeral   = lazy.MustCompile(`^\d+(?:\.\d+)?$`)
 )
 
 func newInvocation(words []string) invocation {
@@ -58,7 +59,9 @@ func (in *invocation) readArguments(args []string) {
 			in.filters = append(in.filters, arg)
 		case valueFlag.MatchString(arg):
 			i++
-		case !strings.HasPrefix(arg, "-"):
+		case strings.HasPrefix(arg, "-"):
+		case i > 0 && strings.HasPrefix(args[i-1], "--") && numeral.MatchString(arg): // the value of a flag that is not listed
+		default:
 			in.targets = append(in.targets, arg)
 		}
 	}

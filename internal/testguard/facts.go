@@ -128,11 +128,22 @@ func (r *reader) tidyHead(head []token) []token {
 	if i := index(head, ","); i > 0 && r.lang == python && head[0].is("assert") {
 		head = head[:i]
 	}
+	head = withoutType(head, r.lang)
 	// A tuple is the same with or without brackets.
 	if i := index(head, "=", "in") + 1; i > 0 && r.lang == python && index(head[i:], ",") > 0 && !head[0].is("with") {
 		head = append(head[:i:i], token{kind: group, text: "(", kids: head[i:]})
 	}
 	return tidy(head, r.lang)
+}
+
+// withoutType drops a variable's annotation, in the languages where it does nothing when the test runs.
+func withoutType(head []token, lang language) []token {
+	colon, equals := index(head, ":"), index(head, "=")
+	declares := lang == python && colon == 1 && !head[0].is(controlWords...) || lang == javascript && colon == 2 && head[0].is("const", "let", "var")
+	if !declares || equals < colon {
+		return head
+	}
+	return slices.Concat(head[:colon], head[equals:])
 }
 
 // swallowed is given what follows a try, and looks for a handler that catches a failure and does not fail.

@@ -39,7 +39,7 @@ func (c *comparison) fault(was, is *unit) string {
 	if filledIn(was, is) {
 		return ""
 	}
-	return cmp.Or(c.swapsImport(was, is), c.lost(was, is))
+	return cmp.Or(c.swapsImport(was, is), c.standsIn(was, is), c.lost(was, is))
 }
 
 var fake = lazy.MustCompile(`(?i)^from [\w .]*(?:fake|stub|dummy)[\w .]* import |"\S*(?:fake|stub|dummy|mock)\S*"`)
