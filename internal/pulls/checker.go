@@ -131,9 +131,10 @@ func (c Checker) look(ctx context.Context) (s sighting, err error) {
 
 func (s *sighting) explainSilence() {
 	switch result := sumUp(s.checks); {
-	case result != None && result != Skipped:
-	case s.pull.Mergeable != nil && !*s.pull.Mergeable:
-		s.fault = fmt.Sprintf("No check ran, and the branch conflicts with %s. Merge that in, and resolve the conflicts.", s.pull.Base)
+	case result == Failed || result == Pending:
+	case s.pull.Mergeable != nil && !*s.pull.Mergeable: // GitHub then starts no workflow for the pull request, though a bot's check may pass
+		s.fault = fmt.Sprintf("The branch conflicts with %s, so its tests may not have run. Merge that in, and resolve the conflicts.", s.pull.Base)
+	case result == Passed:
 	case result == None:
 		s.absent = fmt.Sprintf("commit %.7s of %s has no checks", s.pull.Commit, s.pull.URL)
 	default:

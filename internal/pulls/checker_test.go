@@ -43,6 +43,7 @@ func TestOnlyPassingChecksOfThePresentCommitPass(t *testing.T) {
 		"has no checks":            func(r repo) { r.Checks["c0"] = jobs("success") },
 		"was skipped":              func(r repo) { r.Checks["c1"] = jobs("skipped", "neutral") },
 		"conflicts with main":      func(r repo) { r.Pulls[1].Conflicts = true },
+		"may not have run":         func(r repo) { r.Pulls[1].Conflicts, r.Checks["c1"] = true, jobs("success") },
 		"does not show the latest": func(r repo) { r.Pulls[1].Commit, r.Checks["c0"] = "c0", jobs("success") },
 		"is not of the branch":     func(r repo) { r.Pulls[1].Head, r.Checks["d1"] = "develop", jobs("success") },
 		"(4 failed, 1 passed)":     func(r repo) { r.Checks["c1"] = jobs("success", "cancelled", "timed_out", "action_required", "novel") },
