@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/autocursor/autocursor/internal/cloud"
@@ -29,7 +30,6 @@ const (
 	ownRef      = "refs/autocursor/own"
 	latestDepth = 100
 	fetchTries  = 3
-	fetchTime   = 10 * time.Minute
 )
 
 // A further prompt can mend these, and no other failure to fetch.
@@ -205,8 +205,6 @@ func (c *Checkout) fetchBase(ctx context.Context, round int) error {
 }
 
 func (c *Checkout) fetch(ctx context.Context, remote, from, to string, depth, tries int) error {
-	ctx, cancel := context.WithTimeout(ctx, fetchTime)
-	defer cancel()
 	for try := 1; ; try++ {
 		_, err := git(ctx, c.clone, "fetch", "--quiet", "--depth="+strconv.Itoa(depth), "--no-tags", "--no-recurse-submodules", "--", remote, "+"+from+":"+to)
 		if err != nil && try == tries && c.lacks(ctx, remote, from) {
@@ -239,18 +237,34 @@ func (c *Checkout) surveyAt(ctx context.Context, ref string, req orchestrator.Su
 		return orchestrator.Survey{}, err
 	}
 	if !req.AfterChecks {
-		c.furnish(ctx)
+		if err := c.fetchSubmodules(ctx); err != nil {
+			return orchestrator.Survey{}, fmt.Errorf("emptying an outdated submodule in %s: %w", c.clone, err)
+		}
+		c.borrowPackages(ctx)
 	}
 	return c.files.Survey(ctx, req)
 }
 
-// furnish adds what checks need besides the branch's own files.
-func (c *Checkout) furnish(ctx context.Context) {
-	if textfile.Taken(filepath.Join(c.clone, ".gitmodules")) {
-		if _, err := git(ctx, c.clone, "submodule", "update", "--quiet", "--init", "--recursive", "--force"); err != nil {
-			c.opts.Warn("The submodules cannot be fetched: " + err.Error())
+// fetchSubmodules empties one whose commit cannot be had, or the checks would run on an earlier commit's files.
+func (c *Checkout) fetchSubmodules(ctx context.Context) error {
+	if !textfile.Taken(filepath.Join(c.clone, ".gitmodules")) {
+		return nil
+	}
+	_, err := git(ctx, c.clone, "submodule", "update", "--quiet", "--init", "--recursive", "--force")
+	if err == nil {
+		return nil
+	}
+	c.opts.Warn("The submodules cannot all be fetched, so the checks run without those that are missing: " + err.Error())
+	outdated, err := git(ctx, c.clone, "diff-files", "--name-only", "-z", "--ignore-submodules=untracked")
+	for path := range strings.SplitSeq(outdated, "\x00") {
+		if err == nil && path != "" && textfile.Taken(filepath.Join(c.clone, path, ".git")) {
+			_, err = git(ctx, c.clone, "submodule", "deinit", "--quiet", "--force", "--", ":(literal)"+path)
 		}
 	}
+	return err
+}
+
+func (c *Checkout) borrowPackages(ctx context.Context) {
 	if o := c.opts.Origin; o.top != "" {
 		if err := Lend(ctx, o.top, c.clone, o.prefix); err != nil {
 			c.opts.Warn("The checks may lack the packages that are installed in your own folder: " + err.Error())

@@ -159,3 +159,34 @@ func TestAStartThatWasMissedIsFoundLater(t *testing.T) {
 		})
 	}
 }
+
+func TestASubmoduleThatCannotBeFetchedIsNotLeftAsItWas(t *testing.T) {
+	dir := project(t)
+	shell(t, dir, `for name in lib tools; do
+			git init -q -b main ../$name; (cd ../$name; echo old > file; git add file; git commit -qm Old); git submodule -q add "$PWD/../$name" "the $name"
+		done
+		git commit -qm Submodules; git push -q origin main; git checkout -qB work
+		(cd "the lib"; echo new > file; git commit -qam 'Not pushed'); git commit -qam Work; git push -qf origin work; git checkout -q main`)
+	c, warnings := open(t, dir)
+	base, err := c.Survey(t.Context(), orchestrator.SurveyRequest{})
+	if got := shell(t, c.Dir(), "echo */file"); err != nil || got != "the lib/file the tools/file" {
+		t.Fatalf("the start has %q, %v", got, err)
+	}
+	req := orchestrator.SurveyRequest{Round: 1, Start: base.Checkpoint, Previous: base.Checkpoint}
+	_, err = c.Survey(t.Context(), req)
+	if got := shell(t, c.Dir(), "echo */file"); err != nil || got != "the tools/file" || !strings.Contains(strings.Join(*warnings, " "), "submodules") {
+		t.Errorf("the checks would see %q, %v, with %q", got, err, *warnings)
+	}
+	shell(t, dir, `cd "the lib"; git push -q origin HEAD:refs/heads/new`)
+	if _, err = c.Survey(t.Context(), req); err != nil || shell(t, c.Dir(), "cat */file") != "new\nold" {
+		t.Errorf("once it is pushed: %v, with %q", err, *warnings)
+	}
+}
+
+func TestGitHasADeadlineOfItsOwn(t *testing.T) {
+	defer func(usual time.Duration) { gitTime = usual }(gitTime)
+	gitTime = 0
+	if _, err := git(t.Context(), t.TempDir(), "version"); err == nil || !strings.Contains(err.Error(), "in time") {
+		t.Error(err)
+	}
+}
