@@ -317,7 +317,7 @@ func TestCloud_ARetriedRunIsNotResumed(t *testing.T) {
 	retry := u.start("cloud", "retry", first.AgentID, "--json").untilTheAgentWorks()
 	u.start("resume", first.Log, "-r", "3").exits(2).says("being retried")
 	close(finish)
-	retry.exits(0)
+	retry.exits(0).says("a retry of " + first.AgentID)
 	u.start("resume", first.Log, "-r", "3").exits(2).says("has done that run's task")
 	u.wantSent(2, 2)
 }
@@ -340,14 +340,18 @@ func TestCloud_AListSkipsATaskThatItsRetryHasDone(t *testing.T) {
 }
 
 func TestCloud_AnUnfinishedListThatIsStartedAgainNamesResume(t *testing.T) {
-	u := inTheCloud(t, "", pushes("41"), pushesTheFix)
-	u.write(filepath.Join(u.dir, "PLAN.md"), "- [ ] Make the total 42\n")
+	u := inTheCloud(t, "", pushes("41"), pushes("41"), cloudapi.Turn{Endless: true}, pushesTheFix)
+	u.write(filepath.Join(u.dir, "PLAN.md"), "- [ ] Make the total 42\n- [ ] Make it so again\n")
 	args := []string{"run", "--tasks", "PLAN.md", "-r", "1", "--check", "grep -qx 42 total"}
 	if text := u.start(args...).exits(3).stderr.String(); strings.Contains(text, "begun in the cloud") {
 		t.Error(text)
 	}
-	first := u.launches()[0]
-	u.start(args...).exits(0).says("PLAN.md was begun in the cloud", "autocursor resume "+first.Run)
+	earlier := u.launches()
+	again := u.start(append(args, "--json")...).untilTheAgentWorks()
+	u.start(args...).exits(2).says("in use by another run")
+	again.isKilled()
+	again.says("PLAN.md was begun in the cloud", "autocursor resume "+earlier[0].Run+" --max-rounds 6", "autocursor resume "+earlier[1].Run)
+	u.wantSent(3, 3)
 }
 
 func TestCloud_NoRollbackIsOffered(t *testing.T) {

@@ -40,6 +40,9 @@ func (s inCloud) settle(ctx context.Context, _ cursor.State) (place, error) {
 			return place{}, cli.BadInputf("--model %s: %w, with --channel cloud", s.opts.Model, err)
 		}
 	}
+	if of := s.opts.Cloud.RetryOf; of != "" {
+		s.note(cursor.Note{Kind: cursor.NoteInfo, Text: "This is a retry of " + of + ". It has none of that agent's work."})
+	}
 	return place{dir: dir, foreign: !s.agent.Origin.IsHere()}, nil
 }
 

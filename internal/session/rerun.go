@@ -1,8 +1,8 @@
 package session
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,53 +13,81 @@ import (
 	"github.com/autocursor/autocursor/internal/journal"
 	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/plan"
+	"github.com/autocursor/autocursor/internal/replay"
 	"github.com/autocursor/autocursor/internal/secrets"
+	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
+// unfinished is the last cloud run of an open task.
+type unfinished struct {
+	cloud.Launch
+	resume string // the command
+}
+
 // confirmRerun speaks up if a list is started afresh in the cloud, where `resume` would take up its agents. With nobody to ask, it goes on.
 func confirmRerun(ctx context.Context, a *cli.App, opts Options, p *plan.Plan) error {
-	run := unfinishedInCloud(a, opts, p)
-	if run == "" {
+	runs, name := unfinishedInCloud(a, opts, p), filepath.Base(p.Path)
+	if len(runs) == 0 {
 		return nil
 	}
-	a.Warn(fmt.Sprintf("%s was begun in the cloud and is not finished. This starts again, and pays for a new agent for each open task. "+
-		"`autocursor resume %s` goes on with the earlier agents.", filepath.Base(p.Path), run))
+	if i := slices.IndexFunc(runs, func(u unfinished) bool { return u.Held }); i >= 0 {
+		return cli.BadInputf("%s is in use by another run, %s: wait for that, or end it with `autocursor stop`", name, runs[i].Run)
+	}
+	var steps [][2]string
+	label := replay.ResumeStep
+	for _, u := range runs { // the last task first, because a resume goes on to give each later one that is open a new agent
+		if u.resume != "" {
+			steps, label = append(steps, [2]string{label, u.resume}), "then"
+		}
+	}
+	screen := view.On(a.Err)
+	screen.Remark(name + " was begun in the cloud and is not finished. Starting again pays for a new agent for each open task.")
+	screen.Steps(steps)
 	if a.CanAsk() && !a.Confirm(ctx, "Start again?") {
 		return cli.BadInputf("nothing was launched")
 	}
 	return nil
 }
 
-// unfinishedInCloud names the cloud run that an open task of the list has had, or returns "".
-func unfinishedInCloud(a *cli.App, opts Options, p *plan.Plan) string {
+// unfinishedInCloud returns the runs that the open tasks of the list have had, newest first.
+// Of those that ran side by side only one has a command, which resumes them all.
+func unfinishedInCloud(a *cli.App, opts Options, p *plan.Plan) (runs []unfinished) {
 	cfg, err := a.LoadConfig()
 	if err != nil {
-		return "" // the run reports it, like the faults below
+		return nil // the run reports it, like the faults below
 	}
 	if names, _ := (link.Options{Config: cfg, Channel: opts.Channel}).Names(); !slices.Contains(names, link.ByCloud) {
-		return ""
+		return nil
 	}
 	service, err := cloud.Configured(cfg)
 	if err != nil {
-		return ""
+		return nil
 	}
 	launches, _ := service.Ledger.Launches()
-	tasks, mask := slices.Clone(p.Tasks), secrets.New(cfg.Secrets()).Mask
+	tasks, mask, offered := slices.Clone(p.Tasks), secrets.New(cfg.Secrets()).Mask, map[string]bool{}
 	for _, l := range launches { // newest first, so only a task's last try counts
 		start := startOf(l.Log)
 		i := slices.IndexFunc(tasks, func(t plan.Task) bool { return start.Task == mask(t.Settings(p.Path, p.Settings).Task) })
 		if i < 0 || !strings.HasPrefix(start.Setup[setupPlan], positionPrefix(p.Path)) {
 			continue
 		}
+		tasks = slices.Delete(tasks, i, i+1)
 		var history orchestrator.History
 		_, _ = journal.Each(l.Log, history.Add) // with no end, it is not done
-		if end, _ := history.End(); end.Outcome != orchestrator.Done {
-			return l.Run
+		end, _ := history.End()
+		if end.Outcome == orchestrator.Done {
+			continue
 		}
-		tasks = slices.Delete(tasks, i, i+1)
+		u, group := unfinished{Launch: l}, cmp.Or(start.Setup[setupList], l.Run)
+		for _, step := range replay.NextStepsFor(l.Run, end) {
+			if step[0] == replay.ResumeStep && !offered[group] {
+				u.resume, offered[group] = step[1], true
+			}
+		}
+		runs = append(runs, u)
 	}
-	return ""
+	return runs
 }
 
 // startOf reads no more of a log than its first event. It is zero if that cannot be read.
