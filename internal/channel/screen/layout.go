@@ -73,6 +73,13 @@ func (l *layout) area() image.Rectangle {
 	return l.anchor
 }
 
+// cutsOff reports whether a box runs out of what is watched, as the composer does once its pane is made wider.
+func (l *layout) cutsOff(box image.Rectangle) bool {
+	const slack = 8
+	area := l.area()
+	return area.Min.X > l.anchor.Min.X && box.Min.X < area.Min.X+slack || area.Max.X < l.anchor.Max.X && box.Max.X > area.Max.X-slack
+}
+
 // chatRegions leaves out the terminal, which is read only when a check runs there.
 func (l *layout) chatRegions() regions.Set {
 	set := l.regions
@@ -92,6 +99,28 @@ func (c *Channel) Regions() regions.Set {
 // HasTerminal reports whether Cursor's terminal has a region.
 func (c *Channel) HasTerminal(context.Context) bool { return !c.terminalArea().Empty() }
 
+// findRegions takes a new place for the chat only if two captures in a row agree on
+// it: a window that is being drawn shows panes of the wrong size, and they would stay.
+func (c *Channel) findRegions() (found regions.Set, ok bool) {
+	known := c.layout.regions.Chat
+	var last uint64
+	for range maxAttempts + 1 {
+		img, sum, err := c.captureWindow()
+		if err != nil || ok && sum == last {
+			return found, err == nil
+		}
+		before := found.Chat
+		// A dialog can pass for a composer, but not with its round button.
+		if found, err = regions.Find(img); err != nil || !known.Empty() && vision.Look(vision.Frame{Image: img, Regions: found}).Icon == vision.NoIcon {
+			return found, false
+		}
+		if last, ok = sum, true; found.Chat == before || found.Chat == known {
+			return found, true
+		}
+	}
+	return found, false
+}
+
 // search looks for the regions in the whole window, and reports whether it took new ones.
 func (c *Channel) search() bool {
 	l := &c.layout
@@ -100,16 +129,8 @@ func (c *Channel) search() bool {
 	}
 	l.searched = time.Now()
 	l.misses++
-	img, _, err := c.captureWindow()
-	if err != nil {
-		return false
-	}
-	found, err := regions.Find(img)
-	if err != nil {
-		return false
-	}
-	// A dialog can pass for a composer, but not with its round button.
-	if !l.regions.Chat.Empty() && vision.Look(vision.Frame{Image: img, Regions: found}).Icon == vision.NoIcon {
+	found, ok := c.findRegions()
+	if !ok {
 		return false
 	}
 	var said []string

@@ -1,7 +1,9 @@
 package screen_test
 
 import (
+	"fmt"
 	"image"
+	"image/color"
 	"image/draw"
 	"testing"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/autocursor/autocursor/internal/channel/screen"
 	"github.com/autocursor/autocursor/internal/desktop"
 	"github.com/autocursor/autocursor/internal/standin"
+	"github.com/autocursor/autocursor/regions"
 )
 
 func withHistory() standin.Scenario {
@@ -19,6 +22,7 @@ func withHistory() standin.Scenario {
 
 func (r *rig) restyle(theme, layout, family string) {
 	r.must(r.Restyle(theme, layout, family))
+	r.Sync()
 	r.t.Cleanup(func() { r.must(r.Restyle(standin.Dark, standin.ChatRight, standin.Family2)) })
 }
 
@@ -39,6 +43,33 @@ func TestOtherLooks(t *testing.T) {
 				t.Errorf("the reply is %+v", reply)
 			}
 		})
+	}
+}
+
+func TestTheChatIsWiderThanItsRegion(t *testing.T) {
+	for _, by := range []int{45, 80, 260} {
+		t.Run(fmt.Sprint(by), func(t *testing.T) {
+			r := newRig(t, withHistory())
+			chat := r.channel.Regions().Chat
+			chat.X, chat.Width = chat.X+by, chat.Width-by
+			r.open(func(o *screen.Options) { o.Regions = regions.Set{Chat: chat} })
+			r.playRound()
+		})
+	}
+}
+
+func TestAWindowThatIsHalfDrawnIsNotCalibrated(t *testing.T) {
+	r := newRig(t, withHistory())
+	want, top, drawn := r.channel.Regions().Chat, r.Bounds(), false
+	top.Max.Y = top.Min.Y + 200
+	r.overlay(func(img *image.RGBA) {
+		if !drawn {
+			fill(img, top, color.White)
+			drawn = img.Rect.Max.Y >= r.Bounds().Max.Y
+		}
+	})
+	if got := r.channel.Regions().Chat; got != want {
+		t.Errorf("the chat is taken to be at %v, not %v", got, want)
 	}
 }
 

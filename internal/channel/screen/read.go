@@ -26,6 +26,8 @@ const (
 const (
 	// readPatience is how long Read waits for a restless chat before it calls it busy.
 	readPatience = 2500 * time.Millisecond
+	// maxReads bounds how often one Read has a chat read that changes each time.
+	maxReads = 4
 	// startGrace is how long an agent may take to show that it has the prompt.
 	startGrace = 20 * time.Second
 )
@@ -101,7 +103,7 @@ func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
 // current says what Cursor is doing. It has the picture read only if that is new.
 func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
 	var ahead *sighting
-	deadline := time.Now().Add(readPatience)
+	deadline, reads := time.Now().Add(readPatience), 0
 	for {
 		if err := ctx.Err(); err != nil {
 			return vision.Reading{}, err
@@ -110,31 +112,31 @@ func (c *Channel) current(ctx context.Context) (vision.Reading, error) {
 			c.look()
 		}
 		calm, unread := c.unread()
+		still, late := c.stillFor() >= calm, time.Now().After(deadline)
+		// OCR is free, so it works while the chat proves still. Its reading counts only if no pixel changes.
+		mayReadAhead := reads == 0 && calm == calmAfterTurn && !c.usesModel() && !late
 		switch {
 		case c.view.blind != "":
 			return vision.Reading{Status: cursor.Unknown, Why: c.view.blind}, nil
 		case !unread:
 			return c.weigh(c.memory.reading), nil
-		case c.stillFor() >= calm && time.Now().Before(deadline.Add(readPatience)):
-			if ahead != nil && c.view.showsSameAs(ahead.view) {
-				c.remember(*ahead)
-				ahead = nil
-				continue
-			}
+		case still && ahead != nil && c.view.showsSameAs(ahead.view):
+			c.remember(*ahead)
+			ahead = nil
+		case still && reads < maxReads || mayReadAhead:
+			began := time.Now()
 			s, err := c.readView(ctx)
 			if err != nil {
 				return vision.Reading{}, err
 			}
-			c.remember(s)
+			// A slow reader does not make the chat restless.
+			if deadline, reads = deadline.Add(time.Since(began)), reads+1; still {
+				c.remember(s)
+			} else {
+				ahead = &s
+			}
 			c.look() // shows whether the reading still holds
-		case ahead == nil && calm == calmAfterTurn && !c.usesModel() && time.Now().Before(deadline):
-			// OCR is free, so it works while the chat proves still. Its reading counts only if no pixel changes.
-			s, err := c.readView(ctx)
-			if err != nil {
-				return vision.Reading{}, err
-			}
-			ahead = &s
-		case calm > readPatience || time.Now().After(deadline):
+		case still || late || calm > readPatience:
 			return vision.Reading{Status: cursor.Generating, Glance: c.view.glance}, nil
 		default:
 			_ = wait.For(ctx, min(calm-c.stillFor(), 2*pollEvery)) // the loop checks ctx

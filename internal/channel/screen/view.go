@@ -134,14 +134,15 @@ func (c *Channel) glance() (blind string) {
 			v.glance = vision.Look(c.frame())
 		}
 	}
+	found, cut := v.glance.Icon != vision.NoIcon, l.cutsOff(v.glance.Composer.Bounds())
 	switch {
-	case v.glance.Icon != vision.NoIcon:
+	case (!found || cut) && c.search():
+		return c.glance()
+	case found:
 		l.composer = v.glance.Composer
-		if !l.stale {
+		if !l.stale && !cut {
 			l.misses = 0
 		}
-	case c.search():
-		return c.glance()
 	case !showsProgram(img):
 		return showsNoWindow
 	case l.regions.Chat.Empty():
