@@ -354,6 +354,16 @@ func TestCloud_AnUnfinishedListThatIsStartedAgainNamesResume(t *testing.T) {
 	u.wantSent(3, 3)
 }
 
+func TestCloud_ResumingAnEarlierTaskLaunchesNoSecondAgentForALaterOne(t *testing.T) {
+	u := inTheCloud(t, "", pushes("41"), pushes("40"), pushesTheFix)
+	u.write(filepath.Join(u.dir, "PLAN.md"), "- [ ] Make the total 42\n- [ ] Make it so again\n")
+	u.start("run", "--tasks", "PLAN.md", "-r", "1", "--check", "grep -qx 42 total").exits(3)
+	earlier := u.launches() // newest first
+	u.start("resume", earlier[1].Log, "-r", "2").exits(3).says("autocursor resume " + earlier[0].Run)
+	u.wantSent(2, 3)
+	u.wantOutput("cat PLAN.md", "- [x] Make the total 42\n- [ ] Make it so again\n")
+}
+
 func TestCloud_NoRollbackIsOffered(t *testing.T) {
 	u := inTheCloud(t, "", pushes("41"))
 	run := u.start("run", "-i", "Keep the total", "-r", "1", "--check", "grep -qx 0 total").exits(3)

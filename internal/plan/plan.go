@@ -29,7 +29,7 @@ type Plan struct {
 	Tasks    []Task                `json:"tasks"`
 	Results  []Result              `json:"results"`
 
-	// kept holds, by their index, the tasks still to come that are done already.
+	// kept holds, by their index, the tasks still to come that are not to be run again.
 	kept map[int]orchestrator.End
 }
 
@@ -121,7 +121,7 @@ func (p *Plan) spent() (sum orchestrator.End) {
 	return sum
 }
 
-// Keep tells a saved plan that a run has done its task. then is the plan as that run saved it.
+// Keep tells a saved plan how another run has ended, so that its task is not run again. then is the plan as that run saved it.
 func (p *Plan) Keep(then *Plan, end orchestrator.End) {
 	if i := len(then.Results); i < len(p.Results) {
 		p.Results[i].End = end
@@ -130,13 +130,13 @@ func (p *Plan) Keep(then *Plan, end orchestrator.End) {
 	}
 }
 
-// Kept returns the end of the task at index i, if it has no result yet and is done already.
+// Kept returns the end of the task at index i, if it has no result yet and was given to Keep.
 func (p *Plan) Kept(i int) (orchestrator.End, bool) {
 	end, ok := p.kept[i]
 	return end, ok && i >= len(p.Results)
 }
 
-// Finish records the end of the task under way, and passes over the next ones that are done already.
+// Finish records the end of the task under way, and passes over the next ones that were given to Keep.
 // A box is ticked if its task is done, and cleared if it is not, whoever has ticked it. The error is only about that.
 func (p *Plan) Finish(end orchestrator.End) (err error) {
 	for more := true; more; end, more = p.Kept(len(p.Results)) {

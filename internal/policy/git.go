@@ -145,6 +145,11 @@ func gitLosesWork(sub string, o options, dir string) bool {
 		// A name that may be a file is taken for one.
 		name := first(o.operands)
 		return o.has("-f -B -p --force --ours --theirs --pathspec-from-file") || !o.has("-b") && (len(o.operands) != 1 || strings.ContainsAny(name, ".*?:") || strings.HasSuffix(name, "/") || textfile.Taken(dir+"/"+name))
+	case "fetch": // into a branch of the user's
+		return slices.ContainsFunc(o.operands, func(ref string) bool {
+			_, into, _ := strings.Cut(ref, ":")
+			return into != "" && !strings.HasPrefix(into, "refs/remotes/") && (strings.HasPrefix(ref, "+") || o.has("-f --force"))
+		})
 	case "switch":
 		return o.has("-f -C --force --discard-changes")
 	case "branch", "tag":

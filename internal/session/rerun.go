@@ -36,7 +36,7 @@ func confirmRerun(ctx context.Context, a *cli.App, opts Options, p *plan.Plan) e
 	}
 	var steps [][2]string
 	label := replay.ResumeStep
-	for _, u := range runs { // the last task first, because a resume goes on to give each later one that is open a new agent
+	for _, u := range slices.Backward(runs) {
 		if u.resume != "" {
 			steps, label = append(steps, [2]string{label, u.resume}), "then"
 		}
@@ -80,14 +80,21 @@ func unfinishedInCloud(a *cli.App, opts Options, p *plan.Plan) (runs []unfinishe
 			continue
 		}
 		u, group := unfinished{Launch: l}, cmp.Or(start.Setup[setupList], l.Run)
-		for _, step := range replay.NextStepsFor(l.Run, end) {
-			if step[0] == replay.ResumeStep && !offered[group] {
-				u.resume, offered[group] = step[1], true
-			}
+		if !offered[group] {
+			u.resume, offered[group] = resumeCommand(l.Run, end), true
 		}
 		runs = append(runs, u)
 	}
 	return runs
+}
+
+func resumeCommand(run string, end orchestrator.End) string {
+	for _, step := range replay.NextStepsFor(run, end) {
+		if step[0] == replay.ResumeStep {
+			return step[1]
+		}
+	}
+	return ""
 }
 
 // startOf reads no more of a log than its first event. It is zero if that cannot be read.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/journal"
+	"github.com/autocursor/autocursor/internal/link"
 	"github.com/autocursor/autocursor/internal/plan"
 	"github.com/autocursor/autocursor/internal/view"
 	"github.com/autocursor/autocursor/orchestrator"
@@ -49,7 +51,7 @@ func resumePlan(ctx context.Context, a *cli.App, opts Options, p *past) error {
 	}
 	defer s.close()
 	p.plan.Mask(s.masker.Mask)
-	keepWhatIsDone(p)
+	s.keepOtherResults(p)
 	end, _ := p.history.End()
 	if other, done := p.plan.Kept(len(p.plan.Results)); done {
 		s.Warn("This task is skipped, because " + journal.NameOf(other.Log) + " has done it.")
@@ -64,8 +66,9 @@ func resumePlan(ctx context.Context, a *cli.App, opts Options, p *past) error {
 	return s.workThrough(ctx, p.plan)
 }
 
-// keepWhatIsDone brings a run's saved plan up to date. It goes by the logs of the list's other runs, because the agent can write ticks.
-func keepWhatIsDone(p *past) {
+// keepOtherResults brings a run's saved plan up to date. It goes by the logs of the list's other runs, because the agent can write ticks.
+// A later task that is not done is run again, but not in the cloud, where that would pay for a second agent.
+func (s *session) keepOtherResults(p *past) {
 	own, _ := filepath.Abs(p.path) // it has just been read
 	for _, log := range journal.LogsIn(filepath.Dir(filepath.Dir(own))) {
 		then, err := plan.SavedIn(journal.FilesOf(log))
@@ -74,9 +77,15 @@ func keepWhatIsDone(p *past) {
 		}
 		var history orchestrator.History
 		_, _ = journal.Each(log, history.Add) // with no end, it is not done
-		if end, _ := history.End(); end.Outcome == orchestrator.Done {
-			p.plan.Keep(then, end)
+		end, _ := history.End()
+		if i := len(then.Results); end.Outcome != orchestrator.Done {
+			if s.opts.Channel != link.ByCloud || i <= len(p.plan.Results) {
+				continue
+			}
+			end.Outcome, end.Log = cmp.Or(end.Outcome, orchestrator.Interrupted), log
+			s.Warn(fmt.Sprintf("Task %d has an agent already and is left as it is. To go on with it: %s", i+1, resumeCommand(journal.NameOf(log), end)))
 		}
+		p.plan.Keep(then, end)
 	}
 }
 
@@ -128,7 +137,7 @@ func endPlan(a *cli.App, p *plan.Plan, asJSON bool) error {
 	}
 	for i := len(p.Results); i < len(p.Tasks); i++ {
 		if kept, ok := p.Kept(i); ok {
-			screen.Finding(view.Good, label(string(kept.Outcome)), p.Tasks[i].Title, "")
+			screen.Finding(view.MarkOf(kept.Outcome), label(string(kept.Outcome)), p.Tasks[i].Title, "")
 		} else {
 			screen.Finding(view.Unmarked, label("not begun"), p.Tasks[i].Title, "")
 		}
