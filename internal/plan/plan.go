@@ -168,7 +168,7 @@ func (p *Plan) End() orchestrator.End {
 		}
 	}
 	for i := range p.Tasks {
-		if _, ok := p.Kept(i); ok {
+		if kept, ok := p.Kept(i); ok && kept.Outcome == orchestrator.Done {
 			done++
 		}
 	}

@@ -144,6 +144,7 @@ func TestPlansThatNameNoFirstRunKeepWhatIsDone(t *testing.T) {
 	done := orchestrator.End{Outcome: orchestrator.Done}
 	c.Keep(a, done)
 	a.Keep(c, done)
+	a.Keep(open("run_b", `{"log":"outputs/run_a.log"}`), orchestrator.End{Outcome: orchestrator.Stuck})
 	for _, p := range []*Plan{a, c} {
 		if reason := p.End().Reason; !strings.HasPrefix(reason, "1 of 3") {
 			t.Error(reason)

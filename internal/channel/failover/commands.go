@@ -19,6 +19,12 @@ type submission struct {
 // chatKeeper is a channel that holds to the chat of its last prompt.
 type chatKeeper interface{ ForgetChat() }
 
+// inAnotherChat means that the channel in use is not blind, and that any other would take the wrong chat for ours.
+func (c *Channel) inAnotherChat(state cursor.State) bool {
+	_, keeps := c.active.Channel.(chatKeeper)
+	return keeps && state.AwaitsUser
+}
+
 // Do gives a command to the channel in use and, if that did nothing, to another.
 func (c *Channel) Do(ctx context.Context, cmd cursor.Command) (cursor.Result, error) {
 	switch cmd.Kind {
@@ -92,7 +98,7 @@ func (c *Channel) others(ctx context.Context) iter.Seq[*member] {
 // reveal disturbs the user's desktop only if no channel can see.
 func (c *Channel) reveal(ctx context.Context) error {
 	state, err := c.readActive(ctx)
-	if err == nil && state.AwaitsUser {
+	if err == nil && c.inAnotherChat(state) {
 		_, err = c.active.Channel.Do(ctx, cursor.Command{Kind: cursor.Reveal})
 		return err
 	}

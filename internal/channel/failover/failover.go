@@ -85,7 +85,7 @@ func (c *Channel) Read(ctx context.Context) (cursor.State, error) {
 		c.blindSince = time.Time{}
 		c.remember(ctx, state)
 		state = c.comeBack(ctx, state)
-	case state.AwaitsUser: // it is not blind, and another channel would take the wrong chat for ours
+	case c.inAnotherChat(state):
 		c.blindSince, c.probedAt = time.Time{}, time.Now()
 		return state, ctx.Err()
 	case c.blindSince.IsZero() && c.last.Channel != "":
