@@ -34,6 +34,12 @@ func (c *Channel) secondOpinionDue() bool {
 	}
 }
 
+// onlyTheModelClearedTheButtons holds while coloured buttons are in view that OCR has yet to look at.
+// A shimmer that passes for new text would otherwise put off the second opinion on a card.
+func (c *Channel) onlyTheModelClearedTheButtons() bool {
+	return len(c.view.glance.Filled) > 0 && c.usesModel() && c.opts.OCR != nil && c.memory.valid && c.memory.by == byReader
+}
+
 // secondOpinion asks again. It may be this answer that is wrong, so an idle counts
 // only if OCR agrees, or cannot tell and the model says so twice.
 func (c *Channel) secondOpinion(ctx context.Context) (vision.Reading, error) {

@@ -3,8 +3,10 @@ package screen
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/regions"
 	"github.com/autocursor/autocursor/vision"
 )
 
@@ -28,6 +30,19 @@ func TestWithoutOCROneIdleDoesNotOverturnABusy(t *testing.T) {
 	for _, want := range []cursor.Status{cursor.Generating, cursor.Idle} {
 		if r, err := c.secondOpinion(t.Context()); err != nil || r.Status != want {
 			t.Fatalf("the status is %s (%v), want %s", r.Status, err, want)
+		}
+	}
+}
+
+func TestAChangeElsewhereDoesNotPutOffTheDoubtAboutAButton(t *testing.T) {
+	c := &Channel{opts: Options{Reader: SaysIdle{}, OCR: &vision.OCR{}}}
+	c.view.glance = vision.Glance{Icon: vision.StopSquare, Filled: []regions.Rect{{Width: 40, Height: 20}}}
+	for by, want := range map[source]time.Duration{byReader: doubtsAfter[0], byOCR: calmBusy} {
+		c.remember(sighting{vision.Reading{Status: cursor.Generating}, c.view, by})
+		c.view.messages++
+		c.motion.version++
+		if calm, unread := c.unread(); !unread || calm != want {
+			t.Errorf("after a reading by %d, the chat is read when it has been still for %v (%t), want %v", by, calm, unread, want)
 		}
 	}
 }

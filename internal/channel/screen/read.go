@@ -163,6 +163,8 @@ func (c *Channel) unread() (calm time.Duration, unread bool) {
 	switch {
 	case square && (c.mayBeCard() || doubted):
 		return calmAfterTurn, true
+	case square && c.onlyTheModelClearedTheButtons():
+		return doubtsAfter[0], true
 	case square:
 		return calmBusy, true
 	case v.glance.Icon == vision.NoIcon || m.valid && m.reading.Status.Busy() && undecided:
