@@ -1,4 +1,6 @@
 export CGO_ENABLED := 0
+# Several tests build the program and run it, so Go's cache cannot tell when their results are out of date.
+TEST := go test -count=1
 
 TAGS := eval,wine,vscode,wayland,opencode
 LINTER := .tools/golangci-lint
@@ -37,7 +39,7 @@ demo: need-demo $(PAGE) build ## Watch a run on a stand-in for Cursor, with no k
 # The linters get what the tests leave of the processor.
 test: need-test $(PAGE) $(LINTER) $(ACTIONLINT) unit-extension ## Run all tests and the linters
 	nice -n 19 $(MAKE) lint >.tools/lint.log 2>&1 & linting=$$!; \
-	go test -p 3 -timeout 30m ./internal/e2e ./internal/channel/screen ./...; tested=$$?; \
+	$(TEST) -p 3 -timeout 30m ./internal/e2e ./internal/channel/screen ./...; tested=$$?; \
 	wait $$linting; linted=$$?; cat .tools/lint.log; [ $$tested = 0 ] && [ $$linted = 0 ]
 
 lint: $(PAGE) $(LINTER) $(ACTIONLINT) lint-extension ## Check the Go, JavaScript and TypeScript code and the workflows
@@ -49,7 +51,7 @@ lint: $(PAGE) $(LINTER) $(ACTIONLINT) lint-extension ## Check the Go, JavaScript
 	npm run --silent lint
 
 record-api: ## Add what is new to the record of names, flags, fields and routes that may never change
-	RECORD_API=1 go test -count=1 -run '^TestRecordOf' ./internal/compat ./cmd/autocursor
+	RECORD_API=1 $(TEST) -run '^TestRecordOf' ./internal/compat ./cmd/autocursor
 
 bench: need-test $(PAGE) ## Measure speed, processor use and memory
 	go test -p 1 -run '^$$' -bench . $$(go list ./... | grep -v /internal/e2e)
@@ -69,14 +71,14 @@ eval: need-eval ## Score the screen reader on real screenshots
 
 # code-server's folder comes last in PATH because it has its own node and openssl.
 test-vscode: need-vscode $(PAGE) $(CODE_SERVER) ## Run a check in the terminal of real VS Code
-	PATH="$$PATH:$(CURDIR)/$(dir $(CODE_SERVER))" go test -tags vscode -run VSCode ./internal/channel/screen
+	PATH="$$PATH:$(CURDIR)/$(dir $(CODE_SERVER))" $(TEST) -tags vscode -run VSCode ./internal/channel/screen
 
 test-acp: $(PAGE) $(OPENCODE) ## Make a whole run with opencode, a real ACP agent, on a scripted model
 	PATH="$(CURDIR)/.tools/opencode/node_modules/opencode-linux-$$(node -p process.arch)/bin:$$PATH" \
-		go test -tags opencode -run Opencode -timeout 120s ./internal/e2e
+		$(TEST) -tags opencode -run Opencode -timeout 120s ./internal/e2e
 
 test-wayland: need-wayland $(PAGE) ## Test the desktop and a whole run on headless sway
-	go test -tags wayland -run Wayland -timeout 150s ./internal/desktop
+	$(TEST) -tags wayland -run Wayland -timeout 150s ./internal/desktop
 
 test-windows: need-windows $(PAGE) ## Test the Windows build, and a whole run by it, under Wine
 	scripts/with-wine scripts/test-windows
