@@ -22,6 +22,7 @@ var (
 	searches = strings.Fields("grep egrep fgrep rg")
 	// quietFlag makes a search stop reading at a match.
 	quietFlag = lazy.MustCompile(`^-[a-zA-Z]*[qm]|^--(?:quiet|silent|max-count)`)
+	negation  = lazy.MustCompile(`^![\s(<>]`)
 	// branching is a sign that a line may take a search that finds nothing for a pass.
 	branching = lazy.MustCompile(`(?:^|[\s;&({])(?:!|if|while|until|exit)\s|\|\||\$\?`)
 )
@@ -75,7 +76,7 @@ func (e *excuses) find(root syntax.Node, inValue bool) {
 }
 
 func (e *excuses) excuse(start, end uint) {
-	if e.line[start] == '!' { // it negates the whole pipe
+	if negation.MatchString(e.line[start:]) { // it is of the whole pipe
 		start++
 	}
 	e.insertions = append(e.insertions, insertion{start, " { "}, insertion{end, " || :; } "})

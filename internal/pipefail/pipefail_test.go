@@ -61,6 +61,7 @@ func TestAnyShRunsTheLine(t *testing.T) {
 
 func FuzzAValidLineStaysValid(f *testing.F) {
 	f.Add("! <in t | cat | grep -q ok && n=$(yes | head -1)")
+	f.Add("!#0| grep -q ok")
 	f.Fuzz(func(t *testing.T, line string) {
 		_, before := syntax.NewParser().Parse(strings.NewReader(line), "")
 		if _, err := syntax.NewParser().Parse(strings.NewReader(Apply(line)), ""); err != nil && before == nil {
