@@ -138,6 +138,7 @@ func TestAPhoneShowsHostileTextAsText(t *testing.T) {
 	p.tap(".run button", "Carry on")
 	p.tap("dialog button", "Carry on")
 	p.sees(".turn", "Round 2")
+	p.sees(".run", "Stuck") // until then the page grows, and a tap may miss
 	p.tap(".past", hostile)
 	p.sees(".run h2", hostile)
 	p.wants(harmless)

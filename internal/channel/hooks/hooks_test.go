@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/autocursor/autocursor/cursor"
@@ -45,11 +46,13 @@ func TestContractAlone(t *testing.T) {
 func TestContractAsALayer(t *testing.T) {
 	channeltest.Run(t, channeltest.Subject{Lacks: lacks, Start: func(t testing.TB, script channeltest.Script) (cursor.Channel, channeltest.Witness) {
 		a := &agent{rig: newRig(t)}
+		var turn sync.WaitGroup
 		w := &window{state: cursor.State{AgentStatus: cursor.Idle}, onSend: func(text string) {
+			turn.Wait() // Cursor takes no prompt while the last turn's second stop hook has yet to run
 			n := len(a.Prompts())
 			a.set(func() { a.prompts, a.busy = append(a.prompts, text), true })
 			a.fireTwice(hookevent.Event{Name: hookevent.BeforeSubmitPrompt, Prompt: text})
-			go a.play(script.Turns[n], n)
+			turn.Go(func() { a.play(script.Turns[n], n) })
 		}}
 		return a.listener.Over(w, "screen"), a
 	}})
