@@ -8,6 +8,8 @@ import (
 
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/channel/acp"
+	"github.com/autocursor/autocursor/internal/config"
+	"github.com/autocursor/autocursor/internal/platform/ide/agentcli"
 	"github.com/autocursor/autocursor/internal/secrets"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
@@ -19,16 +21,20 @@ func (o Options) OpenACP(ctx context.Context) (*acp.Channel, error) {
 	if err != nil {
 		return nil, err
 	}
+	var fallback string
+	if state, err := config.StateDir(); err == nil { // without one, nothing was installed there
+		fallback = agentcli.Launcher(state)
+	}
 	return acp.Open(ctx, acp.Options{
-		Command: o.Config.ACP.Command, Workspace: dir, Env: o.agentEnvironment(), Silence: o.Config.Stall, ToolSilence: orchestrator.ToolStall(o.Config.Stall),
-		SignIn: o.SignIn, Mask: secrets.New(o.Config.Secrets(), o.folder()).Mask, Note: o.Note,
+		Command: o.Config.ACP.Command, Workspace: dir, Env: o.AgentEnvironment(), Silence: o.Config.Stall, ToolSilence: orchestrator.ToolStall(o.Config.Stall),
+		Fallback: fallback, SignIn: o.SignIn, Mask: secrets.New(o.Config.Secrets(), o.folder()).Mask, Note: o.Note,
 	})
 }
 
 func (l *Link) openACP(ctx context.Context) (cursor.Channel, error) { return l.opts.OpenACP(ctx) }
 
-// agentEnvironment has Cursor's own keys, also from a .env, and none of our others.
-func (o Options) agentEnvironment() []string {
+// AgentEnvironment has Cursor's own keys, also from a .env, and none of our others.
+func (o Options) AgentEnvironment() []string {
 	env := os.Environ()
 	for key := range o.Config.Secrets() {
 		env = slices.DeleteFunc(env, func(entry string) bool {

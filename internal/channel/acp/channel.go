@@ -18,6 +18,8 @@ const name = "acp"
 type Options struct {
 	// Command is the agent and its arguments. The name cursor-agent is looked for in its usual places.
 	Command []string
+	// Fallback, if set, is where `autocursor agent install` puts Cursor's agent. It comes after the usual places.
+	Fallback string
 	// Workspace is the absolute path of the folder that it works in.
 	Workspace string
 	// Env is the agent's whole environment.

@@ -3,6 +3,7 @@ package acp
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -214,7 +215,7 @@ func TestCursorsAgentIsFoundAndSignedIn(t *testing.T) {
 	t.Setenv("PATH", home)
 	r.must(os.MkdirAll(filepath.Join(home, ".local", "bin"), 0o700))
 	r.must(os.Symlink(r.opts.Command[0], filepath.Join(home, ".local", "bin", "agent")))
-	r.opts.Command[0] = cursorAgent
+	r.opts.Command[0] = CursorAgent
 	refused := func(parts ...string) {
 		if _, err := Open(r.ctx, r.opts); err == nil {
 			t.Fatal("it opens")
@@ -232,6 +233,29 @@ func TestCursorsAgentIsFoundAndSignedIn(t *testing.T) {
 	if !slices.Equal(shown, []string{acpagent.Link}) {
 		t.Errorf("the user was shown %q", shown)
 	}
+}
+
+func TestTheInstalledCopyComesAfterTheUsersOwn(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has such a copy")
+	}
+	r, home := prepare(t, script{SignedOut: true}), t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("PATH", home)
+	self := r.opts.Command[0]
+	r.opts.Command[0], r.opts.Fallback = CursorAgent, filepath.Join(home, "our copy")
+	_, err := Open(r.ctx, r.opts)
+	r.wantIn(fmt.Sprint(err), "was not found", "`autocursor agent install`")
+
+	r.must(os.Symlink(self, r.opts.Fallback))
+	_, err = Open(r.ctx, r.opts)
+	r.wantIn(fmt.Sprint(err), "not signed in", "`'"+r.opts.Fallback+"' login`")
+	r.must(r.home.Write(script{}))
+	r.wantIn(r.open().Program(), r.opts.Fallback)
+
+	own := filepath.Join(home, "agent")
+	r.must(os.Symlink(self, own))
+	r.wantIn(r.open().Program(), own)
 }
 
 func TestPastTheWindowsShim(t *testing.T) {

@@ -59,17 +59,23 @@ func errorText(err error) string {
 // withNextStep adds the next step to what kept the agent from starting.
 func (c *Channel) withNextStep(err error) error {
 	cause := c.opts.Mask(errorText(err))
+	command, isFallback := CursorAgent, c.program.path == c.opts.Fallback
+	if isFallback { // it is not on PATH
+		command = quote(c.program.path)
+	}
 	switch isCursors := c.program.build != ""; {
 	case errors.Is(err, context.Canceled):
 		return err
 	case isSignedOut(err) && !isCursors:
 		return &SetupError{"the agent is not signed in", "sign in with the agent's own command; for Cursor's, run `cursor-agent login` or set CURSOR_API_KEY"}
 	case isSignedOut(err) && c.hasBrowser():
-		return &SetupError{"Cursor's agent is not signed in", "run `cursor-agent login`, or set CURSOR_API_KEY"}
+		return &SetupError{"Cursor's agent is not signed in", "run `" + command + " login`, or set CURSOR_API_KEY"}
 	case isSignedOut(err):
-		return &SetupError{"Cursor's agent is not signed in", "run `cursor-agent login` with NO_OPEN_BROWSER=1 and open its link on any device, or set CURSOR_API_KEY"}
+		return &SetupError{"Cursor's agent is not signed in", "run `" + command + " login` with NO_OPEN_BROWSER=1 and open its link on any device, or set CURSOR_API_KEY"}
 	case strings.Contains(cause, "Failed to initialize session services"):
 		return &SetupError{"Cursor's agent could not open a conversation, as with a bad key or no network", "check CURSOR_API_KEY and the connection"}
+	case isFallback:
+		return &SetupError{cause, "see that `" + command + "` works by itself, or install a newer agent from https://cursor.com/cli"}
 	case isCursors:
 		return &SetupError{cause, "run `cursor-agent update`, and see that `cursor-agent` works by itself"}
 	}

@@ -71,6 +71,18 @@ func (u *user) untilItHasAChild(agent acpagent.Home) {
 	u.until("the agent has a child", func() bool { return len(agent.Texts(acpagent.Process)) == 2 })
 }
 
+func TestACP_UsesTheCopyInTheStateFolder(t *testing.T) {
+	u, agent := withAgent(t, "", acpFinishes)
+	own, aside := filepath.Join(u.home, ".local", "bin", "cursor-agent"), filepath.Join(u.home, "aside")
+	u.must(os.Rename(own, aside))
+	u.start("doctor", "--channel", "acp").exits(2).says("autocursor agent install")
+
+	installed := filepath.Join(u.home, ".local", "state", "autocursor", "agent", "cursor-agent")
+	u.must(os.MkdirAll(filepath.Dir(installed), 0o700), os.Rename(aside, installed))
+	u.start("doctor", "--channel", "acp").exits(0).says(installed)
+	u.runByACP().endsByACP(agent, 0, 1, 1)
+}
+
 func TestACP_FixInRound3(t *testing.T) {
 	s := scenario(t, "fix-in-round-3")
 	turns := make([]acpTurn, len(s.Turns))
