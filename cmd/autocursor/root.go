@@ -46,7 +46,7 @@ func newRoot(a *cli.App) *cobra.Command {
 	}{
 		{"Running:", []*cobra.Command{newRun(a), newTasks(a), newResume(a), newStop(a), newCloud(a)}},
 		{"Afterwards:", []*cobra.Command{newRuns(a), newReplay(a), newDiff(a), newRollback(a)}},
-		{"Setting up:", []*cobra.Command{newOpen(a), newDoctor(a), newCalibrate(a), newHooks(a), newConfig(a)}},
+		{"Setting up:", []*cobra.Command{newOpen(a), newDoctor(a), newCalibrate(a), newHooks(a), newAgent(a), newConfig(a)}},
 		{"From a phone:", []*cobra.Command{newServe(a), newPair(a)}},
 		{"Looking:", []*cobra.Command{newStatus(a), newRead(a), newModels(a), newPolicy(a), newMemory(a)}},
 		{"For Cursor to run:", []*cobra.Command{newHook(a), newMCP(a)}},
