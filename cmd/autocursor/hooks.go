@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/autocursor/autocursor/internal/cli"
@@ -19,14 +21,15 @@ func newHooks(a *cli.App) *cobra.Command {
 	return cmd
 }
 
-func newHooksChange(a *cli.App, name, short string, change func(*cli.App, hook.Options) error) *cobra.Command {
+func newHooksChange(a *cli.App, name, short string, change func(context.Context, *cli.App, hook.Options) error) *cobra.Command {
 	var opts hook.Options
 	cmd := &cobra.Command{
 		Use: name, Short: short, Args: between(0, 0),
-		RunE: func(*cobra.Command, []string) error { return change(a, opts) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return change(cmd.Context(), a, opts) },
 	}
 	cmd.Flags().StringVar(&opts.Scope, "scope", "user", "`WHERE`: user for every project, or project for one")
 	cmd.Flags().StringVarP(&opts.Workspace, "workspace", "w", "", "the project's `DIR` (default: the current folder)")
 	cmd.Flags().BoolVar(&opts.NoMCP, "no-mcp", false, "leave mcp.json alone")
+	cmd.Flags().BoolVar(&a.JSON, "json", false, "print the changed files as JSON, and ask nothing")
 	return cmd
 }

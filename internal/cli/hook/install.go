@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,14 +23,41 @@ type Options struct {
 	NoMCP            bool
 }
 
-// Install adds our entries to Cursor's files.
-func Install(a *cli.App, opts Options) error {
-	return apply(a, opts, hookapi.Setup.Install, "They are installed already.")
+// Result is what --json prints.
+type Result struct {
+	Wrote   []string `json:"wrote"`
+	Removed []string `json:"removed"`
+	// WatcherCommand is the shell line that would install code-memory's watcher.
+	WatcherCommand string `json:"watcherCommand,omitempty"`
 }
 
-// Uninstall takes them out again.
-func Uninstall(a *cli.App, opts Options) error {
-	return apply(a, opts, hookapi.Setup.Uninstall, "They are not installed there.")
+// Install adds our entries to Cursor's files, and then offers code-memory's watcher.
+func Install(ctx context.Context, a *cli.App, opts Options) error {
+	result, err := apply(a, opts, hookapi.Setup.Install, "They are installed already.")
+	if err != nil {
+		return err
+	}
+	if w, ok := findWatcher(a, opts); ok {
+		result.WatcherCommand = w.command()
+		w.offer(ctx, a)
+	}
+	return result.print(a)
+}
+
+// Uninstall takes our entries out again.
+func Uninstall(_ context.Context, a *cli.App, opts Options) error {
+	result, err := apply(a, opts, hookapi.Setup.Uninstall, "They are not installed there.")
+	if err != nil {
+		return err
+	}
+	return result.print(a)
+}
+
+func (r Result) print(a *cli.App) error {
+	if !a.JSON {
+		return nil
+	}
+	return a.PrintHarmlessJSON(r)
 }
 
 func (o Options) root() (string, error) {
@@ -44,26 +72,33 @@ func (o Options) root() (string, error) {
 	return os.UserHomeDir()
 }
 
-func apply(a *cli.App, opts Options, change func(hookapi.Setup) ([]hookapi.Change, error), unchanged string) (err error) {
+func apply(a *cli.App, opts Options, change func(hookapi.Setup) ([]hookapi.Change, error), unchanged string) (result Result, err error) {
 	setup := hookapi.Setup{GOOS: runtime.GOOS, NoMCP: opts.NoMCP}
 	if setup.Root, err = opts.root(); err != nil {
-		return cli.BadInput(err)
+		return result, cli.BadInput(err)
 	}
 	if setup.Program, err = ownPath(); err != nil {
-		return err
+		return result, err
 	}
 	setup.CodeMemory = hookapi.FindCodeMemory()
 	changes, err := change(setup)
+	result = Result{Wrote: []string{}, Removed: []string{}}
 	for _, c := range changes {
-		fmt.Fprintln(a.Out, map[bool]string{false: "Wrote", true: "Removed"}[c.Removed], prose.Harmless(c.Path))
+		if c.Removed {
+			result.Removed = append(result.Removed, c.Path)
+			a.Say("Removed %s", c.Path)
+		} else {
+			result.Wrote = append(result.Wrote, c.Path)
+			a.Say("Wrote %s", c.Path)
+		}
 	}
 	if err == nil && len(changes) == 0 {
-		fmt.Fprintln(a.Out, unchanged, "Nothing was changed.")
+		a.Say("%s Nothing was changed.", unchanged)
 	}
 	if found, _ := setup.Inspect(); err == nil && found.Program != "" && found.Fault != "" { // change has read the file already
 		fmt.Fprintf(a.Err, "Warning: %s. Fix the file by hand.\n", prose.Harmless(found.Fault))
 	}
-	return cli.BadInput(err)
+	return result, cli.BadInput(err)
 }
 
 // ownPath prefers the name on PATH, which is often a link that outlives an upgrade.

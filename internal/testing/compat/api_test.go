@@ -16,6 +16,7 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/cli/agentinstall"
 	"github.com/autocursor/autocursor/internal/cli/doctor"
+	"github.com/autocursor/autocursor/internal/cli/hook"
 	"github.com/autocursor/autocursor/internal/cli/inspect"
 	"github.com/autocursor/autocursor/internal/cli/rollback"
 	"github.com/autocursor/autocursor/internal/cli/runcmd"
@@ -86,7 +87,7 @@ func TestRecordOfJSON(t *testing.T) {
 		"server's command": remote.Command{}, "server's result": remote.Result{}, "server's run": runlog.Run{},
 		"calibrate --verify": wizard.Verification{}, "doctor": doctor.Report{}, "memory": memory.Memory{}, "models": []inspect.OfferedModel{},
 		"policy": inspect.Ruling{}, "rollback": rollback.Result{}, "runs prune": []runs.Pruned{},
-		"agent install": agentinstall.Result{},
+		"agent install": agentinstall.Result{}, "hooks": hook.Result{},
 		"pair": serve.Invitation{}, "paired devices": []pairing.Device{}, "tasks": runcmd.Listing{}, "end of a list, tasks": []list.Result{},
 		"cloud list": cloudagents.List{}, "cloud show": cloudagents.Detail{}, "cloud cancel": cloudagents.Cancelled{}, "cloud cleanup": cloudagents.CleanupRecord{},
 		"cloud artifacts": []cloud.Artifact{}, "cloud downloads": []cloudagents.Download{}, "cloud models": []cloud.Model{},
