@@ -43,13 +43,18 @@ type CapError struct {
 }
 
 func (e *CapError) Error() string {
+	return fmt.Sprintf("%s, or raise cloud.%s in config.yaml", e.WithoutSetting(), e.Name)
+}
+
+// WithoutSetting is the error for somebody who cannot raise the cap.
+func (e *CapError) WithoutSetting() string {
 	wait := max(time.Second, time.Until(e.FreeAt).Round(time.Second))
 	what := map[string]string{
 		ActiveCap: "active cloud agents is reached: wait for one to end, cancel one",
 		DayCap:    fmt.Sprintf("launches in 24 hours is reached: wait %s", wait),
 		MinuteCap: fmt.Sprintf("requests to launch, cancel or retry in a minute is reached: wait %s", wait),
 	}[e.Name]
-	return fmt.Sprintf("the cap of %d %s, or raise cloud.%s in config.yaml", e.Cap, what, e.Name)
+	return fmt.Sprintf("the cap of %d %s", e.Cap, what)
 }
 
 // Err returns a [*CapError] for the cap that would keep a launch back longest, or nil.
@@ -63,7 +68,7 @@ func (c Capacity) Err() error {
 }
 
 // Capacity goes by the ledger alone. [Service.Capacity] first asks Cursor about agents that nobody drives.
-func (l *Ledger) Capacity() (c Capacity, err error) {
+func (l *FileLedger) Capacity() (c Capacity, err error) {
 	err = l.open(func(b *ledgerData) (bool, error) {
 		c = b.capacity(l.caps)
 		return false, nil
@@ -71,16 +76,19 @@ func (l *Ledger) Capacity() (c Capacity, err error) {
 	return c, err
 }
 
-func (b *ledgerData) capacity(caps Caps) Capacity {
+func (b *ledgerData) capacity(caps Caps) Capacity { return caps.Count(b.Launches, b.Requests) }
+
+// Count says how the caps stand after some launches and requests.
+func (caps Caps) Count(launches []Launch, requests []time.Time) Capacity {
 	active := Allowance{Cap: caps.Active}
 	var launched []time.Time
-	for _, launch := range b.Launches {
+	for _, launch := range launches {
 		launched = append(launched, launch.At)
 		if launch.Active() {
 			active.Used++
 		}
 	}
-	return Capacity{active, allowance(launched, day, caps.PerDay), allowance(b.Requests, time.Minute, caps.PerMinute)}
+	return Capacity{active, allowance(launched, day, caps.PerDay), allowance(requests, time.Minute, caps.PerMinute)}
 }
 
 func allowance(times []time.Time, within time.Duration, most int) Allowance {
@@ -95,7 +103,7 @@ func allowance(times []time.Time, within time.Duration, most int) Allowance {
 
 // Admit checks the caps and records a launch in one step, before Cursor is asked.
 // A second try with the same agent id takes the place of the first.
-func (l *Ledger) Admit(launch Launch) error {
+func (l *FileLedger) Admit(launch Launch) error {
 	return l.open(func(b *ledgerData) (bool, error) {
 		b.Launches = slices.DeleteFunc(b.Launches, func(x Launch) bool { return x.AgentID == launch.AgentID })
 		if err := b.capacity(l.caps).Err(); err != nil {
@@ -108,7 +116,7 @@ func (l *Ledger) Admit(launch Launch) error {
 }
 
 // AdmitFollowUp comes before a follow-up to an agent that is held. It gives a [*CapError] if that has no place among the active ones.
-func (l *Ledger) AdmitFollowUp(agentID string) error {
+func (l *FileLedger) AdmitFollowUp(agentID string) error {
 	return l.open(func(b *ledgerData) (bool, error) { return true, b.reserve(agentID, l.caps) })
 }
 
@@ -125,7 +133,7 @@ func (b *ledgerData) reserve(agentID string, caps Caps) error {
 }
 
 // AdmitCancel counts a request to cancel, or gives a [*CapError]. One that is forced is never refused.
-func (l *Ledger) AdmitCancel(forced bool) error {
+func (l *FileLedger) AdmitCancel(forced bool) error {
 	return l.open(func(b *ledgerData) (bool, error) {
 		if a := b.capacity(l.caps).Minute; a.Reached() && !forced {
 			return false, &CapError{MinuteCap, a}

@@ -155,7 +155,7 @@ func TestRepositoryAddresses(t *testing.T) {
 func TestCapsFreeUpWithTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
-		ledger := func() *Ledger { return NewLedger(dir, Caps{Active: 1, PerDay: 2, PerMinute: 1}) } // as after a restart
+		ledger := func() *FileLedger { return NewLedger(dir, Caps{Active: 1, PerDay: 2, PerMinute: 1}) } // as after a restart
 		admit := func(id, want string) {
 			t.Helper()
 			err := ledger().Admit(Launch{AgentID: id})

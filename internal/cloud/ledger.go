@@ -76,8 +76,8 @@ func Tries(launches []Launch, agentID string) []Launch {
 	return slices.DeleteFunc(slices.Clone(launches), func(l Launch) bool { return original[l.AgentID] != original[agentID] })
 }
 
-// Ledger is the account of launches that all of a user's processes share.
-type Ledger struct {
+// FileLedger is the [Ledger] that all of a user's processes share.
+type FileLedger struct {
 	dir  string
 	caps Caps
 	mu   sync.Mutex
@@ -90,12 +90,12 @@ type ledgerData struct {
 }
 
 // NewLedger keeps its files under the state folder.
-func NewLedger(stateDir string, caps Caps) *Ledger {
-	return &Ledger{dir: filepath.Join(stateDir, "cloud"), caps: caps}
+func NewLedger(stateDir string, caps Caps) *FileLedger {
+	return &FileLedger{dir: filepath.Join(stateDir, "cloud"), caps: caps}
 }
 
 // Launches returns them all, newest first.
-func (l *Ledger) Launches() (all []Launch, err error) {
+func (l *FileLedger) Launches() (all []Launch, err error) {
 	err = l.open(func(b *ledgerData) (bool, error) {
 		all = b.Launches
 		return false, nil
@@ -105,7 +105,7 @@ func (l *Ledger) Launches() (all []Launch, err error) {
 }
 
 // Update changes a launch, if the ledger has it.
-func (l *Ledger) Update(agentID string, change func(*Launch)) error {
+func (l *FileLedger) Update(agentID string, change func(*Launch)) error {
 	return l.open(func(b *ledgerData) (bool, error) {
 		i := b.index(agentID)
 		if i >= 0 {
@@ -116,7 +116,7 @@ func (l *Ledger) Update(agentID string, change func(*Launch)) error {
 }
 
 // Remove removes a launch that Cursor refused, so that it counts towards no cap but that on requests.
-func (l *Ledger) Remove(agentID string) error {
+func (l *FileLedger) Remove(agentID string) error {
 	return l.open(func(b *ledgerData) (bool, error) {
 		b.Launches = slices.DeleteFunc(b.Launches, func(x Launch) bool { return x.AgentID == agentID })
 		return true, nil
@@ -124,8 +124,8 @@ func (l *Ledger) Remove(agentID string) error {
 }
 
 // Hold keeps an agent's place among the active ones between its rounds, until release or this process's end.
-// After an error, release does nothing. It comes before [Ledger.Admit]. An agent that has ended gets a place only if one is free: see [Ledger.AdmitFollowUp].
-func (l *Ledger) Hold(agentID string) (release func(), err error) {
+// After an error, release does nothing. It comes before [FileLedger.Admit]. An agent that has ended gets a place only if one is free: see [FileLedger.AdmitFollowUp].
+func (l *FileLedger) Hold(agentID string) (release func(), err error) {
 	lock := l.holdLock(agentID)
 	err = l.open(func(b *ledgerData) (bool, error) {
 		if locked, err := lock.TryLock(); !locked {
@@ -143,12 +143,12 @@ func (l *Ledger) Hold(agentID string) (release func(), err error) {
 	}, nil
 }
 
-func (l *Ledger) holdLock(agentID string) *flock.Flock {
+func (l *FileLedger) holdLock(agentID string) *flock.Flock {
 	id := sha256.Sum256([]byte(agentID))
 	return flock.New(filepath.Join(l.dir, fmt.Sprintf("held-%x.lock", id[:8])))
 }
 
-func (l *Ledger) isHeld(agentID string) bool {
+func (l *FileLedger) isHeld(agentID string) bool {
 	lock := l.holdLock(agentID)
 	free, _ := lock.TryLock() // in doubt it is held, which spends no money
 	if free {
@@ -162,7 +162,7 @@ func (b *ledgerData) index(agentID string) int {
 }
 
 // open calls use under the ledger's lock, and saves the data if use has changed it.
-func (l *Ledger) open(use func(*ledgerData) (changed bool, err error)) error {
+func (l *FileLedger) open(use func(*ledgerData) (changed bool, err error)) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	path := filepath.Join(l.dir, "ledger.json")

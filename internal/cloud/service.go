@@ -15,27 +15,52 @@ import (
 // ErrNoKey means that there is no key for Cursor's API.
 var ErrNoKey = errors.New("CURSOR_API_KEY is not set: make a key in Cursor's dashboard, and put it in .env or the environment")
 
+// Ledger is the account of launches, and keeps them within the caps. [FileLedger] says what each method does.
+type Ledger interface {
+	Launches() ([]Launch, error)
+	Capacity() (Capacity, error)
+	Hold(agentID string) (release func(), err error)
+	Admit(Launch) error
+	AdmitFollowUp(agentID string) error
+	AdmitCancel(forced bool) error
+	Update(agentID string, change func(*Launch)) error
+	Remove(agentID string) error
+}
+
 // Service is the API and the ledger together. Any number of runs may share one.
 type Service struct {
 	API     *Client
-	Ledger  *Ledger
+	Ledger  Ledger
 	Allowed Allowed
 }
 
 // Configured returns the service that the configuration describes. It contacts nobody.
 func Configured(cfg *config.Config) (Service, error) {
-	key, _ := cfg.Key("CURSOR_API_KEY")
-	if key == "" {
-		return Service{}, ErrNoKey
+	opts, err := OptionsFrom(cfg)
+	if err != nil {
+		return Service{}, err
 	}
 	stateDir, err := config.StateDir()
-	c := cfg.Cloud
-	return Service{
-		API:     NewClient(Options{BaseURL: c.BaseURL, Key: key, RateLimit: c.RateLimit, Poll: c.Poll, Timeout: c.Timeout}),
-		Ledger:  NewLedger(stateDir, Caps{c.MaxActive, c.MaxPerDay, c.MaxPerMinute}),
-		Allowed: Allowed{c.Hosts, c.Owners},
-	}, err
+	return Service{NewClient(opts), NewLedger(stateDir, CapsFrom(cfg)), AllowedFrom(cfg)}, err
 }
+
+// OptionsFrom gives [ErrNoKey] if there is none.
+func OptionsFrom(cfg *config.Config) (Options, error) {
+	key, _ := cfg.Key("CURSOR_API_KEY")
+	if key == "" {
+		return Options{}, ErrNoKey
+	}
+	c := cfg.Cloud
+	return Options{BaseURL: c.BaseURL, Key: key, RateLimit: c.RateLimit, Poll: c.Poll, Timeout: c.Timeout}, nil
+}
+
+// CapsFrom returns the configured caps.
+func CapsFrom(cfg *config.Config) Caps {
+	return Caps{cfg.Cloud.MaxActive, cfg.Cloud.MaxPerDay, cfg.Cloud.MaxPerMinute}
+}
+
+// AllowedFrom returns the configured hosts and owners.
+func AllowedFrom(cfg *config.Config) Allowed { return Allowed{cfg.Cloud.Hosts, cfg.Cloud.Owners} }
 
 // Refresh asks Cursor how a launch stands, and records that. The run is the agent's latest.
 func (s Service) Refresh(ctx context.Context, launch Launch) (Launch, Run, error) {

@@ -46,9 +46,14 @@ type AgentPage struct {
 	CommentsHTML map[int64]string `json:"commentsHtml,omitempty"`
 }
 
-// Page masks before it formats, since markup could split a key into parts that no mask would know.
+// Page returns one agent.
 func (c *Cloud) Page(ctx context.Context, id string, mask func(string) string) (AgentPage, error) {
 	detail, err := c.Show(ctx, id)
+	return PageOf(detail, mask), err
+}
+
+// PageOf masks before it formats, since markup could split a key into parts that no mask would know.
+func PageOf(detail cloudagents.Detail, mask func(string) string) AgentPage {
 	format := func(text string) string { return string(markup.Markdown(mask(text))) }
 	page := AgentPage{detail, format(detail.Reply), map[int64]string{}, map[int64]string{}}
 	if pull := detail.Pull; pull != nil {
@@ -59,5 +64,5 @@ func (c *Cloud) Page(ctx context.Context, id string, mask func(string) string) (
 			page.CommentsHTML[comment.ID] = format(comment.Body)
 		}
 	}
-	return page, err
+	return page
 }

@@ -39,10 +39,17 @@ var (
 )
 
 // WithoutTerminal words an error for somebody who has forms and buttons, but no terminal.
-// An error gives its cause first, so it is cut where it turns to advice that only a terminal could follow.
 func WithoutTerminal(message string) string {
-	lines := strings.Split(httpFacts.ReplaceAllString(counterparts.Replace(message), `"`), "\n")
-	cut := false
+	message, cut := CutAdvice(counterparts.Replace(message))
+	if cut {
+		message += " More can be done about it on the computer"
+	}
+	return message
+}
+
+// CutAdvice cuts an error, which gives its cause first, where it turns to advice that only a terminal could follow.
+func CutAdvice(message string) (_ string, cut bool) {
+	lines := strings.Split(httpFacts.ReplaceAllString(message, `"`), "\n")
 	for i, line := range lines {
 		ours := quoted.ReplaceAllStringFunc(line, func(q string) string {
 			if strings.HasPrefix(q, "`autocursor ") {
@@ -56,8 +63,5 @@ func WithoutTerminal(message string) string {
 			}
 		}
 	}
-	if message = strings.Join(lines, "\n"); cut {
-		message += " More can be done about it on the computer"
-	}
-	return message
+	return strings.Join(lines, "\n"), cut
 }

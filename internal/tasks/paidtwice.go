@@ -55,7 +55,7 @@ func resolved(path string) string {
 }
 
 // latestLaunches returns those of the list's tasks, newest first.
-func (c cloudList) latestLaunches(ledger *cloud.Ledger, tasks []plan.Task) (found []taskLaunch) {
+func (c cloudList) latestLaunches(ledger cloud.Ledger, tasks []plan.Task) (found []taskLaunch) {
 	launches, _ := ledger.Launches() // the run reports it, and launches nothing
 	tasks = slices.Clone(tasks)
 	for _, l := range launches {
@@ -73,7 +73,7 @@ func (c cloudList) latestLaunches(ledger *cloud.Ledger, tasks []plan.Task) (foun
 }
 
 // ledgerOf returns nil unless the run is in the cloud. What fails here, the run reports.
-func ledgerOf(opts run.Options) *cloud.Ledger {
+func ledgerOf(opts run.Options) cloud.Ledger {
 	if !opts.InCloud() {
 		return nil
 	}

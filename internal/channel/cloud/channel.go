@@ -26,6 +26,8 @@ type Options struct {
 	Base string
 	// PR has Cursor open a pull request.
 	PR bool
+	// AgentID, if set, is the id that the launch gives the agent.
+	AgentID string
 	// RetryOf is the id of the agent that this one retries.
 	RetryOf string
 	// Queue makes a launch wait for a place among the active agents, where it would be refused.
@@ -47,7 +49,7 @@ type Channel struct {
 	pendingSince time.Time // since when the pending prompt is looked for
 
 	mu                       sync.Mutex
-	file                     string
+	store                    Store
 	saved                    savedState
 	chat                     transcript
 	status                   cursor.Status // while a turn lasts

@@ -85,7 +85,7 @@ func (c *Channel) waitOut(ctx context.Context, err error, try int) error {
 // submit makes one request that carries the prompt. Unclear means that it may have arrived despite the error.
 func (c *Channel) submit(ctx context.Context, cmd cursor.Command) (run api.Run, unclear bool, err error) {
 	k := c.state()
-	id, launches := cmp.Or(k.AgentID, api.NewAgentID()), len(k.Turns) == 0
+	id, launches := cmp.Or(k.AgentID, c.opts.AgentID, api.NewAgentID()), len(k.Turns) == 0
 	var before api.Agent
 	if launches {
 		err = c.admit(ctx, id)

@@ -68,12 +68,12 @@ func (c *Channel) state() savedState {
 	return k
 }
 
-// save changes the state, and writes it to its file.
+// save changes the state, and stores it.
 func (c *Channel) save(change func(*savedState)) (err error) {
 	c.change(func() {
 		change(&c.saved)
-		if c.file != "" {
-			err = textfile.SaveJSON(c.file, c.saved)
+		if c.store != nil {
+			err = c.store.Save(c.saved)
 		}
 	})
 	return err
@@ -83,10 +83,23 @@ func (c *Channel) save(change func(*savedState)) (err error) {
 func (c *Channel) SetRun(run, log string) { c.run, c.log = run, log }
 
 // SetRunDir starts empty in a run's folder, and attaches to the agent that is recorded there, if any.
-func (c *Channel) SetRunDir(dir string) {
+func (c *Channel) SetRunDir(dir string) { c.Attach(fileStore(filepath.Join(dir, stateFile))) }
+
+// Store keeps a run's record of its agent, as JSON. Load gives [fs.ErrNotExist] before the first Save.
+type Store interface {
+	Load(into any) error
+	Save(value any) error
+}
+
+type fileStore string
+
+func (f fileStore) Load(into any) error  { return textfile.ReadJSON(string(f), into) }
+func (f fileStore) Save(value any) error { return textfile.SaveJSON(string(f), value) }
+
+// Attach is [Channel.SetRunDir] for a run that keeps its record elsewhere.
+func (c *Channel) Attach(store Store) {
 	_ = c.Close() // it cannot fail
-	file := filepath.Join(dir, stateFile)
-	k, err := c.load(file)
+	k, err := c.load(store)
 	if err == nil && len(k.Turns) > 0 {
 		err = c.hold(k.AgentID)
 	}
@@ -94,7 +107,7 @@ func (c *Channel) SetRunDir(dir string) {
 	if err != nil {
 		k = savedState{}
 	}
-	c.change(func() { c.file, c.saved, c.chat = file, k, transcript{} })
+	c.change(func() { c.store, c.saved, c.chat = store, k, transcript{} })
 	c.pendingSince = time.Now()
 	if len(k.Turns) > 0 {
 		c.note(cursor.NoteInfo, "Attached again to the cloud agent %s.", k.AgentID)
@@ -102,8 +115,8 @@ func (c *Channel) SetRunDir(dir string) {
 	}
 }
 
-func (c *Channel) load(file string) (k savedState, err error) {
-	err = textfile.ReadJSON(file, &k)
+func (c *Channel) load(store Store) (k savedState, err error) {
+	err = store.Load(&k)
 	if errors.Is(err, fs.ErrNotExist) {
 		launches, failure := c.opts.Ledger.Launches()
 		if c.log == "" || !slices.ContainsFunc(launches, func(l api.Launch) bool { return l.Log == c.log }) {

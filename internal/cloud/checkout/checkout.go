@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,6 +67,7 @@ type Checkout struct {
 	root, clone, dir string
 	git              git.Runner
 	files            *workspace.Workspace
+	surveyed         []string // see [Record]
 }
 
 // StateOf is the state folder with one run's clone and checkpoints. Its name alone is unique only among the logs beside it.
@@ -86,7 +88,7 @@ func (c *Checkout) RemoveClone() error { return workspace.RemoveAll(filepath.Dir
 func Open(ctx context.Context, opts Options) (*Checkout, error) {
 	root := StateOf(opts.Workspace.StateDir, opts.Log)
 	c := &Checkout{opts: opts, root: root, clone: filepath.Join(root, "clone", opts.Origin.Repo.Name)}
-	c.dir, c.git = filepath.Join(c.clone, opts.Origin.prefix), gitIn(c.clone)
+	c.dir, c.git = filepath.Join(c.clone, opts.Origin.prefix), opts.Origin.gitIn(c.clone)
 	err := os.MkdirAll(c.dir, 0o700)
 	if err != nil {
 		return nil, err
@@ -173,6 +175,8 @@ func (c *Checkout) surveyWork(ctx context.Context, req orchestrator.SurveyReques
 	}
 	for _, ch := range changes {
 		switch {
+		case ch.isSubmodule && c.opts.Origin.isSealed():
+			return orchestrator.Survey{Missing: fmt.Sprintf("the agent has changed the submodule %s, and this server fetches no submodule", ch.path), OutOfReach: true}, nil
 		case ch.isSubmodule && !textfile.NameExists(filepath.Join(c.clone, ch.path, ".git")):
 			return orchestrator.Survey{Missing: fmt.Sprintf("the commit that the agent has given the submodule %s cannot be fetched", ch.path), OutOfReach: true}, nil
 		case c.opts.Guarded != "" && path.Dir(ch.path) == c.opts.Guarded && ch.status != 'A':
@@ -268,7 +272,11 @@ func (c *Checkout) surveyAt(ctx context.Context, ref string, req orchestrator.Su
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return orchestrator.Survey{}, err
 	}
-	if !req.AfterChecks {
+	if c.opts.Origin.isSealed() { // a submodule may name any address
+		if commit := c.commitOf(ctx, "HEAD"); commit != "" && !slices.Contains(c.surveyed, commit) {
+			c.surveyed = append(c.surveyed, commit)
+		}
+	} else if !req.AfterChecks {
 		if err := c.fetchSubmodules(ctx); err != nil {
 			return orchestrator.Survey{}, fmt.Errorf("emptying an outdated submodule in %s: %w", c.clone, err)
 		}

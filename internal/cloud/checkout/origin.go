@@ -23,6 +23,8 @@ type Origin struct {
 	url string // as git fetches it, perhaps with credentials
 	// These are set if the user's folder is in a clone of Repo.
 	top, prefix, remote string
+	// token is set for a clone that is [Sealed].
+	token string
 }
 
 // Find takes the repository and the branch that are not named from the clone that dir is in, and

@@ -41,16 +41,8 @@ func (c *Client) Branches(ctx context.Context, repo cloud.Repo) ([]Branch, error
 
 // DefaultBranch also shows that the repository can be seen.
 func (c *Client) DefaultBranch(ctx context.Context, repo cloud.Repo) (string, error) {
-	if err := c.CheckHost(repo); err != nil {
-		return "", err
-	}
-	found, err := read(ctx, c, func() (*github.Repository, *github.Response, error) {
-		return c.api.Repositories.Get(ctx, repo.Owner, repo.Name)
-	})
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", repo, err)
-	}
-	return found.GetDefaultBranch(), nil
+	found, err := c.readRepository(ctx, repo)
+	return found.GetDefaultBranch(), err
 }
 
 // branch returns the zero Branch if it is gone. For a renamed one, GitHub gives the new name.
@@ -63,7 +55,7 @@ func (c *Client) branch(ctx context.Context, repo cloud.Repo, name string) (Bran
 func (c *Client) readBranch(ctx context.Context, repo cloud.Repo, name string) (*github.Branch, error) {
 	escaped := strings.ReplaceAll(url.PathEscape(name), "%2F", "/")
 	b, err := request[*github.Branch](ctx, c, http.MethodGet, "repos/"+repo.Owner+"/"+repo.Name+"/branches/"+escaped, nil)
-	if hasStatus(err, http.StatusNotFound) {
+	if HasStatus(err, http.StatusNotFound) {
 		return nil, nil
 	}
 	return b, err
@@ -81,7 +73,7 @@ func (c *Client) compare(ctx context.Context, repo cloud.Repo, base, head string
 			return page, resp, err
 		})
 		switch {
-		case hasStatus(err, http.StatusNotFound):
+		case HasStatus(err, http.StatusNotFound):
 			return nil, nil
 		case err != nil:
 			return nil, err

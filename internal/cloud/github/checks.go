@@ -131,7 +131,7 @@ func (c *Client) checkRuns(ctx context.Context, repo cloud.Repo, commit string) 
 	}
 	opts := &github.ListCheckRunsOptions{Filter: new("latest"), ListOptions: pageSize()}
 	listed, err := readAll(ctx, c, c.api.Checks.ListCheckRunsForRefIter(ctx, repo.Owner, repo.Name, commit, opts))
-	if hasStatus(err, http.StatusForbidden) {
+	if HasStatus(err, http.StatusForbidden) {
 		c.hidesChecks.Store(repo, true)
 		return nil, true, nil
 	}

@@ -49,12 +49,23 @@ type Cleaned struct {
 }
 
 // Refusal is a reason why a cleanup is not safe.
-type Refusal struct{ Reason string }
+type Refusal struct {
+	Reason string `json:"reason"`
+	// Commit is set if the user may overrule it by naming that commit, and Compare is the page with all that would then go.
+	Commit  string `json:"commit,omitempty"`
+	Compare string `json:"compare,omitempty"`
+}
 
-func (r *Refusal) Error() string { return "the cleanup is refused, because " + r.Reason }
+func (r *Refusal) Error() string {
+	text := "the cleanup is refused, because " + r.Reason
+	if r.Commit != "" {
+		text += fmt.Sprintf(". Look at %s and, if all of that may go, add --commit %s", r.Compare, r.Commit)
+	}
+	return text
+}
 
 // Refuse returns a [*Refusal].
-func Refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+func Refuse(format string, args ...any) error { return &Refusal{Reason: fmt.Sprintf(format, args...)} }
 
 // PlanCleanup says what would go, or gives a [*Refusal]. It changes nothing.
 func (c *Client) PlanCleanup(ctx context.Context, ask OwnershipFunc) (Cleanup, error) {
@@ -122,7 +133,7 @@ func (c *Client) validateCommits(ctx context.Context, owned Ownership, start, ti
 	default:
 		return nil
 	}
-	return Refuse("%s. Look at %s/compare/%s...%.12s and, if all of that may go, add --commit %.12s", doubt, owned.Repo.URL(), start, tip, tip)
+	return &Refusal{doubt, fmt.Sprintf("%.12s", tip), fmt.Sprintf("%s/compare/%s...%.12s", owned.Repo.URL(), start, tip)}
 }
 
 // authorsOf returns who has made the commits. One that somebody has amended or rebased is theirs too.

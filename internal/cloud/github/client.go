@@ -34,6 +34,8 @@ type Client struct {
 	api      *github.Client
 	base     *url.URL
 	hasToken bool
+	// signedIn means that the token is from a sign-in, and not from GITHUB_TOKEN.
+	signedIn bool
 	// hidesChecks holds the repositories whose check runs the token may not read.
 	hidesChecks sync.Map
 }
@@ -98,7 +100,8 @@ type Error struct {
 
 func (e *Error) Error() string { return e.text }
 
-func hasStatus(err error, status int) bool {
+// HasStatus reports whether err is GitHub's answer with that HTTP status.
+func HasStatus(err error, status int) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Status == status
 }
@@ -143,6 +146,10 @@ func (c *Client) advice(status int) string {
 	switch {
 	case status != http.StatusUnauthorized && status != http.StatusForbidden && status != http.StatusNotFound:
 		return ""
+	case c.signedIn && status == http.StatusUnauthorized:
+		return ": sign out, and sign in again"
+	case c.signedIn:
+		return ": check that you have access to the repository, and that its organization has approved this server's OAuth app"
 	case !c.hasToken:
 		return ": set GITHUB_TOKEN, which private repositories and cleanups need"
 	case status == http.StatusUnauthorized:
@@ -200,7 +207,7 @@ func pageSize() github.ListOptions { return github.ListOptions{PerPage: perPage}
 func (c *Client) Ping(ctx context.Context) (string, error) {
 	limits, err := read(ctx, c, func() (*github.RateLimits, *github.Response, error) { return c.api.RateLimit.Get(ctx) })
 	switch core := limits.GetCore(); {
-	case err != nil && !hasStatus(err, http.StatusNotFound):
+	case err != nil && !HasStatus(err, http.StatusNotFound):
 		return "", err
 	case core == nil: // an Enterprise Server may have no limit
 		return "answers, and names no rate limit", nil

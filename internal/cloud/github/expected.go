@@ -97,7 +97,7 @@ func (c *Client) byRules(ctx context.Context, repo cloud.Repo, pull Pull) (all [
 	rules, err := read(ctx, c, func() (*github.BranchRules, *github.Response, error) {
 		return c.api.Repositories.ListRulesForBranch(ctx, repo.Owner, repo.Name, pull.Base, new(pageSize()))
 	})
-	if hasStatus(err, http.StatusForbidden) || hasStatus(err, http.StatusNotFound) { // the plan or the server has no rulesets
+	if HasStatus(err, http.StatusForbidden) || HasStatus(err, http.StatusNotFound) { // the plan or the server has no rulesets
 		return all, nil
 	}
 	if err != nil || rules == nil {

@@ -25,7 +25,7 @@ type run struct {
 func (c *Client) runs(ctx context.Context, repo cloud.Repo, filter github.ListWorkflowRunsOptions) ([]run, error) {
 	filter.ListOptions, filter.ExcludePullRequests = pageSize(), true
 	listed, err := readAll(ctx, c, c.api.Actions.ListRepositoryWorkflowRunsIter(ctx, repo.Owner, repo.Name, &filter))
-	if err != nil && !hasStatus(err, http.StatusNotFound) {
+	if err != nil && !HasStatus(err, http.StatusNotFound) {
 		return nil, fmt.Errorf("the workflow runs, which need read on actions: %w", err)
 	}
 	var runs []run

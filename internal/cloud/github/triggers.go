@@ -100,7 +100,7 @@ func namesOf(files []*github.CommitFile) (names []string) {
 
 func (c *Client) disabledWorkflows(ctx context.Context, repo cloud.Repo) (map[string]bool, error) {
 	listed, err := readAll(ctx, c, c.api.Actions.ListWorkflowsIter(ctx, repo.Owner, repo.Name, new(pageSize())))
-	if hasStatus(err, http.StatusNotFound) {
+	if HasStatus(err, http.StatusNotFound) {
 		return nil, nil
 	}
 	disabled := map[string]bool{}
@@ -117,7 +117,7 @@ func (c *Client) workflowsAt(ctx context.Context, repo cloud.Repo, ref string, p
 		_, folder, resp, err := c.api.Repositories.GetContents(ctx, repo.Owner, repo.Name, WorkflowFolder, opts)
 		return folder, resp, err
 	})
-	if err != nil && !hasStatus(err, http.StatusNotFound) {
+	if err != nil && !HasStatus(err, http.StatusNotFound) {
 		return nil, err
 	}
 	workflows := map[string]workflow{}

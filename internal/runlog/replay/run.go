@@ -18,6 +18,8 @@ type Source struct {
 	Runs registry.Registry
 	// Hide, if set, masks the user's own keys.
 	Hide func(string) string
+	// Served means that the log is a copy of one on a team's server, where no command can name it. Live is then how its run stands.
+	Served, Live bool
 }
 
 // Mask hides the secrets in text that has come from the project in dir, and that no run has masked.
@@ -51,7 +53,7 @@ type Run struct {
 // Read adds a log up. visit, if set, gets each event once the run has taken it.
 func (s Source) Read(ctx context.Context, path string, visit func(*Run, orchestrator.Event)) (_ *Run, err error) {
 	r := &Run{Path: path, State: Killed, source: s}
-	live := IsLive(ctx, s.Runs, path) // asked first: a run that ends meanwhile must not look killed
+	live := s.Live || IsLive(ctx, s.Runs, path) // asked first: a run that ends meanwhile must not look killed
 	r.Remarks, err = Each(path, func(e orchestrator.Event) {
 		r.Add(e)
 		r.work.add(e)

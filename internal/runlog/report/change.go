@@ -35,7 +35,7 @@ type change struct {
 	Files []*file
 	More  int
 	Notes []string
-	// Whole is the command that prints all of it.
+	// Whole is the command that prints all of it, if one does.
 	Whole string
 }
 
@@ -109,7 +109,10 @@ func (c *change) set() {
 		case f.Cut:
 			f.Note = "Shortened from " + lines + ". The rest is no longer there."
 		case f.shortened:
-			f.Note = "Shortened from " + lines + ". `" + c.Whole + "` prints the whole."
+			f.Note = "Shortened from " + lines + "."
+			if c.Whole != "" {
+				f.Note += " `" + c.Whole + "` prints the whole."
+			}
 		case f.Binary:
 			f.Note = "A binary file."
 		case f.From != "":

@@ -46,6 +46,9 @@ func Page(ctx context.Context, source replay.Source, logPath string) ([]byte, er
 	}
 	defer s.Close()
 	p := s.summary(changeOf(s.Change(ctx, 0), "", s.diffCommand()))
+	if source.Served {
+		p.Next, p.Change.Whole = nil, ""
+	}
 	setChanges(p.Change)
 	p.Remarks = slices.Concat(s.Remarks.OfLog, s.fill(s.Folder)) // the page says itself what files it lacks, since it looks in more places
 	p.Rounds, p.Film, p.Timeline, p.Proof.Pages = s.rounds, pictured(s.shots), timelineOf(s.rounds), s.pagePictures()

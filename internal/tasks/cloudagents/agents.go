@@ -36,7 +36,7 @@ type Agent struct {
 }
 
 func describe(launch cloud.Launch, all []cloud.Launch) Agent {
-	a := Agent{Launch: launch, IsActive: launch.Active(), Stale: whyStale(launch)}
+	a := Agent{Launch: launch, IsActive: launch.Active(), Stale: WhyStale(launch)}
 	line, _, _ := strings.Cut(journal.StartOf(launch.Log).Task, "\n")
 	a.Task = fmt.Sprintf("%.200s", line)
 	for _, other := range all {
@@ -47,7 +47,8 @@ func describe(launch cloud.Launch, all []cloud.Launch) Agent {
 	return a
 }
 
-func whyStale(l cloud.Launch) string {
+// WhyStale says why an agent needs looking at, or returns "".
+func WhyStale(l cloud.Launch) string {
 	switch {
 	case cloud.Ended(l.Status):
 		return ""
@@ -150,14 +151,14 @@ func (m *Manager) Show(ctx context.Context, name string) (Detail, error) {
 	d.warn(err)
 	d.IsActive = d.Active()
 	if !d.Foreign {
-		d.Stale = whyStale(d.Launch)
+		d.Stale = WhyStale(d.Launch)
 	}
 	d.Reply = run.Result
 	_, d.Failure = run.Failure()
 	end, _ := replay.EndOfLaunch(d.Launch)
 	d.Outcome, d.Reason = end.Outcome, end.Reason
 	if d.Branch != "" {
-		d.Pull, err = m.pullDetails(ctx, github.WorkOf(d.Launch))
+		d.Pull, err = m.PullOf(ctx, d.Launch)
 		d.warn(err)
 	}
 	return d, ctx.Err()
@@ -169,12 +170,13 @@ func (d *Detail) warn(err error) {
 	}
 }
 
-func (m *Manager) pullDetails(ctx context.Context, work github.Work) (*github.PullDetails, error) {
-	ref, err := m.github.Find(ctx, work)
+// PullOf returns nil if the agent has no pull request.
+func (c Clients) PullOf(ctx context.Context, launch cloud.Launch) (*github.PullDetails, error) {
+	ref, err := c.GitHub.Find(ctx, github.WorkOf(launch))
 	if err != nil || ref.Number == 0 {
 		return nil, err
 	}
-	panel, err := m.github.PullDetails(ctx, ref)
+	panel, err := c.GitHub.PullDetails(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

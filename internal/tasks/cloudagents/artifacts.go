@@ -15,7 +15,8 @@ import (
 	"github.com/autocursor/autocursor/internal/cloud"
 )
 
-const maxArtifactBytes = 2 << 30
+// MaxArtifactBytes is the size of the largest that is downloaded.
+const MaxArtifactBytes = 2 << 30
 
 // Artifacts returns an agent's id, and the files that it has left for the user.
 func (m *Manager) Artifacts(ctx context.Context, name string) (string, []cloud.Artifact, error) {
@@ -109,9 +110,9 @@ func (m *Manager) fetch(ctx context.Context, to io.Writer, agentID, path string)
 		return err
 	}
 	defer body.Close()
-	n, err := io.Copy(to, io.LimitReader(body, maxArtifactBytes+1))
-	if n > maxArtifactBytes {
-		return fmt.Errorf("it is larger than the limit of %d GiB: get it from the agent's page", maxArtifactBytes>>30)
+	n, err := io.Copy(to, io.LimitReader(body, MaxArtifactBytes+1))
+	if n > MaxArtifactBytes {
+		return fmt.Errorf("it is larger than the limit of %d GiB: get it from the agent's page", MaxArtifactBytes>>30)
 	}
 	return err
 }

@@ -36,53 +36,63 @@ type CleanupRecord struct {
 // CleanupLog is the path of the log of cleanups.
 func (m *Manager) CleanupLog() string { return m.file("cleanups.log") }
 
-// PlanCleanup says what would go, or gives a [*github.Refusal]. It changes nothing.
+// PlanCleanup is [Clients.PlanCleanupOf] for an agent of this computer.
 func (m *Manager) PlanCleanup(ctx context.Context, name, commit string) (Cleanup, error) {
-	if commit != "" && (len(commit) < 7 || strings.Trim(commit, "0123456789abcdef") != "") {
-		return Cleanup{}, badRequest("--commit is %.100q: give 7 or more digits of the commit at the branch's tip", commit)
-	}
 	agent, err := m.find(ctx, name)
 	if err != nil {
 		return Cleanup{}, err
 	}
-	plan, err := m.github.PlanCleanup(ctx, m.ownership(agent, agent.Held, commit))
+	return m.PlanCleanupOf(ctx, agent, commit)
+}
+
+// PlanCleanupOf says what would go, or gives a [*github.Refusal]. It changes nothing.
+func (c Clients) PlanCleanupOf(ctx context.Context, agent Agent, commit string) (Cleanup, error) {
+	if commit != "" && (len(commit) < 7 || strings.Trim(commit, "0123456789abcdef") != "") {
+		return Cleanup{}, badRequest("--commit is %.100q: give 7 or more digits of the commit at the branch's tip", commit)
+	}
+	plan, err := c.GitHub.PlanCleanup(ctx, c.ownership(agent, agent.Held, commit))
 	return Cleanup{agent.AgentID, plan, commit}, err
 }
 
-// CleanUp carries out a plan that somebody has agreed to, unless anything has changed. It does nothing that it cannot log.
+// CleanUp is [Clients.CleanUpAfter] for an agent of this computer.
 func (m *Manager) CleanUp(ctx context.Context, plan Cleanup, by string) (CleanupRecord, error) {
-	record := CleanupRecord{At: time.Now().UTC(), Event: "begun", By: by, Cleanup: plan}
 	agent, err := m.find(ctx, plan.AgentID)
 	if err != nil {
-		return record, err
+		return CleanupRecord{}, err
 	}
 	release, err := m.Ledger.Hold(agent.AgentID) // so that no run takes it up meanwhile
 	if err != nil {
-		return record, github.Refuse("%v", err)
+		return CleanupRecord{}, github.Refuse("%v", err)
 	}
 	defer release()
-	if err := m.log(record); err != nil {
+	return m.CleanUpAfter(ctx, agent, plan, by, m.log)
+}
+
+// CleanUpAfter carries out a plan that somebody has agreed to, unless anything has changed. It does nothing that it cannot log.
+func (c Clients) CleanUpAfter(ctx context.Context, agent Agent, plan Cleanup, by string, log func(CleanupRecord) error) (record CleanupRecord, err error) {
+	record = CleanupRecord{At: time.Now().UTC(), Event: "begun", By: by, Cleanup: plan}
+	if err := log(record); err != nil {
 		return record, err
 	}
-	record.Cleaned, err = m.github.CleanUp(ctx, m.ownership(agent, false, plan.Named), plan.Cleanup)
+	record.Cleaned, err = c.GitHub.CleanUp(ctx, c.ownership(agent, false, plan.Named), plan.Cleanup)
 	record.At, record.Event, record.Error = time.Now().UTC(), "done", firstLineOf(err)
 	if errors.As(err, new(*github.Refusal)) {
 		record.Event = "refused"
 	} else if err != nil {
 		record.Event = "failed"
 	}
-	return record, errors.Join(err, m.log(record))
+	return record, errors.Join(err, log(record))
 }
 
-func (m *Manager) ownership(known Agent, driven bool, named string) github.OwnershipFunc {
+func (c Clients) ownership(known Agent, driven bool, named string) github.OwnershipFunc {
 	return func(ctx context.Context) (github.Ownership, error) {
 		if known.Foreign {
 			return github.Ownership{}, github.Refuse("the agent was not launched from here")
 		}
-		agent, err := m.API.Agent(ctx, known.AgentID)
+		agent, err := c.API.Agent(ctx, known.AgentID)
 		var run cloud.Run
 		if err == nil {
-			run, err = m.API.Run(ctx, agent.ID, agent.LatestRunID)
+			run, err = c.API.Run(ctx, agent.ID, agent.LatestRunID)
 		}
 		if err != nil {
 			return github.Ownership{}, fmt.Errorf("Cursor cannot confirm which branch is the agent's: %w", err)
@@ -91,7 +101,7 @@ func (m *Manager) ownership(known Agent, driven bool, named string) github.Owner
 		if known.Branch != "" && pushed.Branch != known.Branch {
 			return github.Ownership{}, github.Refuse("Cursor no longer reports the branch %s for this agent", known.Branch)
 		}
-		launches, err := m.Ledger.Launches()
+		launches, err := c.Ledger.Launches()
 		builtOn := slices.ContainsFunc(launches, func(l cloud.Launch) bool {
 			return l.AgentID != known.AgentID && l.Active() && l.Repo.Same(known.Repo) && pushed.Branch != "" && (l.Base == pushed.Branch || l.Branch == pushed.Branch)
 		})

@@ -25,12 +25,12 @@ const (
 func (m *Manager) Branches(ctx context.Context, address string) ([]github.Branch, error) {
 	repo, err := cloud.ParseRepo(address)
 	if err == nil {
-		err = errors.Join(m.Allowed.Check(repo), m.github.CheckHost(repo))
+		err = errors.Join(m.Allowed.Check(repo), m.GitHub.CheckHost(repo))
 	}
 	if err != nil {
 		return nil, BadRequest{err}
 	}
-	return m.github.Branches(ctx, repo)
+	return m.GitHub.Branches(ctx, repo)
 }
 
 // Repository is one that Cursor may work on.

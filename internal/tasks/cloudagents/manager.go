@@ -18,11 +18,16 @@ import (
 	"github.com/autocursor/autocursor/internal/platform/registry"
 )
 
-// Manager may be used from any number of goroutines.
-type Manager struct {
+// Clients has what is needed for an agent that the caller has found, wherever its run is kept.
+type Clients struct {
 	cloud.Service
-	github *github.Client
-	runs   registry.Registry
+	GitHub *github.Client
+}
+
+// Manager knows the agents of this computer. It may be used from any number of goroutines.
+type Manager struct {
+	Clients
+	runs registry.Registry
 	// account tells one key's cache from another's.
 	account string
 }
@@ -37,7 +42,7 @@ func Open(cfg *config.Config) (*Manager, error) {
 	github, err := github.NewClient(cfg.GitHubAPI())
 	key, _ := cfg.Key("CURSOR_API_KEY")
 	account := sha256.Sum256([]byte(cfg.Cloud.BaseURL + " " + key))
-	return &Manager{service, github, registry.Registry{Dir: stateDir}, fmt.Sprintf("%x", account[:4])}, err
+	return &Manager{Clients{service, github}, registry.Registry{Dir: stateDir}, fmt.Sprintf("%x", account[:4])}, err
 }
 
 func (m *Manager) file(name string) string { return filepath.Join(m.runs.Dir, "cloud", name) }

@@ -37,7 +37,7 @@ func managerWith(t *testing.T, tries []try) *Manager {
 	github, err := github.NewClient(githubapi.Token, server.URL)
 	must(err)
 	api := cloud.NewClient(cloud.Options{BaseURL: "http://cursor.invalid", Key: cloudapi.Key, Transport: cloudapi.Transport{Handler: cloudapi.New(cloudapi.Options{})}})
-	m := &Manager{Service: cloud.Service{API: api, Ledger: cloud.NewLedger(t.TempDir(), cloud.Caps{})}, github: github}
+	m := &Manager{Clients: Clients{cloud.Service{API: api, Ledger: cloud.NewLedger(t.TempDir(), cloud.Caps{})}, github}}
 	for i, try := range tries {
 		dir, id := t.TempDir(), fmt.Sprint("bc-", i)
 		start := orchestrator.Start{Version: orchestrator.FormatVersion, Settings: orchestrator.Settings{Task: try.task}}

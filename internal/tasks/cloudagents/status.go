@@ -26,29 +26,7 @@ type Status struct {
 // Status asks both APIs. Its error is for the ledger alone.
 func (m *Manager) Status(ctx context.Context) (s Status, err error) {
 	var asking sync.WaitGroup
-	ask := func(into *Health, question func(context.Context) (string, error)) {
-		ctx, cancel := context.WithTimeout(ctx, apiTimeout)
-		defer cancel()
-		switch text, err := question(ctx); {
-		case err == nil:
-			*into = Health{true, text}
-		case ctx.Err() != nil:
-			into.Text = fmt.Sprintf("no answer within %s: check the network", apiTimeout)
-		default:
-			into.Text = err.Error()
-		}
-	}
-	asking.Go(func() { ask(&s.GitHub, m.github.Ping) })
-	asking.Go(func() {
-		ask(&s.Cursor, func(ctx context.Context) (string, error) {
-			account, err := m.API.Me(ctx)
-			if cloud.IsNonAuthError(err) {
-				_, err = m.API.Agents(ctx, 1)
-				return "takes the key", err
-			}
-			return fmt.Sprintf("takes the key named %q", account.APIKeyName), err
-		})
-	})
+	asking.Go(func() { s.Cursor, s.GitHub = m.Health(ctx) })
 	active, err := m.List(ctx, Filter{Active: true})
 	asking.Wait()
 	if err != nil {
@@ -57,4 +35,33 @@ func (m *Manager) Status(ctx context.Context) (s Status, err error) {
 	s.Stale = slices.DeleteFunc(active.Agents, func(a Agent) bool { return a.Stale == "" })
 	s.Capacity, err = m.Ledger.Capacity()
 	return s, err
+}
+
+// Health asks both APIs at once.
+func (c Clients) Health(ctx context.Context) (cursor, github Health) {
+	var asking sync.WaitGroup
+	asking.Go(func() { github = healthOf(ctx, c.GitHub.Ping) })
+	cursor = healthOf(ctx, func(ctx context.Context) (string, error) {
+		account, err := c.API.Me(ctx)
+		if cloud.IsNonAuthError(err) {
+			_, err = c.API.Agents(ctx, 1)
+			return "takes the key", err
+		}
+		return fmt.Sprintf("takes the key named %q", account.APIKeyName), err
+	})
+	asking.Wait()
+	return cursor, github
+}
+
+func healthOf(ctx context.Context, question func(context.Context) (string, error)) Health {
+	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+	defer cancel()
+	switch text, err := question(ctx); {
+	case err == nil:
+		return Health{true, text}
+	case ctx.Err() != nil:
+		return Health{Text: fmt.Sprintf("no answer within %s: check the network", apiTimeout)}
+	default:
+		return Health{Text: err.Error()}
+	}
 }

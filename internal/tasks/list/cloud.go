@@ -14,7 +14,7 @@ const cancelTime = 10 * time.Minute
 
 // AtWork returns the list's agents that the ledger has as still working. Once the list has
 // ended, they are those whose own run could not cancel them in time, as when a rate limit was reached.
-func (l *List) AtWork(ledger *cloud.Ledger) ([]cloud.Launch, error) {
+func (l *List) AtWork(ledger cloud.Ledger) ([]cloud.Launch, error) {
 	launches, err := ledger.Launches()
 	return slices.DeleteFunc(launches, func(x cloud.Launch) bool {
 		// A task with no outcome is a killed process's that has not been resumed yet.
