@@ -14,13 +14,17 @@ import (
 
 func newServe(a *cli.App) *cobra.Command {
 	var opts serve.Options
-	var withStdin bool
+	var withStdin, forTeam bool
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Watch and steer Cursor and its runs from a phone",
-		Long:  "Watch and steer Cursor and its runs from a browser, and from Telegram if TELEGRAM_BOT_TOKEN is set.\nEvery device must be paired first.",
-		Args:  between(0, 0),
+		Short: "Watch and steer Cursor and its runs from a phone, or serve a team",
+		Long: "Watch and steer Cursor and its runs from a browser, and from Telegram if TELEGRAM_BOT_TOKEN is set.\nEvery device must be paired first.\n\n" +
+			"With --team, it serves cloud runs to members who sign in with GitHub. See docs/team.md.",
+		Args: between(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if forTeam && cmd.Flags().Changed("channel") {
+				return cli.BadInputf("a team's server has only cloud runs: leave --channel out")
+			}
 			if opts.Config, err = a.LoadConfig(); err != nil {
 				return err
 			}
@@ -28,6 +32,9 @@ func newServe(a *cli.App) *cobra.Command {
 			defer cancel()
 			if withStdin {
 				go func() { _, _ = io.Copy(io.Discard, a.In); cancel() }() // however it ends
+			}
+			if forTeam {
+				return cmp.Or(serve.Team(ctx, a, opts), cmd.Context().Err())
 			}
 			server, err := serve.Start(ctx, a, opts)
 			if errors.Is(err, serve.ErrAlready) && a.JSON { // the editor extension then uses the other server
@@ -46,6 +53,7 @@ func newServe(a *cli.App) *cobra.Command {
 	flags.StringVar(&opts.Address.CertFile, "tls-cert", "", "a certificate `FILE`, for HTTPS")
 	flags.StringVar(&opts.Address.KeyFile, "tls-key", "", "the `FILE` of its key")
 	addChannelFlag(cmd, &opts.Channel)
+	flags.BoolVar(&forTeam, "team", false, "serve a team: sign-in with GitHub, and cloud runs only")
 	flags.BoolVar(&a.JSON, "json", false, "print the addresses and a pairing code as JSON")
 	flags.BoolVar(&withStdin, "exit-with-stdin", false, "end when standard input closes, for a program that starts the server")
 	return cmd

@@ -38,6 +38,7 @@ type Config struct {
 	Notify   Notify   `yaml:"notify"`
 	Remote   Remote   `yaml:"remote"`
 	Telegram Telegram `yaml:"telegram"`
+	Team     Team     `yaml:"team"`
 	// Protect holds patterns of paths that are guarded like tests.
 	Protect []string `yaml:"protect" found:"adds"`
 	// Memory is whether earlier work in a workspace is remembered.

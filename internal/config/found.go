@@ -81,7 +81,7 @@ func (c *Config) takesLocalKeys(local keySource, suspect bool) bool {
 	}
 	if keys != nil {
 		c.warn("%s seems to belong to the project, so autocursor does not use its %s. Keys for autocursor go in the environment, or in %s.",
-			local.file, strings.Join(keys, " and "), filepath.Join(filepath.Dir(c.ownPath), ".env"))
+			local.file, strings.Join(keys, " and "), c.EnvPath())
 	}
 	return false
 }

@@ -117,7 +117,7 @@ func (c *Config) keySources(opts Options, suspect bool) []keySource {
 		}
 	}
 	places := []keySource{env}
-	own, local := filepath.Join(filepath.Dir(c.ownPath), ".env"), filepath.Join(opts.Dir, ".env")
+	own, local := c.EnvPath(), filepath.Join(opts.Dir, ".env")
 	switch p, err := readKeySource(local); {
 	case textfile.SameFile(local, own):
 	case err == nil && c.takesLocalKeys(p, suspect):

@@ -1,4 +1,4 @@
-// Package serve puts the server for phones together: the hub, the web pages, the Telegram bot and pairing.
+// Package serve puts a server together: that for phones, with its hub, its pages, the Telegram bot and pairing, or a team's.
 package serve
 
 import (
@@ -69,7 +69,7 @@ func Start(ctx context.Context, a *cli.App, opts Options) (*Server, error) {
 		other, _ := store.Announced()
 		return nil, fmt.Errorf("%w, at %s: `autocursor pair` adds a device to it", ErrAlready, cmp.Or(other.URL, "an address not known yet"))
 	}
-	listener, err := s.listen(store)
+	listener, err := s.listenForPhones(store)
 	if err != nil {
 		unlock()
 		return nil, err
@@ -98,12 +98,20 @@ func Start(ctx context.Context, a *cli.App, opts Options) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) listen(store pairing.Store) (*web.Listener, error) {
-	set := s.Config.Remote
+func (o Options) listen(a *cli.App) (*web.Listener, error) {
+	set := o.Config.Remote
 	listener, err := web.Listen(web.Address{
-		Listen: cmp.Or(s.Address.Listen, set.Listen), PublicURL: cmp.Or(s.Address.PublicURL, set.PublicURL),
-		CertFile: cmp.Or(s.Address.CertFile, set.TLSCert), KeyFile: cmp.Or(s.Address.KeyFile, set.TLSKey),
+		Listen: cmp.Or(o.Address.Listen, set.Listen), PublicURL: cmp.Or(o.Address.PublicURL, set.PublicURL),
+		CertFile: cmp.Or(o.Address.CertFile, set.TLSCert), KeyFile: cmp.Or(o.Address.KeyFile, set.TLSKey),
 	})
+	if err == nil && listener.Exposed {
+		a.Warn("Other computers can connect, and nothing is encrypted. Unless this is a network such as Tailscale, use --tls-cert or a tunnel.")
+	}
+	return listener, err
+}
+
+func (s *Server) listenForPhones(store pairing.Store) (*web.Listener, error) {
+	listener, err := s.listen(s.App)
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +122,6 @@ func (s *Server) listen(store pairing.Store) (*web.Listener, error) {
 	if err := cmp.Or(store.Announce(listener.Server), invite(speaker, store, listener.Server)); err != nil {
 		listener.Close()
 		return nil, err
-	}
-	if listener.Exposed {
-		s.Warn("Other computers can connect, and nothing is encrypted. Unless this is a network such as Tailscale, use --tls-cert or a tunnel.")
 	}
 	return listener, nil
 }

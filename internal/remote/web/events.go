@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/autocursor/autocursor/internal/remote"
 )
 
 const (
@@ -14,14 +16,35 @@ const (
 	stallLimit = 30 * time.Second
 )
 
-// events streams the whole state and then patches, as server-sent events.
-func (s *server) events(w http.ResponseWriter, r *http.Request) {
+// Stream writes server-sent events.
+type Stream struct{ w http.ResponseWriter }
+
+// NewStream begins the answer.
+func NewStream(w http.ResponseWriter) Stream {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
+	return Stream{w}
+}
+
+// Send writes events or, with none, a sign of life. It fails once the client has gone.
+func (s Stream) Send(events ...remote.Event) error {
+	out := http.NewResponseController(s.w)
+	_ = out.SetWriteDeadline(time.Now().Add(stallLimit)) // where there is none, the flush below still fails in the end
+	for _, e := range events {
+		fmt.Fprintf(s.w, "id: %s\nevent: %s\ndata: %s\n\n", e.ID, e.Type, e.Data)
+	}
+	if events == nil {
+		fmt.Fprint(s.w, ": alive\n\n")
+	}
+	return out.Flush()
+}
+
+// events streams the whole state and then patches, as server-sent events.
+func (s *server) events(w http.ResponseWriter, r *http.Request) {
 	if !r.URL.Query().Has("passive") {
 		defer s.Hub.Attend()()
 	}
-	out, after, checked := http.NewResponseController(w), r.Header.Get("Last-Event-ID"), time.Now()
+	out, after, checked := NewStream(w), r.Header.Get("Last-Event-ID"), time.Now()
 	for r.Context().Err() == nil {
 		ctx, cancel := context.WithTimeout(r.Context(), heartbeat)
 		events := s.Hub.Next(ctx, after)
@@ -32,16 +55,11 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) {
 			}
 			checked = time.Now()
 		}
-		_ = out.SetWriteDeadline(time.Now().Add(stallLimit)) // where there is none, the flush below still fails in the end
-		for _, e := range events {
-			fmt.Fprintf(w, "id: %s\nevent: %s\ndata: %s\n\n", e.ID, e.Type, e.Data)
-			after = e.ID
-		}
-		if events == nil {
-			fmt.Fprint(w, ": alive\n\n")
-		}
-		if out.Flush() != nil {
+		if out.Send(events...) != nil {
 			return
+		}
+		if len(events) > 0 {
+			after = events[len(events)-1].ID
 		}
 	}
 }

@@ -19,13 +19,17 @@ const maxAttempts = 10
 
 // The codes of the refusals that only the web has.
 const (
-	unauthorized    control.Code = "unauthorized"
-	forbidden       control.Code = "forbidden"
+	Unauthorized    control.Code = "unauthorized"
+	Forbidden       control.Code = "forbidden"
 	tooManyAttempts control.Code = "too_many_attempts"
 )
 
-// guarded refuses a request that another site has made, or that came by a name which may be an attacker's.
-func (s *server) guarded(next http.Handler) http.Handler {
+// Guard refuses a request that another site has made, or that came by a name which may be an attacker's.
+// The server goes by hosts, besides localhost and any IP address.
+func Guard(hosts []string, next http.Handler) http.Handler {
+	named := func(host string) bool {
+		return host != "" && slices.ContainsFunc(hosts, func(name string) bool { return strings.EqualFold(name, host) })
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
 			"Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -37,18 +41,14 @@ func (s *server) guarded(next http.Handler) http.Handler {
 		_, notAddress := netip.ParseAddr(host)
 		origin, err := url.Parse(r.Header.Get("Origin"))
 		switch {
-		case notAddress != nil && !strings.EqualFold(host, "localhost") && !s.named(host):
-			refuse(w, http.StatusForbidden, forbidden, "the server does not go by this name: start it with --public-url")
-		case err != nil || *origin != url.URL{} && !strings.EqualFold(origin.Host, r.Host) && !s.named(origin.Hostname()):
-			refuse(w, http.StatusForbidden, forbidden, "requests from other sites are refused")
+		case notAddress != nil && !strings.EqualFold(host, "localhost") && !named(host):
+			Refuse(w, http.StatusForbidden, Forbidden, "the server does not go by this name: start it with --public-url")
+		case err != nil || *origin != url.URL{} && !strings.EqualFold(origin.Host, r.Host) && !named(origin.Hostname()):
+			Refuse(w, http.StatusForbidden, Forbidden, "requests from other sites are refused")
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-func (s *server) named(host string) bool {
-	return host != "" && slices.ContainsFunc(s.Hosts, func(name string) bool { return strings.EqualFold(name, host) })
 }
 
 type deviceKey struct{}
@@ -75,14 +75,14 @@ func (s *server) authenticated(next http.Handler) http.Handler {
 			tooMany(w)
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, unauthorized, "this device is not paired: run `autocursor pair` on the computer")
+			Refuse(w, http.StatusUnauthorized, Unauthorized, "this device is not paired: run `autocursor pair` on the computer")
 		}
 	})
 }
 
 func tooMany(w http.ResponseWriter) {
 	w.Header().Set("Retry-After", "60")
-	refuse(w, http.StatusTooManyRequests, tooManyAttempts, "too many attempts: wait a minute")
+	Refuse(w, http.StatusTooManyRequests, tooManyAttempts, "too many attempts: wait a minute")
 }
 
 func (s *server) pair(w http.ResponseWriter, r *http.Request) {
@@ -91,30 +91,30 @@ func (s *server) pair(w http.ResponseWriter, r *http.Request) {
 		tooMany(w)
 		return
 	}
-	if !decode(w, r, &req) {
+	if !Decode(w, r, &req) {
 		return
 	}
 	switch device, token, err := s.Pairing.Pair(req.Code, req.Name); {
 	case errors.Is(err, pairing.ErrBadCode):
-		refuse(w, http.StatusUnauthorized, unauthorized, err.Error())
+		Refuse(w, http.StatusUnauthorized, Unauthorized, err.Error())
 	case err != nil:
-		refuse(w, http.StatusInternalServerError, control.Failed, "the pairing could not be saved: `autocursor pair --list` on the computer says why")
+		Refuse(w, http.StatusInternalServerError, control.Failed, "the pairing could not be saved: `autocursor pair --list` on the computer says why")
 	default:
 		if s.Paired != nil {
 			s.Paired(device)
 		}
-		writeJSON(w, http.StatusOK, map[string]any{"token": token, "device": device})
+		WriteJSON(w, http.StatusOK, map[string]any{"token": token, "device": device})
 	}
 }
 
 func (s *server) rename(w http.ResponseWriter, r *http.Request) {
 	var req struct{ Name string }
 	switch device := deviceOf(r); {
-	case !decode(w, r, &req):
+	case !Decode(w, r, &req):
 	case device.ID == pairing.Owner.ID:
-		refuse(w, http.StatusBadRequest, control.Invalid, "this is the computer's own token, which keeps its name")
+		Refuse(w, http.StatusBadRequest, control.Invalid, "this is the computer's own token, which keeps its name")
 	case strings.TrimSpace(req.Name) == "":
-		refuse(w, http.StatusBadRequest, control.Invalid, "the name is empty")
+		Refuse(w, http.StatusBadRequest, control.Invalid, "the name is empty")
 	default:
 		device, err := s.Pairing.Rename(device.ID, req.Name)
 		s.answer(w, device, err)
@@ -123,7 +123,7 @@ func (s *server) rename(w http.ResponseWriter, r *http.Request) {
 
 func (s *server) unpair(w http.ResponseWriter, r *http.Request) {
 	if device := deviceOf(r); device.ID == pairing.Owner.ID {
-		refuse(w, http.StatusBadRequest, control.Invalid, "this is the computer's own token: `autocursor pair --revoke all` replaces it")
+		Refuse(w, http.StatusBadRequest, control.Invalid, "this is the computer's own token: `autocursor pair --revoke all` replaces it")
 	} else {
 		s.answer(w, map[string]bool{"ok": true}, s.Pairing.Revoke(device.ID))
 	}

@@ -78,7 +78,7 @@ func FuzzGuard(f *testing.F) {
 	s := &server{Options: Options{Hosts: []string{"desk.example", ""}}}
 	ours := regexp.MustCompile(`(?i)^\[?(?:localhost|desk\.example|[\d.]+|[\da-f.]*:[\da-f:.]*(?:%[\s\S]*)?)\]?(?::\d*)?$`)
 	f.Fuzz(func(t *testing.T, host, origin string) {
-		s.guarded(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		Guard(s.Hosts, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
 			from, err := url.Parse(origin)
 			if !ours.MatchString(host) || origin != "" && (err != nil || !strings.EqualFold(from.Host, host) && !strings.EqualFold(from.Hostname(), "desk.example")) {
 				t.Errorf("%q from %q is let in", host, origin)

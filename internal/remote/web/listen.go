@@ -19,8 +19,14 @@ import (
 	"github.com/autocursor/autocursor/internal/remote/pairing"
 )
 
-// service is what /health calls the server.
-const service = "autocursor"
+// Service is what /health calls the server.
+const Service = "autocursor"
+
+// Health is all that /health tells.
+type Health struct {
+	OK      bool   `json:"ok"`
+	Service string `json:"service"`
+}
 
 // Address says where to listen.
 type Address struct {
@@ -124,5 +130,5 @@ func Answers(ctx context.Context, address string) bool {
 	}
 	defer resp.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<10)) // what cannot be read is not ours
-	return strings.Contains(string(body), `"service":"`+service+`"`)
+	return strings.Contains(string(body), `"service":"`+Service+`"`)
 }

@@ -19,7 +19,7 @@ func (s *server) ticketForReport(w http.ResponseWriter, r *http.Request) {
 		s.answer(w, nil, err)
 		return
 	}
-	writeJSON(w, http.StatusOK, map[string]string{"url": "/report/" + s.tickets.issue(log, tokenOf(r))})
+	WriteJSON(w, http.StatusOK, map[string]string{"url": "/report/" + s.tickets.issue(log, tokenOf(r))})
 }
 
 func (s *server) report(w http.ResponseWriter, r *http.Request) {
@@ -33,7 +33,11 @@ func (s *server) report(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, s.Mask(err.Error()), http.StatusInternalServerError)
 		return
 	}
-	// The page has a policy of its own. The sandbox keeps it from the token that the client has stored.
+	WriteReport(w, page)
+}
+
+// WriteReport answers with a run's page. That has a policy of its own, and the sandbox keeps it from acting in the user's name.
+func WriteReport(w http.ResponseWriter, page []byte) {
 	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; frame-ancestors 'none'")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	_, _ = w.Write(page) // the client may have gone

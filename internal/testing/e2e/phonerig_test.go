@@ -102,13 +102,19 @@ func (u *user) phoneAt(server *process, address, code string) phone {
 	proxy.ModifyResponse, proxy.ErrorLog = line.carry, log.New(io.Discard, "", 0)
 	relay := httptest.NewServer(proxy)
 	u.t.Cleanup(relay.Close)
+	p := u.openBrowser(server)
+	p.line, p.address, p.code = line, relay.URL, code
+	return p
+}
 
+func (u *user) openBrowser(server *process) phone {
+	u.t.Helper()
 	ctx, cancel := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox,
 		chromedp.WSURLReadTimeout(patience), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
 	u.t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	u.t.Cleanup(cancel)
-	p := phone{tab{server, ctx}, line, relay.URL, code}
+	p := phone{tab: tab{server, ctx}}
 	if p.onDesktop() {
 		p.do(chromedp.EmulateViewport(1280, 800))
 	} else {
@@ -141,10 +147,15 @@ func (p phone) onDesktop() bool { return strings.HasSuffix(p.u.t.Name(), "/deskt
 func (p phone) paired() phone {
 	p.u.t.Helper()
 	p.do(chromedp.Navigate(p.address + "/#pair=" + p.code))
-	p.wants(`window.faults = [], ["error", "unhandledrejection", "securitypolicyviolation"].map(
-		(type) => addEventListener(type, (e) => faults.push(e.message ?? e.reason ?? e.violatedDirective)))`)
+	p.collectFaults()
 	p.wants(`$(".composer") && !location.hash`)
 	return p
+}
+
+func (p phone) collectFaults() {
+	p.u.t.Helper()
+	p.wants(`window.faults = [], ["error", "unhandledrejection", "securitypolicyviolation"].map(
+		(type) => addEventListener(type, (e) => faults.push(e.message ?? e.reason ?? e.violatedDirective)))`)
 }
 
 // wants waits until the expression is true. In it, $ and $$ find elements, and find one that shows a text.

@@ -63,6 +63,9 @@ func TestMain(m *testing.M) {
 	if shared.display != nil {
 		shared.display.Close()
 	}
+	if database.server != nil {
+		database.server.Close()
+	}
 	os.RemoveAll(dir)
 	os.Exit(code)
 }

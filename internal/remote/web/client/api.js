@@ -1,6 +1,6 @@
 // Requests to the server.
 import { save } from "./saved.js";
-import { app, redraw } from "./store.js";
+import { app, redraw, serverName } from "./store.js";
 
 /** The server has answered, and says no. Any other error means that no answer came. */
 export class Refusal extends Error {
@@ -11,7 +11,7 @@ export class Refusal extends Error {
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
 
 /** @param {unknown} error */
-export const explain = (error) => (error instanceof Refusal ? sentence(error.message) : "The computer does not answer.");
+export const explain = (error) => (error instanceof Refusal ? sentence(error.message) : `${serverName()} does not answer.`);
 
 /** @param {string} token @param {boolean} [revoked] whether the computer has taken the last one back */
 export function setToken(token, revoked = false) {
@@ -25,7 +25,7 @@ export function setToken(token, revoked = false) {
 export async function request(path, init = {}) {
   const { token } = app;
   const pairing = path === "pair" && init.method === "POST";
-  const headers = { ...init.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const headers = { ...init.headers, ...(token && !app.team && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(`/api/${path}`, { signal: AbortSignal.timeout(20_000), ...init, headers });
   if (response.ok) return response;
   const { error } = await response.json(); // a tunnel's own error page is not JSON, and so is no answer

@@ -3,7 +3,7 @@ import { Refusal, explain, post } from "./api.js";
 import { draftIsInTheWay } from "./draft.js";
 import { fail, forgetFailure } from "./failures.js";
 import { showNotice } from "./notices.js";
-import { redraw } from "./store.js";
+import { redraw, serverName } from "./store.js";
 
 /** @import {Command, Result} from "./types.js" */
 
@@ -60,7 +60,7 @@ export async function sendCommand(command, handling = {}) {
 
 /** @param {Command} command @param {unknown} error @param {Handling} handling */
 export function showFailure(command, error, { place = slot(command), again, ifAlreadyDone }) {
-  if (!(error instanceof Refusal)) return fail(place, "The computer did not answer, so this may not have been done. Try again when the connection is back.");
+  if (!(error instanceof Refusal)) return fail(place, `${serverName()} did not answer, so this may not have been done. Try again when the connection is back.`);
   switch (error.code) {
     case "unauthorized": // the pairing page says so
       return;

@@ -78,5 +78,5 @@ export function launchProps(kind, read, launched) {
 /** How a launch stands, for under its button. @param {string} kind */
 export function launchState(kind) {
   const run = starting.get(slot({ kind }));
-  return run ? h("small.aside-note", { key: "starting", role: "status" }, "Starting. The task stays here until the agent has it. ", h("a", { href: `#${pathOf(run)}` }, "Watch")) : failureOf({ kind });
+  return run ? h("small.aside-note", { key: "starting", role: "status" }, "Starting. The task stays here until the agent has it. ", h("a", { href: app.team ? `#cloud/${run}` : `#${pathOf(run)}` }, "Watch")) : failureOf({ kind });
 }

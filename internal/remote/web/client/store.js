@@ -5,10 +5,15 @@ export const app = {
   state: null,
   /** @type {"connecting" | "live" | "lost"} */
   connection: "connecting",
+  /** The device's token or, on a team's server, the member's name. It is empty while nobody is let in. */
   token: "",
+  /** Whether a cookie lets the user in, and not the token. */
+  team: false,
   revoked: false,
   view: "chat",
 };
+
+export const serverName = () => (app.team ? "The server" : "The computer");
 
 /** @type {(() => void)[]} */
 const painters = [];

@@ -19,6 +19,7 @@ export const statusOf = labels({
 });
 
 export const stepOf = labels({
+  queued: ["plain", "Waiting for its turn"],
   starting: ["busy", "Starting"],
   sending: ["busy", "Sending the prompt"],
   waiting: ["busy", "Cursor is at work"],

@@ -12,7 +12,7 @@ import { addressOf, detail, listed, agentLabel } from "./records.js";
 /** @import {Detail} from "./types.js" */
 
 /** @param {Detail} agent */
-function facts({ startingBranch, branch, model, status, url, retryOf, retriedBy }) {
+export function facts({ startingBranch, branch, model, status, url, retryOf, retriedBy }) {
   const link = (/** @type {string} */ id) => h("a.mono", { href: addressOf(id) }, id.slice(0, 11), " ");
   /** @type {[string, import("../dom.js").Child][]} */
   const all = [
@@ -27,7 +27,7 @@ function facts({ startingBranch, branch, model, status, url, retryOf, retriedBy 
 }
 
 /** @param {Detail} agent */
-function noPull({ wantsPullRequest, pullRequest, active, warnings }) {
+export function noPull({ wantsPullRequest, pullRequest, active, warnings }) {
   if (pullRequest) return outLink(pullRequest, detail.busy ? "Reading the pull request…" : "The pull request cannot be read from here");
   if (warnings || detail.problem) return "It is not known whether there is a pull request.";
   return wantsPullRequest && active ? "Cursor opens a pull request once the agent has pushed." : "There is no pull request.";

@@ -9,7 +9,7 @@ import { app, otherRun } from "../store.js";
 import { badge, blank, commandButton, withCode } from "../widgets.js";
 import { moment, plural, shortRepository } from "../words.js";
 import { gauges } from "./capacity.js";
-import { addressOf, listed, overview, agentLabel, status } from "./records.js";
+import { addressOf, listed, listOlder, overview, agentLabel, status } from "./records.js";
 
 /** @import {Agent} from "./types.js" */
 
@@ -51,7 +51,7 @@ export function agentRow(agent) {
 /** @param {string} title @param {import("../dom.js").Part[]} rows */
 const group = (title, rows) => rows.length && [h("h2.eyebrow", { key: title }, title), h(".card.rows", { key: title }, rows)];
 
-/** @param {import("../types.js").State} state */
+/** @param {Pick<import("../types.js").State, "otherRuns">} state */
 export function agentList({ otherRuns }) {
   if (!overview.value) return blank(overview.problem ? "The cloud runs cannot be shown" : "Reading the cloud runs…", withCode(overview.problem));
   const { agents, capacity, more, warning } = overview.value;
@@ -62,7 +62,7 @@ export function agentList({ otherRuns }) {
     group("About to launch", preparing.map(runRow)),
     group("At work", agents.filter(({ active }) => active).map(agentRow)),
     group("Ended", agents.filter(({ active }) => !active).map(agentRow)),
-    more && h("small.aside-note", {}, `The computer has ${plural(more, "older run")}.`),
-    !agents.length && !preparing.length && blank("No cloud runs yet", "An agent in Cursor's cloud works on a branch of its own, and its work is checked here, round by round."),
+    more && (app.team ? h("button", { onclick: listOlder }, "Show older runs") : h("small.aside-note", {}, `The computer has ${plural(more, "older run")}.`)),
+    !agents.length && !preparing.length && blank("No cloud runs yet", "An agent in Cursor's cloud works on a branch of its own, and its work is checked round by round."),
   ];
 }

@@ -11,11 +11,11 @@ import { gauges, whyFull } from "./capacity.js";
 import { openedPage, overview } from "./records.js";
 
 /** @type {Reading<{id: string, displayName: string}[]>} */
-const models = new Reading();
+export const models = new Reading();
 /** @type {Reading<{repositories: {url: string, allowed: boolean}[]}>} */
 const repositories = new Reading();
 /** @type {Reading<{name: string}[]>} */
-const branches = new Reading();
+export const branches = new Reading();
 
 let repository = "";
 
@@ -41,14 +41,14 @@ function read(values) {
 }
 
 /** All but the task stays, for the next launch. @param {HTMLFormElement} form */
-function launched(form) {
+export function launched(form) {
   /** @type {HTMLTextAreaElement} */ (form.querySelector("textarea")).value = "";
   if (openedPage() === "new") location.hash = "cloud";
   else showNotice("The cloud run has started.");
 }
 
 /** Picks the model that was chosen before a reload. @param {HTMLOptionElement} option */
-function pickIfWanted(option) {
+export function pickIfWanted(option) {
   if (option.parentElement?.dataset.wanted === option.value) option.selected = true;
 }
 
@@ -60,23 +60,35 @@ const knownRepositories = () => [
   ...(repositories.value?.repositories.filter(({ allowed }) => allowed).map(({ url }) => url) ?? []),
 ].map(shortRepository);
 
-export function launchForm() {
-  const capacity = overview.value?.capacity;
-  const [names, busy] = [(repository && branches.value?.map(({ name }) => name)) || [], isLaunching({ kind })];
-  return h("form.card.stack.start.launch", { "aria-label": "New cloud run", ...launchProps(kind, read, launched) },
-    field("Task", h("textarea", { name: "task", rows: 3, required: true, placeholder: "What should the agent get done?" })),
-    field("Repository", h("input", { ...verbatim, name: "repository", list: "repositories", placeholder: "owner/name, or the folder's remote", onchange: chooseRepository }), repositories.problem),
-    h(".pair", {},
-      field("Branch", h("input", { ...verbatim, name: "branch", list: "branches", placeholder: "The usual one" })),
-      field("Model", h("select", { name: "model" },
-        h("option", { value: "" }, "Default"), models.value?.map(({ id, displayName }) => h("option", { key: id, value: id, mounted: pickIfWanted }, displayName || id))))),
-    [repository && branches.problem, models.problem].map((problem) => problem && h("small", {}, problem)),
-    h("label.spread", {}, h("b", {}, "Open a pull request"), h("input.switch", { type: "checkbox", role: "switch", name: "pull" })),
-    settingsFold("The server's own"),
+export const taskField = () => field("Task", h("textarea", { name: "task", rows: 3, required: true, placeholder: "What should the agent get done?" }));
+
+export const modelField = () =>
+  field("Model", h("select", { name: "model" },
+    h("option", { value: "" }, "Default"), models.value?.map(({ id, displayName }) => h("option", { key: id, value: id, mounted: pickIfWanted }, displayName || id))));
+
+/** The end of the form: what is left of the caps, and the button. */
+export function launchControls() {
+  const [capacity, busy] = [overview.value?.capacity, isLaunching({ kind })];
+  return [
     capacity && gauges(capacity),
     h("button.primary", { "aria-busy": busy, disabled: !busy && Boolean(capacity && whyFull(capacity)) }, "Launch"),
     launchState(kind),
     h("small.aside-note", {}, "Cursor charges for each launch and each round."),
+  ];
+}
+
+export function launchForm() {
+  const names = (repository && branches.value?.map(({ name }) => name)) || [];
+  return h("form.card.stack.start.launch", { "aria-label": "New cloud run", ...launchProps(kind, read, launched) },
+    taskField(),
+    field("Repository", h("input", { ...verbatim, name: "repository", list: "repositories", placeholder: "owner/name, or the folder's remote", onchange: chooseRepository }), repositories.problem),
+    h(".pair", {},
+      field("Branch", h("input", { ...verbatim, name: "branch", list: "branches", placeholder: "The usual one" })),
+      modelField()),
+    [repository && branches.problem, models.problem].map((problem) => problem && h("small", {}, problem)),
+    h("label.spread", {}, h("b", {}, "Open a pull request"), h("input.switch", { type: "checkbox", role: "switch", name: "pull" })),
+    settingsFold("The server's own"),
+    launchControls(),
     suggestions("repositories", knownRepositories()),
     suggestions("branches", names));
 }

@@ -4,10 +4,13 @@
  * @typedef {{agentId: string, launchedAt: string, repository: string, status: string, active: boolean} & Partial<{
  *   task: string, run: string, startingBranch: string, branch: string, model: string, url: string, held: boolean, stale: string,
  *   wantsPullRequest: boolean, pullRequest: string, retryOf: string, retriedBy: string[], foreign: boolean, outcome: string,
+ *   step: string, cancelling: boolean,
  * }>} Agent
  */
-/** @typedef {Agent & Partial<{reason: string, reply: string, failure: string, pull: Pull, warnings: string[]} & Formatted>} Detail */
+/** @typedef {Agent & Partial<{reason: string, reply: string, failure: string, pull: Pull, warnings: string[], cleanups: Cleanup[]} & Formatted>} Detail */
 /** @typedef {{replyHtml: string, reviewsHtml: Record<number, string>, commentsHtml: Record<number, string>}} Formatted */
+
+/** @typedef {{branch: string, commit?: string, close?: number} & Partial<{event: string, at: string, closed: boolean, deleted: boolean}>} Cleanup */
 
 /** @typedef {{used: number, cap: number, freeAt?: string}} Allowance */
 /** @typedef {{active: Allowance, day: Allowance, minute: Allowance}} Capacity */

@@ -32,18 +32,26 @@ function statusPage() {
 /** @param {typeof detail | typeof status} reading */
 const refresh = (reading) => h("button.round", { "aria-label": "Read again", "aria-busy": reading.busy, onclick: () => reading.busy || reading.again() }, icon("refresh"));
 
-/** The list and the form stay in the page, so that a task that is half typed is not lost. @param {import("../types.js").State} state */
-export function cloudView(state) {
+/** @typedef {import("../dom.js").Child} Child */
+
+/** @param {import("../types.js").State} state */
+export const cloudView = (state) => cloudPages({ name: "Cloud", list: agentList(state), form: launchForm(), one: agentPage });
+
+/**
+ * The list and the form stay in the page, so that a task that is half typed is not lost.
+ * @param {{name: string, list: Child, form: Child, one: (id: string) => Child, controls?: Child}} pages
+ */
+export function cloudPages({ name, list, form, one, controls }) {
   const page = openedPage();
   const [title, control, content] =
-    page === "" ? ["Cloud", h("a.button.small", { href: "#cloud/status" }, "Status")]
+    page === "" ? [name, [h("a.button.small", { href: "#cloud/status" }, "Status"), controls]]
     : page === "new" ? ["New cloud run"]
     : page === "status" ? ["Status", refresh(status), statusPage()]
-    : ["Cloud run", refresh(detail), agentPage(page)];
+    : ["Cloud run", refresh(detail), one(page)];
   return [
     h("header.bar", {}, page && h("a.round", { href: "#cloud", "aria-label": "All cloud runs" }, icon("back")), h("h1", {}, title), control),
-    h(".scroller", { key: "all", hidden: page !== "" }, h(".column", {}, agentList(state))),
-    h(".scroller", { key: "new", hidden: page !== "new" }, h(".column", {}, launchForm())),
+    h(".scroller", { key: "all", hidden: page !== "" }, h(".column", {}, list)),
+    h(".scroller", { key: "new", hidden: page !== "new" }, h(".column", {}, form)),
     content && h(".scroller", { key: `one ${page}` }, h(".column", {}, content)),
   ];
 }

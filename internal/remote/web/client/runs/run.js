@@ -54,13 +54,13 @@ function guidance({ name, live, guidance, unsentGuidance = 0 }) {
 }
 
 /** @param {Run} run */
-function facts({ round, maxRounds, startedAt, live, seconds, usage }) {
+export function progress({ round, maxRounds, startedAt, live, seconds, usage }) {
   const tokens = usage.inputTokens + usage.outputTokens;
   return [`Round ${round} of ${maxRounds}`, live ? `since ${moment(startedAt)}` : duration(seconds), tokens && plural(tokens, "token")].filter(Boolean).join(" · ");
 }
 
 /** @param {Run} run */
-const heading = ({ task, title }) => (title || task.length > 160 ? fold({}, h("h2.opening", {}, title || task), h("p.text", {}, task)) : h("h2.text", {}, task));
+export const heading = ({ task, title }) => (title || task.length > 160 ? fold({}, h("h2.opening", {}, title || task), h("p.text", {}, task)) : h("h2.text", {}, task));
 
 /** @param {Run} run */
 export const runCards = (run) => [
@@ -68,7 +68,7 @@ export const runCards = (run) => [
     h(".spread", { role: "status" }, badge(runLabel(run)), h("small.cut", {}, run.cloud ? "In the cloud" : run.workspace?.split(/[\\/]/).pop())),
     heading(run),
     meter(run),
-    h("small", {}, facts(run)),
+    h("small", {}, progress(run)),
     run.end?.reason && h("p.text", {}, withCode(sentence(run.end.reason))),
     run.live && run.paused && h("p.faint", {}, "The turn under way is finished and checked. The next prompt waits for you."),
     run.chat && run.alert && h("p.strip.warn.text", {}, run.alert),

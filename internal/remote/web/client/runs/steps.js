@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { forgetFailure } from "../failures.js";
 import { showNotice } from "../notices.js";
 import { closeSheet, openSheet } from "../sheet.js";
-import { liveRun, redraw } from "../store.js";
+import { app, liveRun, redraw } from "../store.js";
 import { failureOf, field, submitted } from "../widgets.js";
 import { plural } from "../words.js";
 
@@ -20,7 +20,7 @@ function askFirst({ name, round }, step) {
     if (!result) return;
     closeSheet();
     if (result.text) showNotice(result.text.replaceAll("`", ""), "good");
-    else location.hash = "runs";
+    else if (!app.team) location.hash = "runs";
   });
   let files = ""; // a rollback is offered only once the user can see what it would change
   forgetFailure(slot(command));
