@@ -29,6 +29,7 @@ import (
 	"github.com/autocursor/autocursor/internal/memory"
 	"github.com/autocursor/autocursor/internal/remote"
 	"github.com/autocursor/autocursor/internal/remote/pairing"
+	"github.com/autocursor/autocursor/internal/remote/team"
 	"github.com/autocursor/autocursor/internal/runlog"
 	"github.com/autocursor/autocursor/internal/runlog/replay"
 	"github.com/autocursor/autocursor/internal/tasks/cloudagents"
@@ -92,6 +93,8 @@ func TestRecordOfJSON(t *testing.T) {
 		"cloud list": cloudagents.List{}, "cloud show": cloudagents.Detail{}, "cloud cancel": cloudagents.Cancelled{}, "cloud cleanup": cloudagents.CleanupRecord{},
 		"cloud artifacts": []cloud.Artifact{}, "cloud downloads": []cloudagents.Download{}, "cloud models": []cloud.Model{},
 		"cloud repositories": cloudagents.Repositories{}, "cloud branches": []github.Branch{}, "cloud capacity": cloud.Capacity{}, "cloud status": cloudagents.Status{},
+		"serve --team": serve.TeamAddresses{}, "team's command": team.Command{}, "team's session": team.Session{}, "team's agents": team.Overview{},
+		"team's status": team.Status{}, "team's repositories": team.Repositories{}, "team's cleanup": team.CleanupPlan{},
 	} {
 		today = append(today, JSONOf(subject, value)...)
 	}
@@ -117,10 +120,14 @@ func TestRecordOfSettings(t *testing.T) {
 
 // A ServeMux cannot list its patterns, so they are taken from the source, where each must be one literal.
 func TestRecordOfRoutes(t *testing.T) {
-	files, err := filepath.Glob("../../remote/web/*.go")
+	Hold(t, "api/routes.txt", routesOf(t, "web"))
+	Hold(t, "api/team-routes.txt", routesOf(t, "team"))
+}
+
+func routesOf(t *testing.T, server string) (today []string) {
+	files, err := filepath.Glob("../../remote/" + server + "/*.go")
 	must(t, err)
 	pattern, wildcard := regexp.MustCompile(`^(GET|POST|PUT|PATCH|DELETE) /\S*$`), regexp.MustCompile(`{\w+}`)
-	var today []string
 	for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
 		must(t, err)
@@ -132,5 +139,5 @@ func TestRecordOfRoutes(t *testing.T) {
 			}
 		}
 	}
-	Hold(t, "api/routes.txt", today)
+	return today
 }

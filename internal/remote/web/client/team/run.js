@@ -89,7 +89,7 @@ export function runPage(id) {
         h("a.button", { href: `/api/${pathOf(id)}/report`, target: "_blank", rel: "noopener" }, "Report"),
         h("a.button", { href: `/api/${pathOf(id)}/log`, download: "" }, "Log"),
         agentButtons(agent))),
-    rounds(run),
+    rounds({ ...run, rounds: run.rounds.slice(1) }), // nothing is checked before the pull request is there
     [detail.problem, ...(agent.warnings ?? []).map(sentence)].map((problem) => problem && h("p.problem", {}, withCode(problem))),
     agent.pull ? pullCards(agent.pull, agent) : h("p.faint.aside-note", {}, noPull(agent)),
     cleanupCard(agent),

@@ -62,6 +62,6 @@ export const launchForm = () =>
     repositoryField(),
     h(".pair", {}, branchField(), modelField()),
     [chosen && branches.problem, models.problem].map((problem) => problem && h("small", {}, problem)),
-    field("Most rounds", h("input", { name: "rounds", type: "number", min: 1, max: 50, inputmode: "numeric", placeholder: "5" }),
-      "The agent opens a pull request. The run is done once that request's own checks pass and a review agrees, so the repository needs checks."),
+    field("Most rounds", h("input", { name: "rounds", type: "number", min: 1, max: 50, inputmode: "numeric", placeholder: "5" })),
+    h("small", {}, "The agent opens a pull request. The run is done once its checks on GitHub pass and a review agrees, so the repository must have checks."),
     launchControls());
