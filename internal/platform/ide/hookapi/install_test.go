@@ -112,7 +112,7 @@ func TestWhatIsInstalled(t *testing.T) {
 	files := filesOf(s)
 	for file, part := range map[string]string{
 		"hooks.json":           `{"command":"'/opt/my tools/autocursor' hook","loop_limit":null,"timeout":3600}`,
-		"mcp.json":             `"command":"/opt/code-memory-mcp","args":[]`,
+		"mcp.json":             `"command":"/opt/code-memory-mcp","args":[],"env":{"CODE_MEMORY_NO_AUTOSTART":"1"}`,
 		"rules/autocursor.mdc": "`run_checks`",
 	} {
 		if !strings.Contains(files[file], part) || strings.HasPrefix(files[file], "\uFEFF") {

@@ -21,9 +21,10 @@ const (
 )
 
 type server struct {
-	Type    string   `json:"type"`
-	Command string   `json:"command"`
-	Args    []string `json:"args"`
+	Type    string            `json:"type"`
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env,omitempty"`
 }
 
 // FindCodeMemory returns the MCP server of the program code-memory, or "" if that program is absent.
@@ -52,9 +53,10 @@ func (s Setup) addServers(d *document) error {
 		return nameOf(m) != memoryServer && strings.Contains(theirs.Command+" "+strings.Join(theirs.Args, " "), memoryMCP)
 	})
 	if s.CodeMemory != "" && !registered {
-		d.setServer(servers, memoryServer, server{"stdio", s.CodeMemory, []string{}})
+		// Without the variable it installs its watcher in every repository, whatever the user has answered.
+		d.setServer(servers, memoryServer, server{"stdio", s.CodeMemory, []string{}, map[string]string{"CODE_MEMORY_NO_AUTOSTART": "1"}})
 	}
-	d.setServer(servers, ownServer, server{"stdio", s.Program, []string{"mcp"}})
+	d.setServer(servers, ownServer, server{"stdio", s.Program, []string{"mcp"}, nil})
 	return nil
 }
 
