@@ -85,6 +85,9 @@ func Open(ctx context.Context, opts Options) (*Workspace, error) {
 	return w, nil
 }
 
+// DropCaches frees the memory that grows with the project. The next survey is slower for it.
+func (w *Workspace) DropCaches() { w.index, w.inventoried, w.compared = indexState{}, nil, nil }
+
 func storeOf(stateDir, dir string) string {
 	id := sha256.Sum256([]byte(dir))
 	return filepath.Join(stateDir, "checkpoints", fmt.Sprintf("%x", id[:8]))

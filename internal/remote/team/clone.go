@@ -64,6 +64,7 @@ func (c *clone) use(ctx context.Context, do func() error) (err error) {
 	}
 	if err == nil {
 		err = do()
+		c.checkout.Files().DropCaches() // a server has many runs, which mostly wait
 	}
 	if err != nil && ctx.Err() == nil {
 		return errors.New(strings.ReplaceAll(err.Error(), c.dir, "…"))

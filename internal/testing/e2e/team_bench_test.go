@@ -24,7 +24,7 @@ import (
 // BenchmarkTeamOfTwenty has 20 members ask both of two servers for 10 runs each, as fast as they are let, and follow them all.
 // Each run takes two rounds and a review. One server is killed once half of the agents have been launched.
 func BenchmarkTeamOfTwenty(b *testing.B) {
-	const members, runsEach, atOnce = 20, 10, 3
+	const members, runsEach, atOnce, files = 20, 10, 3, 300
 	for b.Loop() {
 		var people []githubapi.Account
 		var logins []string
@@ -33,6 +33,10 @@ func BenchmarkTeamOfTwenty(b *testing.B) {
 			people = append(people, githubapi.Account{ID: i + 1, Login: logins[i], Repos: map[string]bool{"acme/shop": true}})
 		}
 		c := newCompany(b, people...)
+		for i := range files {
+			c.write(fmt.Sprintf("%s/src/part%d/file%d.py", c.dir, i%20, i), strings.Repeat(fmt.Sprintf("value = %d\n", i), 100))
+		}
+		c.push()
 		c.usePostgres()
 		c.setVariables("ALLOWED_GITHUB_USERS=" + strings.Join(logins, ","))
 		c.write(c.home+"/config.yaml", fmt.Sprintf("cloud: {base_url: %q, poll: 5s, timeout: 20s, rate_limit: 0, max_active: %d, max_per_day: %d, max_per_minute: 0}\ngithub: {base_url: %q, poll: 1s}\n",
@@ -56,24 +60,19 @@ func BenchmarkTeamOfTwenty(b *testing.B) {
 					}
 					if id := launchAndRepeat(member, at, task); id != "" {
 						launched++
-						work.Go(func() { follow(member, at.url+"/api/runs/"+id+"/events") })
+						work.Go(func() { follow(member, at, id); follow(member, survivor, id) })
 					} else {
 						time.Sleep(500 * time.Millisecond)
 					}
 				}
 			})
 		}
-		var doomedMB float64
-		for deadline := time.Now().Add(30 * time.Minute); strings.Count(doomed.stderr.String()+survivor.stderr.String(), "a run has ended") < members*runsEach; time.Sleep(200 * time.Millisecond) {
-			if !killed.Load() && c.cursor.Counts().Agents >= members*runsEach/2 {
-				doomedMB = peakMB(doomed.process)
-				killed.Store(true)
-				doomed.kill()
-			}
-			if time.Now().After(deadline) || c.cursor.Counts().Agents >= members*runsEach && !slices.ContainsFunc(browsers, func(v visitor) bool { return v.overview().Capacity.Active.Used > 0 }) {
-				break
-			}
+		for c.cursor.Counts().Agents < members*runsEach/2 {
+			time.Sleep(100 * time.Millisecond)
 		}
+		doomedMB := peakMB(doomed.process)
+		killed.Store(true)
+		doomed.kill()
 		work.Wait()
 
 		done, mostAtOnce, overDay := 0, 0, 0
@@ -118,8 +117,9 @@ func launchAndRepeat(member visitor, first *teamServer, task string) string {
 	}
 }
 
-func follow(member visitor, address string) {
-	if resp, err := (&http.Client{Jar: member.client.Jar}).Get(address); err == nil {
+// follow returns when the run or the server has ended.
+func follow(member visitor, at *teamServer, id string) {
+	if resp, err := (&http.Client{Jar: member.client.Jar}).Get(at.url + "/api/runs/" + id + "/events"); err == nil {
 		_, _ = io.Copy(io.Discard, resp.Body)
 		resp.Body.Close()
 	}

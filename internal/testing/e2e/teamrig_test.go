@@ -167,11 +167,14 @@ func openAndCheck(r *githubapi.Repo, endpoint string) {
 	}
 	for branch, tip := range r.Tips() {
 		var number int
-		if _, err := fmt.Sscanf(branch, "cursor/task-%d", &number); err != nil || slices.ContainsFunc(r.Runs, func(run githubapi.Run) bool { return run.Commit == tip }) {
+		if _, err := fmt.Sscanf(branch, "cursor/task-%d", &number); err != nil {
 			continue
 		}
 		if r.Pulls[number] == nil {
 			r.Pulls[number] = &githubapi.Pull{Title: "Make the total 42", Head: branch, Base: "main"}
+		}
+		if slices.ContainsFunc(r.Runs, func(run githubapi.Run) bool { return run.Commit == tip }) { // two agents may make the same commit
+			continue
 		}
 		job := githubapi.Check{ID: len(r.Runs) + 1, Name: "unit", Conclusion: "failure", Log: "want 42"}
 		if total, _ := exec.Command("git", "--git-dir", r.Remote, "show", tip+":total").Output(); string(total) == "42\n" {

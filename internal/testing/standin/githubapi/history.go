@@ -1,9 +1,11 @@
 package githubapi
 
 import (
+	"archive/tar"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os/exec"
@@ -25,9 +27,11 @@ func (r *Repo) commitOf(ref string) string { return cmp.Or(r.Tips()[ref], ref) }
 func (r *Repo) filesAt(commit string) map[string]string {
 	files := map[string]string{}
 	if r.Remote != "" {
-		for name := range strings.Lines(r.git("ls-tree", "-r", "--name-only", commit)) {
-			name = strings.TrimSpace(name)
-			files[name] = r.git("show", commit+":"+name)
+		archive := tar.NewReader(strings.NewReader(r.git("archive", commit)))
+		for entry, err := archive.Next(); err == nil; entry, err = archive.Next() {
+			if content, _ := io.ReadAll(archive); entry.Typeflag == tar.TypeReg {
+				files[entry.Name] = string(content)
+			}
 		}
 		return files
 	}
