@@ -19,6 +19,8 @@ type Check struct {
 	TimedOut bool `json:"timedOut,omitempty"`
 	// NotRun says why it could not be run at all, such as a missing program.
 	NotRun string `json:"notRun,omitempty"`
+	// Outdated comes with NotRun if the work has changed since it was surveyed. The round is then surveyed and checked anew.
+	Outdated bool `json:"outdated,omitempty"`
 	// Output is the end of what it printed. Highlights are earlier lines that tell of a failure.
 	Output     string   `json:"output"`
 	Highlights []string `json:"highlights,omitempty"`

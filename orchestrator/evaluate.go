@@ -131,7 +131,12 @@ func (rd *round) allChecks() []Check {
 // checked records a check, and what differs from its last result on the same files.
 func (r *run) checked(b Check) {
 	rd := r.round()
-	if r.state.fresh = false; b.Page {
+	r.state.fresh = false
+	if b.Outdated && r.SeesFiles {
+		rd.reopen()
+		return
+	}
+	if b.Page {
 		rd.page = &b
 	} else {
 		rd.checks = append(rd.checks, b)

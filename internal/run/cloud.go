@@ -87,7 +87,7 @@ func (s *cloudSite) attach(ctx context.Context, loop *orchestrator.Loop, log str
 		return nil, err
 	}
 	var variables []string
-	clone, err := checkout.Open(ctx, s.cloneOptions(log, opts))
+	clone, err := checkout.Open(ctx, s.cloneOptions(log, opts, pullChecker.GitHub))
 	if err == nil {
 		variables, err = clone.Variables()
 	}
@@ -100,7 +100,7 @@ func (s *cloudSite) attach(ctx context.Context, loop *orchestrator.Loop, log str
 	}
 	shell := processChecker(s.opts.Config, clone.Dir(), check.Recorder{Dir: opts.FilesDir, Mask: opts.Mask})
 	shell.ExtraEnv = append(shell.ExtraEnv, variables...)
-	pullChecker.Shell = shell
+	pullChecker.Shell, pullChecker.Surveyed = shell, clone.Work
 	loop.Checker, loop.Workspace, loop.Examiner = load.Beside(pullChecker, shell), clone, examiner{Workspace: clone.Files(), shell: shell}
 	agent.SetRun(opts.Run, log)
 	return func(end orchestrator.End) {
@@ -122,12 +122,16 @@ func (s *cloudSite) attach(ctx context.Context, loop *orchestrator.Loop, log str
 	}, nil
 }
 
-func (s *cloudSite) cloneOptions(log string, files workspace.Options) checkout.Options {
+func (s *cloudSite) cloneOptions(log string, files workspace.Options, pulls *github.Client) checkout.Options {
 	opts := checkout.Options{
 		Origin: s.agent.Origin, Log: log, Pause: s.agent.Service.API.Pause(), Warn: s.notes.warn, Workspace: files,
 		Branch: func() string {
 			_, branch, _ := s.agent.Work()
 			return branch
+		},
+		Merged: func(ctx context.Context) string {
+			_, branch, pr := s.agent.Work()
+			return pulls.MergedCommit(ctx, github.Work{Repo: s.agent.Origin.Repo, Branch: branch, PR: pr})
 		},
 		Launched: s.launchedAt,
 		Fetched: func(branch, commit string, existed bool) {
@@ -160,7 +164,7 @@ func (s *cloudSite) updateLaunch(change func(*cloud.Launch)) {
 	}
 }
 
-// pullChecker lacks only its Shell, which runs all other checks.
+// pullChecker lacks only what comes from the clone.
 func (s *cloudSite) pullChecker(run string, mask func(string) string) (github.Checker, error) {
 	client, err := github.NewClient(s.opts.Config.GitHubAPI())
 	if err != nil {

@@ -28,6 +28,8 @@ type Options struct {
 	PR bool
 	// AgentID, if set, is the id that the launch gives the agent.
 	AgentID string
+	// Stopped, if set, is the id of a run of the agent's that the user has had cancelled while no channel was attached.
+	Stopped string
 	// RetryOf is the id of the agent that this one retries.
 	RetryOf string
 	// Queue makes a launch wait for a place among the active agents, where it would be refused.
@@ -72,6 +74,9 @@ func (c *Channel) Work() (agentID, branch, pr string) {
 	k := c.state()
 	return k.AgentID, k.Branch, k.PR
 }
+
+// HasPendingPrompt reports whether a prompt may be on its way.
+func (c *Channel) HasPendingPrompt() bool { return c.state().Pending != nil }
 
 // Read asks nobody: the turn is followed in the background.
 func (c *Channel) Read(ctx context.Context) (cursor.State, error) {

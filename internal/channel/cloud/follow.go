@@ -191,6 +191,7 @@ func (c *Channel) finish(run api.Run) {
 	}
 	c.warnOf(c.save(func(k *savedState) {
 		t := &k.Turns[len(k.Turns)-1]
+		t.Stopped = t.Stopped || t.RunID == c.opts.Stopped
 		t.Status, t.Reply, t.Failure = run.Status, c.chat.finish(run.Result), failureOf(run, *t)
 		t.FailureReported, c.progressAt = t.Failure != nil, time.Now()
 		k.Branch, k.PR = cmp.Or(b.Branch, k.Branch), cmp.Or(b.PRURL, k.PR)

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -48,6 +47,8 @@ type Options struct {
 	Log string
 	// Branch returns the agent's branch, or "".
 	Branch func() string
+	// Merged, if set, returns the last commit of the agent's pull request if that has been merged, and else "".
+	Merged func(context.Context) string
 	// Launched returns when the agent was, or the zero time.
 	Launched func() time.Time
 	// Fetched hears of the branch's commit after each turn, and whether the branch was there before the launch.
@@ -67,7 +68,8 @@ type Checkout struct {
 	root, clone, dir string
 	git              git.Runner
 	files            *workspace.Workspace
-	surveyed         []string // see [Record]
+	work             string
+	surveyed         []Surveyed // see [Record]
 }
 
 // StateOf is the state folder with one run's clone and checkpoints. Its name alone is unique only among the logs beside it.
@@ -113,6 +115,9 @@ func (c *Checkout) Dir() string { return c.dir }
 // Files has the clone's checkpoints.
 func (c *Checkout) Files() *workspace.Workspace { return c.files }
 
+// Work returns the agent's commit that was surveyed last.
+func (c *Checkout) Work() string { return c.work }
+
 // Variables returns what checks in the clone need in their environment.
 func (c *Checkout) Variables() ([]string, error) {
 	if c.opts.Origin.top == "" {
@@ -152,7 +157,8 @@ func (c *Checkout) Survey(ctx context.Context, req orchestrator.SurveyRequest) (
 	if err := c.fetchWork(ctx, branch); err != nil {
 		return orchestrator.Survey{Missing: err.Error(), OutOfReach: !errors.Is(err, errAbsent) && !errors.Is(err, errBadName)}, ctx.Err()
 	}
-	c.reportWork(ctx, branch)
+	c.work = c.commitOf(ctx, workRef)
+	c.reportWork(branch)
 	if isOthers, err := c.isOthersWork(ctx); err != nil {
 		return c.withoutBase(err), ctx.Err()
 	} else if isOthers {
@@ -194,14 +200,15 @@ func (c *Checkout) withoutBase(err error) orchestrator.Survey {
 
 // isOthersWork reports whether the agent's branch differs from the baseline only because the starting branch has moved.
 func (c *Checkout) isOthersWork(ctx context.Context) (bool, error) {
-	if work := c.commitOf(ctx, workRef); work == c.commitOf(ctx, baseRef) || work == c.commitOf(ctx, ownRef) { // its own may have been merged since
+	isOwn := c.work == c.commitOf(ctx, ownRef)                                           // which may have been merged since
+	if c.work == c.commitOf(ctx, baseRef) || isOwn && c.commitOf(ctx, latestRef) != "" { // a restored clone lacks the latest
 		return false, nil
 	}
 	switch err := c.fetch(ctx, "origin", c.opts.Origin.ref(), latestRef, latestDepth, fetchTries); {
 	case errors.Is(err, errAbsent):
 	case err != nil:
 		return false, err
-	case c.isAncestor(ctx, workRef, latestRef):
+	case !isOwn && c.isAncestor(ctx, workRef, latestRef):
 		return true, nil
 	}
 	_, err := c.git.Run(ctx, "update-ref", ownRef, workRef)
@@ -216,6 +223,11 @@ func (c *Checkout) fetchWork(ctx context.Context, branch string) error {
 	err := errBadName
 	if cloud.CheckBranch(branch) == nil {
 		err = c.fetch(ctx, "origin", "refs/heads/"+branch, workRef, latestDepth, fetchTries)
+	}
+	if errors.Is(err, errAbsent) && c.opts.Merged != nil { // a merge often deletes the branch
+		if commit := c.opts.Merged(ctx); commit != "" {
+			err = c.fetch(ctx, "origin", commit, workRef, latestDepth, fetchTries)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("the agent's branch %s cannot be fetched (%w)", branch, err)
@@ -273,10 +285,9 @@ func (c *Checkout) surveyAt(ctx context.Context, ref string, req orchestrator.Su
 		return orchestrator.Survey{}, err
 	}
 	if c.opts.Origin.isSealed() { // a submodule may name any address
-		if commit := c.commitOf(ctx, "HEAD"); commit != "" && !slices.Contains(c.surveyed, commit) {
-			c.surveyed = append(c.surveyed, commit)
-		}
-	} else if !req.AfterChecks {
+		return c.surveyAndRecord(ctx, req)
+	}
+	if !req.AfterChecks {
 		if err := c.fetchSubmodules(ctx); err != nil {
 			return orchestrator.Survey{}, fmt.Errorf("emptying an outdated submodule in %s: %w", c.clone, err)
 		}

@@ -3,7 +3,6 @@ package checkout
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 
@@ -13,12 +12,36 @@ import (
 
 // Record is enough to make a [Sealed] clone and its checkpoints again on another computer, since the same commit gives the same checkpoint.
 type Record struct {
-	// Surveyed has the commits that have a checkpoint, oldest first.
-	Surveyed []string `json:"surveyed"`
+	// Surveyed has the oldest first.
+	Surveyed []Surveyed `json:"surveyed"`
 	// Refs has the commit of each ref that the clone keeps between rounds.
 	Refs map[string]string `json:"refs"`
 	// Branches are those that the remote had before the launch, as git lists them.
 	Branches string `json:"branches,omitempty"`
+}
+
+// Surveyed is a commit that has a checkpoint.
+type Surveyed struct {
+	Commit     string `json:"commit"`
+	Checkpoint string `json:"checkpoint"`
+}
+
+// surveyAndRecord leaves out of the comparison the earlier rounds whose commits could not be restored.
+func (c *Checkout) surveyAndRecord(ctx context.Context, req orchestrator.SurveyRequest) (orchestrator.Survey, error) {
+	isLost := func(checkpoint string) bool {
+		return checkpoint != "" && !slices.ContainsFunc(c.surveyed, func(s Surveyed) bool { return s.Checkpoint == checkpoint })
+	}
+	if isLost(req.Previous) {
+		req.Previous = req.Start
+	}
+	req.Failures = slices.DeleteFunc(slices.Clone(req.Failures), func(r orchestrator.RoundSummary) bool { return isLost(r.Checkpoint) })
+	req.Edits = slices.DeleteFunc(slices.Clone(req.Edits), func(e orchestrator.Edit) bool { return isLost(e.From) || isLost(e.To) })
+	survey, err := c.files.Survey(ctx, req)
+	made := Surveyed{c.commitOf(ctx, "HEAD"), survey.Checkpoint}
+	if err == nil && made.Commit != "" && !slices.Contains(c.surveyed, made) {
+		c.surveyed = append(c.surveyed, made)
+	}
+	return survey, err
 }
 
 // Record says how the clone stands.
@@ -41,20 +64,25 @@ func (c *Checkout) Restore(ctx context.Context, record Record) error {
 			return err
 		}
 	}
-	for _, commit := range slices.Concat(record.Surveyed, slices.Collect(maps.Values(record.Refs))) {
-		if c.commitOf(ctx, commit+"^{commit}") != "" {
-			continue
+	for _, s := range record.Surveyed {
+		err := c.fetch(ctx, "origin", s.Commit, latestRef, 1, fetchTries)
+		switch {
+		case err == nil:
+			_, err = c.surveyAt(ctx, s.Commit, orchestrator.SurveyRequest{})
+		case s.Commit == record.Refs[baseRef] || !c.lacks(ctx, "origin", s.Commit): // which holds only if the remote answers
+			err = fmt.Errorf("the commit %.7s, which the run has compared the work with, cannot be fetched again (%w)", s.Commit, err)
+		default:
+			err = nil
+			c.opts.Warn(fmt.Sprintf("The commit %.7s of an earlier round is no longer in the repository, so the work is not compared with it.", s.Commit))
 		}
-		if err := c.fetch(ctx, "origin", commit, latestRef, 1, fetchTries); err != nil {
-			return fmt.Errorf("the commit %.7s, which the run has compared the work with, cannot be fetched again (%w)", commit, err)
-		}
-	}
-	for _, commit := range record.Surveyed {
-		if _, err := c.surveyAt(ctx, commit, orchestrator.SurveyRequest{}); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	for ref, commit := range record.Refs {
+		if c.commitOf(ctx, commit+"^{commit}") == "" {
+			continue
+		}
 		if _, err := c.git.Run(ctx, "update-ref", "--no-deref", ref, commit); err != nil {
 			return err
 		}

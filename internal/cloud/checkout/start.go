@@ -106,8 +106,8 @@ func (c *Checkout) recordBranches(ctx context.Context) {
 }
 
 // reportWork tells of the commit that has just been fetched.
-func (c *Checkout) reportWork(ctx context.Context, branch string) {
+func (c *Checkout) reportWork(branch string) {
 	if heads, err := os.ReadFile(c.branchesFile()); err == nil {
-		c.opts.Fetched(branch, c.commitOf(ctx, workRef), slices.Contains(strings.Fields(string(heads)), "refs/heads/"+branch))
+		c.opts.Fetched(branch, c.work, slices.Contains(strings.Fields(string(heads)), "refs/heads/"+branch))
 	}
 }

@@ -124,15 +124,17 @@ func (c *Client) Find(ctx context.Context, w Work) (Ref, error) {
 	return Ref{w.Repo, open[0].GetNumber()}, nil
 }
 
-// IsMerged reports whether the work's pull request is known to have been merged. Without a token it asks nobody.
-func (c *Client) IsMerged(ctx context.Context, w Work) bool {
+// MergedCommit returns the last commit of the work's pull request if that is known to have been merged, and else "". Without a token it asks nobody.
+func (c *Client) MergedCommit(ctx context.Context, w Work) string {
 	if !c.hasToken {
-		return false
+		return ""
 	}
 	ref, err := c.Find(ctx, w)
 	if err != nil || ref.Number == 0 {
-		return false
+		return ""
 	}
-	pull, _ := c.pull(ctx, ref) // it is zero if it cannot be read
-	return pull.State == "merged"
+	if pull, _ := c.pull(ctx, ref); pull.State == "merged" { // it is zero if it cannot be read
+		return pull.Commit
+	}
+	return ""
 }

@@ -28,6 +28,8 @@ type Checker struct {
 	GitHub *Client
 	// Work says what the agent has pushed by now.
 	Work func(context.Context) (Work, error)
+	// Surveyed, if set, returns the commit that the run has compared. The checks of any other say nothing of that one.
+	Surveyed func() string
 	// Shell runs every check but [ChecksCommand].
 	Shell         orchestrator.Checker
 	Poll, Timeout time.Duration
@@ -51,6 +53,8 @@ type pullStatus struct {
 	mayBeOptional bool
 	// hidden means that the token may not list the checks of apps other than Actions.
 	hidden bool
+	// outdated means that the pull request is at another commit than the one that was surveyed.
+	outdated bool
 	// final means that there is nothing to wait for.
 	final bool
 }
@@ -134,6 +138,8 @@ func (c Checker) poll(ctx context.Context, expected map[[2]string][]expectation)
 		s.absent = fmt.Sprintf("%s is not of the branch %s", ref.URL(), work.Branch)
 	case tip.Commit != s.pull.Commit && (tip.Commit != "" || s.pull.State == "open"): // a pull request learns of a push late
 		s.absent = fmt.Sprintf("%s does not show the latest commit of %s", ref.URL(), work.Branch)
+	case c.Surveyed != nil && c.Surveyed() != s.pull.Commit:
+		s.outdated = true
 	default:
 		err = c.examine(ctx, &s, expected)
 	}
@@ -218,7 +224,7 @@ func (s *pullStatus) explainAbsence() {
 }
 
 func (s pullStatus) same(other pullStatus) bool {
-	return s.pull.Commit == other.pull.Commit && s.absent == other.absent &&
+	return s.pull.Commit == other.pull.Commit && s.absent == other.absent && s.outdated == other.outdated &&
 		slices.EqualFunc(s.checks, other.checks, func(a, b Check) bool { return a.Name == b.Name && a.Result == b.Result })
 }
 
@@ -246,6 +252,8 @@ func (c Checker) result(ctx context.Context, s pullStatus, timeUp bool) orchestr
 		heading += "\nNot run, and not known to be needed here: " + strings.Join(s.unsure, ", ")
 	}
 	switch {
+	case s.outdated:
+		return orchestrator.Check{Outdated: true, NotRun: fmt.Sprintf("the branch has moved to %.7s, which is compared first", s.pull.Commit)}
 	case s.fault != "":
 		return orchestrator.Check{ExitCode: 1, Output: s.fault}
 	case s.absent != "":

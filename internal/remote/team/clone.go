@@ -45,6 +45,14 @@ func (c *clone) Gather(ctx context.Context, req orchestrator.EvidenceRequest) (e
 	return evidence, err
 }
 
+// work is "" until the agent's branch has been surveyed, which comes before any check.
+func (c *clone) work() string {
+	if c.checkout == nil {
+		return ""
+	}
+	return c.checkout.Work()
+}
+
 func (*clone) Try(context.Context, orchestrator.TrialRequest) (orchestrator.Trial, error) {
 	return orchestrator.Trial{}, errors.New("that check runs on GitHub")
 }
@@ -89,11 +97,9 @@ func (c *clone) open(ctx context.Context) error {
 	opened, err := checkout.Open(ctx, checkout.Options{
 		Origin: checkout.Sealed(run.Repo, run.Base, s.githubSite()+"/"+run.Repo.Owner+"/"+run.Repo.Name+".git", c.member.Token),
 		Log:    filepath.Join(c.dir, "run.log"), Guarded: github.WorkflowFolder, Pause: s.cursor.Pause(),
-		Warn: func(text string) { c.note(cursor.Note{Kind: cursor.NoteWarning, Text: text}) },
-		Branch: func() string {
-			_, branch, _ := c.agent.Work()
-			return branch
-		},
+		Warn:     func(text string) { c.note(cursor.Note{Kind: cursor.NoteWarning, Text: text}) },
+		Branch:   func() string { return c.agent.pushed().Branch },
+		Merged:   func(ctx context.Context) string { return c.github.MergedCommit(ctx, c.agent.pushed()) },
 		Launched: c.launchedAt, Fetched: c.fetched,
 		Workspace: workspace.Options{
 			StateDir: c.dir, Run: "run", FilesDir: c.diffs(), Mask: c.masker.Mask, Protect: s.cfg.Protect, Checks: []string{github.ChecksCommand},

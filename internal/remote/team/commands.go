@@ -68,7 +68,8 @@ func (v visit) do(ctx context.Context, cmd Command) (string, error) {
 }
 
 func (v visit) start(ctx context.Context, cmd Command) (string, error) {
-	if err := (orchestrator.Settings{Task: cmd.Text}).Validate(); err != nil {
+	task := v.masker.MaskTask(cmd.Text)
+	if err := (orchestrator.Settings{Task: task}).Validate(); err != nil {
 		return "", refusal(control.Invalid, "%v", err)
 	}
 	repo, err := v.parseRepo(cmd.Repository)
@@ -76,7 +77,7 @@ func (v visit) start(ctx context.Context, cmd Command) (string, error) {
 		return "", err
 	}
 	run := store.Run{MaxRounds: cmp.Or(cmd.MaxRounds, orchestrator.DefaultMaxRounds), Launch: cloud.Launch{Repo: repo, Base: cmd.Branch, Model: cmd.Model}}
-	return v.launch(ctx, cmd, run, v.masker.MaskTask(cmd.Text), func(*store.Admission) error { return nil })
+	return v.launch(ctx, cmd, run, task, func(*store.Admission) error { return nil })
 }
 
 // launch makes a new run live, if the member may have it and mayStart agrees.
@@ -124,7 +125,7 @@ func (v visit) retry(ctx context.Context, of store.Run, cmd Command) (string, er
 		return "", err
 	}
 	merged := slices.IndexFunc(tries, func(try store.Run) bool {
-		return !cmd.Again && try.PR != "" && v.github.IsMerged(ctx, github.WorkOf(try.Launch))
+		return !cmd.Again && try.PR != "" && v.github.MergedCommit(ctx, github.WorkOf(try.Launch)) != ""
 	})
 	run := store.Run{Original: of.Original, MaxRounds: of.MaxRounds, Launch: cloud.Launch{Repo: of.Repo, Base: of.Base, Model: of.Model, RetryOf: of.AgentID}}
 	return v.launch(ctx, cmd, run, task, func(a *store.Admission) error {
@@ -145,16 +146,9 @@ func (v visit) retry(ctx context.Context, of store.Run, cmd Command) (string, er
 
 func isDone(run store.Run) bool { return run.Outcome == orchestrator.Done }
 
-// cancel is never refused by a cap. Whichever server drives the run sees it within a tick.
+// cancel is never refused by a cap. It is carried out by the server that drives the run, or else by [Server.checkUndriven].
 func (v visit) cancel(ctx context.Context, run store.Run, _ Command) (string, error) {
-	err := v.store.Change(ctx, run.AgentID, func(now *store.Run) error {
-		now.CancelledBy = v.member.Login
-		run = *now
-		return nil
-	})
-	if err == nil && !run.Held && run.Active() {
-		err = v.checkAgent(ctx, run)
-	}
+	run, err := v.store.Cancel(ctx, run.AgentID, v.member.Login)
 	return run.AgentID, err
 }
 

@@ -44,7 +44,7 @@ func (v visit) downloadLog(w http.ResponseWriter, r *http.Request, run store.Run
 
 // report lays the run out as on a desktop, for as long as it takes to make its page.
 func (v visit) report(w http.ResponseWriter, r *http.Request, run store.Run) error {
-	dir, err := os.MkdirTemp(v.scratch.dir, "report")
+	dir, err := v.scratch.newFolder()
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
@@ -30,6 +29,9 @@ const (
 	chatFile  = "chat.json"
 )
 
+// maxFruitlessJobs is how many jobs in a row may add nothing to a run's log.
+const maxFruitlessJobs = 5
+
 // drive carries a run on from what the database has of it, until it ends or has to be handed on.
 func (s *Server) drive(ctx context.Context, id string) error {
 	lease, run, err := s.store.Take(ctx, id, s.leaseTime())
@@ -38,9 +40,14 @@ func (s *Server) drive(ctx context.Context, id string) error {
 	} else if err != nil {
 		return err
 	}
+	if run.FruitlessJobs >= maxFruitlessJobs {
+		s.log.Error("a run is given up", "run", id)
+		return lease.Change(ctx, func(run *store.Run) {
+			run.Held, run.Outcome, run.Reason = false, orchestrator.Errored, "no server could drive this run: tell whoever runs them, since their logs say why"
+		})
+	}
 	d := &driver{server: s, hold: newHold(ctx, s.store, lease, run)}
 	end, err := d.drive()
-	d.leave(err)
 	if err == nil {
 		s.log.Info("a run has ended", "run", id, "member", d.member.Login, "outcome", end.Outcome)
 		if run, err = s.store.Run(ctx, run.Member, id); err == nil && !run.Held && run.Active() {
@@ -62,6 +69,7 @@ type driver struct {
 	server *Server
 	*hold
 	member store.Member
+	github *github.Client
 	masker *secrets.Masker
 	agent  *agent
 	model  runlog.Model
@@ -74,24 +82,27 @@ func (d *driver) drive() (end orchestrator.End, err error) {
 	var keepers sync.WaitGroup
 	defer keepers.Wait()
 	defer cancel(nil)
-	defer d.leave(nil)
+	defer func() { d.leave(err) }()
 	keepers.Go(func() { d.keepLease(cancel) })
 
+	if err := d.change(func(run *store.Run) { run.FruitlessJobs++ }); err != nil {
+		return end, err
+	}
 	var history orchestrator.History
 	d.events, err = d.server.eachEvent(d.ctx, d.run, 0, func(e orchestrator.Event) {
 		history.Add(e)
 		d.model.Add(e)
 	})
 	if err != nil {
-		return end, d.orLeave(err)
+		return end, err
 	}
 	// Without a token the run still follows its agent, and then ends with the reason.
 	if d.member, err = d.store.Member(d.ctx, d.run.Member); err != nil && !errors.Is(err, store.ErrSignedOut) {
-		return end, d.orLeave(err)
+		return end, err
 	}
-	dir, err := os.MkdirTemp(d.server.scratch.dir, "run")
+	dir, err := d.server.scratch.newFolder()
 	if err != nil {
-		return end, d.orLeave(err)
+		return end, err
 	}
 	defer workspace.RemoveAll(dir) //nolint:errcheck // the next start removes what is left
 	loop := d.newLoop(dir)
@@ -115,7 +126,7 @@ func (d *driver) drive() (end orchestrator.End, err error) {
 func (d *driver) start(ctx context.Context, loop *orchestrator.Loop) (orchestrator.End, error) {
 	task, err := d.store.Task(d.ctx, d.run)
 	if err != nil {
-		return orchestrator.End{}, d.orLeave(err)
+		return orchestrator.End{}, err
 	}
 	return loop.Run(ctx, orchestrator.Start{
 		Name: d.run.AgentID, Setup: d.setup(),
@@ -139,23 +150,20 @@ func (d *driver) setup() orchestrator.Setup {
 // newLoop gives the loop no shell and no policy, so there is nothing that could run a command.
 func (d *driver) newLoop(dir string) *orchestrator.Loop {
 	s, run := d.server, d.run
-	d.masker = s.masker(d.member.Token)
+	d.masker, d.github = s.masker(d.member.Token), s.githubOf(d.member.Token)
 	loop := &orchestrator.Loop{Journal: d, Mask: d.masker.Mask, MaskTask: d.masker.MaskTask}
-	d.agent = &agent{driver: d, Channel: cloudchannel.New(cloudchannel.Options{
-		Service: cloud.Service{API: s.cursor, Ledger: ledger{d.ctx, s, run.Member, d.change}},
-		AgentID: run.AgentID, Repo: run.Repo, Base: run.Base, PR: true, Queue: true, Note: loop.Note,
+	d.agent = &agent{hold: d.hold, Channel: cloudchannel.New(cloudchannel.Options{
+		Service: cloud.Service{API: s.cursor, Ledger: ledger{d.ctx, s, d.member.User, d.change}},
+		AgentID: run.AgentID, Repo: run.Repo, Base: run.Base, PR: true, Queue: true, Stopped: run.Stopped, Note: loop.Note,
 	})}
 	_, _ = d.agent.Channel.Do(d.ctx, cursor.Command{Kind: cursor.SetModel, ID: run.Model}) // it only notes the name
 	d.agent.Attach(jsonFile{d.hold, agentFile})
 	files := &clone{driver: d, dir: dir, note: loop.Note}
 	loop.Channel, loop.Workspace, loop.Examiner = d.agent, files, files
 	loop.Checker = github.Checker{
-		GitHub: s.githubOf(d.member.Token), Shell: noShell{}, Mask: d.masker.Mask,
+		GitHub: d.github, Shell: noShell{}, Surveyed: files.work, Mask: d.masker.Mask,
 		Poll: s.cfg.GitHub.Poll, Timeout: s.cfg.GitHub.ChecksTimeout, Optional: s.cfg.GitHub.OptionalChecks,
-		Work: func(context.Context) (github.Work, error) {
-			_, branch, pr := d.agent.Work()
-			return github.Work{Repo: run.Repo, Branch: branch, PR: pr}, nil
-		},
+		Work: func(context.Context) (github.Work, error) { return d.agent.pushed(), nil },
 	}
 	if endpoint, ok := s.cfg.LLMEndpoint(); ok {
 		loop.Model = llm.New(endpoint)
@@ -177,10 +185,15 @@ func (d *driver) Append(e orchestrator.Event) error {
 	}
 	d.model.Add(e)
 	d.events++
+	end, ended := e.Body.(orchestrator.End)
+	unsettled := ended && d.agent.HasPendingPrompt()
 	return d.orLeave(d.lease.Append(d.ctx, d.events, line, func(run *store.Run) {
-		run.Step, run.Round = d.model.Step, d.model.Round
-		if end, ended := e.Body.(orchestrator.End); ended {
+		run.Step, run.Round, run.FruitlessJobs = d.model.Step, d.model.Round, 0
+		if ended {
 			run.Held, run.Outcome, run.Reason = false, end.Outcome, end.Reason
+		}
+		if unsettled && run.RunID != "" { // a launch has the status for that
+			run.Status, run.PromptDue = cloud.Creating, time.Now().Add(2*d.server.cursor.Timeout())
 		}
 	}))
 }

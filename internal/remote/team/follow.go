@@ -47,14 +47,14 @@ func (f *follower) read(ctx context.Context, run store.Run) (_ remote.RunPage, e
 	if f.events, err = f.eachEvent(ctx, run, f.events, f.model.Add); err != nil {
 		return remote.RunPage{}, err
 	}
-	shown := runlog.Run{Name: run.AgentID, Task: run.Title, StartedAt: run.At, Live: true, MaxRounds: run.MaxRounds, Rounds: []runlog.Round{}}
+	shown := runlog.Run{Name: run.AgentID, Task: run.Title, StartedAt: run.At, Live: run.Held, MaxRounds: run.MaxRounds, Rounds: []runlog.Round{}}
 	if f.events > 0 {
 		shown = f.model.Snapshot(run.Held)
 	}
 	page := remote.RunPage{Run: &shown, Cloud: true}
 	if !run.Held {
 		shown.Next, shown.End = memberSteps(run, shown.Next), new(*cmp.Or(shown.End, &orchestrator.End{}))
-		shown.End.Reason = forMember(shown.End.Reason)
+		shown.End.Outcome, shown.End.Reason = run.Outcome, forMember(run.Reason) // one that was given up has no event for it
 		return page, nil
 	}
 	shown.Next, shown.End, shown.Step = nil, nil, cmp.Or(shown.Step, queued)
@@ -65,7 +65,8 @@ func (f *follower) read(ctx context.Context, run store.Run) (_ remote.RunPage, e
 // memberSteps keeps the steps that need no terminal, within the rounds that a run may have.
 func memberSteps(run store.Run, steps runlog.NextSteps) runlog.NextSteps {
 	steps = slices.DeleteFunc(steps, func(s runlog.NextStep) bool {
-		return s.Kind != runlog.Resume && s.Kind != runlog.Accept || s.MaxRounds > 0 && run.Round >= maxRounds || isCleanedUp(run)
+		addsARound := s.Kind == runlog.Resume && (s.MaxRounds > 0 || run.Outcome == orchestrator.TestsChanged)
+		return s.Kind != runlog.Resume && s.Kind != runlog.Accept || addsARound && run.Round >= maxRounds || isCleanedUp(run)
 	})
 	for i := range steps {
 		steps[i].Label, steps[i].Command, steps[i].MaxRounds = "", "", min(steps[i].MaxRounds, maxRounds)

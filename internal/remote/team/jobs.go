@@ -20,6 +20,8 @@ const (
 	// jobTimeout is far beyond any run. Only then does River clear away the job of a server that has died.
 	jobTimeout  = 7 * 24 * time.Hour
 	stopTimeout = 20 * time.Second
+	// cancelQueue has workers of its own, so that a full server still ends a run that waits.
+	cancelQueue = "cancel"
 )
 
 // driveJob asks a server to drive a run. River cannot tell a long job from a dead server's, so the run's lease
@@ -37,7 +39,9 @@ func (s *Server) newQueue() (store.Queue, error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[driveJob]) error { return s.drive(ctx, job.Args.Run) }))
 	return s.store.NewQueue(&river.Config{
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: min(s.cfg.Team.MaxRuns, river.QueueNumWorkersMax)}},
+		Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: min(s.cfg.Team.MaxRuns, river.QueueNumWorkersMax)}, cancelQueue: {MaxWorkers: 10},
+		},
 		Workers: workers, JobTimeout: jobTimeout, MaxAttempts: 1, Logger: slog.New(warningsOnly{s.log.Handler()}),
 	})
 }
@@ -77,8 +81,11 @@ func (s *Server) queueDue(ctx context.Context) error {
 		return err
 	}
 	jobs := make([]river.InsertManyParams, len(due))
-	for i, id := range due {
-		jobs[i].Args = driveJob{id}
+	for i, run := range due {
+		jobs[i].Args = driveJob{run.AgentID}
+		if run.CancelledBy != "" {
+			jobs[i].InsertOpts = &river.InsertOpts{Queue: cancelQueue}
+		}
 	}
 	_, err = s.queue.InsertMany(ctx, jobs)
 	return err
@@ -99,7 +106,17 @@ func (s *Server) checkUndriven(ctx context.Context) error {
 func (s *Server) checkAgent(ctx context.Context, run store.Run) error {
 	service := s.clients(ctx, run, "").Service
 	launch, _, err := service.Refresh(ctx, run.Launch)
-	if err != nil || run.CancelledBy == "" || cloud.Ended(launch.Status) || launch.RunID == "" {
+	if err != nil || cloud.Ended(launch.Status) || launch.RunID == "" {
+		return err
+	}
+	wanted := false // it may have been carried on while Cursor was asked
+	err = s.store.Change(ctx, run.AgentID, func(now *store.Run) error {
+		if wanted = now.CancelledBy != "" && !now.Held; wanted {
+			now.Stopped = launch.RunID
+		}
+		return nil
+	})
+	if err != nil || !wanted {
 		return err
 	}
 	if err := s.cursor.Cancel(ctx, launch.AgentID, launch.RunID); err != nil && !cloud.HasCode(err, "run_not_cancellable") {

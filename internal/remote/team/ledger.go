@@ -2,28 +2,37 @@ package team
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/autocursor/autocursor/internal/cloud"
+	"github.com/autocursor/autocursor/internal/cloud/github"
 	"github.com/autocursor/autocursor/internal/remote/team/store"
 	"github.com/autocursor/autocursor/internal/tasks/cloudagents"
 )
 
 // ledger is the [cloud.Ledger] of one run. The caps were applied when the run was made live, and it keeps its
-// place until it ends, so nothing is refused here.
+// place until it ends, so only a member who has left the team is refused here.
 type ledger struct {
 	ctx    context.Context
 	server *Server
-	member int64
+	member github.User
 	change func(func(*store.Run)) error
 }
 
 // clients are for a run that no job drives. They leave its record alone once one does.
 func (s *Server) clients(ctx context.Context, run store.Run, token string) cloudagents.Clients {
-	book := ledger{ctx, s, run.Member, func(change func(*store.Run)) error {
+	book := ledger{ctx, s, github.User{ID: run.Member}, func(change func(*store.Run)) error {
 		return s.store.Change(ctx, run.AgentID, func(now *store.Run) error {
-			if !now.Held {
-				change(now)
+			if now.Held {
+				return nil
+			}
+			before := now.RunID
+			change(now)
+			if now.RunID != before {
+				now.PromptDue = time.Time{}
+			} else if time.Now().Before(now.PromptDue) {
+				now.Status = cloud.Creating
 			}
 			return nil
 		})
@@ -41,20 +50,26 @@ func (l ledger) Launches() (launches []cloud.Launch, err error) {
 }
 
 func (l ledger) Capacity() (cloud.Capacity, error) {
-	return l.server.store.Capacity(l.ctx, l.member, cloud.CapsFrom(l.server.cfg))
+	return l.server.store.Capacity(l.ctx, l.member.ID, cloud.CapsFrom(l.server.cfg))
 }
 
 func (l ledger) Update(_ string, change func(*cloud.Launch)) error {
 	return l.change(func(run *store.Run) { change(&run.Launch) })
 }
 
-func (l ledger) Admit(cloud.Launch) error {
+func (l ledger) Admit(launch cloud.Launch) error {
+	if err := l.AdmitFollowUp(launch.AgentID); err != nil {
+		return err
+	}
 	return l.change(func(run *store.Run) { run.At, run.Status = time.Now().UTC(), cloud.Launching })
 }
 
-// AdmitFollowUp takes the agent to be at work until Cursor says otherwise, should the run end before it does.
+// AdmitFollowUp comes before every try at a prompt. A list that cannot be read ends nobody's run.
 func (l ledger) AdmitFollowUp(string) error {
-	return l.change(func(run *store.Run) { run.Status = cloud.Creating })
+	if allowed, err := l.server.allows(l.member); err == nil && !allowed {
+		return fmt.Errorf("%s is no longer on the team's list", l.member.Login)
+	}
+	return nil
 }
 
 func (l ledger) Remove(string) error {

@@ -28,20 +28,21 @@ func openScratch(parent string) (scratch, error) {
 	}
 	others, _ := os.ReadDir(parent) // then they stay
 	for _, other := range others {
-		if !other.IsDir() {
-			continue
-		}
-		left := scratchAt(filepath.Join(parent, other.Name()))
+		left := scratchAt(filepath.Join(parent, strings.TrimSuffix(other.Name(), ".lock")))
 		if free, _ := left.lock.TryLock(); free {
 			left.remove()
 		}
 	}
-	own := scratchAt(filepath.Join(parent, strings.ToLower(rand.Text()[:10])))
-	if err := own.lock.Lock(); err != nil {
-		return own, err
-	}
-	return own, os.Mkdir(own.dir, 0o700)
+	own := scratchAt(filepath.Join(parent, randomName()))
+	return own, own.lock.Lock()
 }
+
+func (s scratch) newFolder() (string, error) {
+	dir := filepath.Join(s.dir, randomName())
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+func randomName() string { return strings.ToLower(rand.Text()[:12]) }
 
 func scratchAt(dir string) scratch { return scratch{dir, flock.New(dir + ".lock")} }
 

@@ -99,7 +99,7 @@ func (m *Manager) whyNeedless(ctx context.Context, tries []cloud.Launch) error {
 			return &NeedlessRetryError{"the run " + l.Run + " is at work on this task", "wait for it"}
 		case isClosedInList(start):
 			return &NeedlessRetryError{"this task is no longer open in " + filepath.Base(start.Setup.Task.Path), resume}
-		case l.PR != "" && m.GitHub.IsMerged(ctx, github.WorkOf(l)):
+		case l.PR != "" && m.GitHub.MergedCommit(ctx, github.WorkOf(l)) != "":
 			return &NeedlessRetryError{l.PR + " has been merged", resume}
 		}
 	}

@@ -97,6 +97,7 @@ func (a *Admission) Revive(ctx context.Context, id string, prepare func(*Run) er
 			return err
 		}
 		run.Held, run.CancelledBy, run.Outcome, run.Reason, run.Step = true, "", "", "", ""
+		run.FruitlessJobs, run.PromptDue = 0, time.Time{}
 		return nil
 	}, `id = $1 AND member = $2`, id, a.member)
 	if err != nil {

@@ -12,11 +12,11 @@ var ErrLost = errors.New("the run has been handed to another server")
 
 // Due frees the live runs that nobody has held for a while, or ever, and returns them. Each is due again after
 // wait, unless it has been taken by then.
-func (s *Store) Due(ctx context.Context, wait time.Duration) (ids []string, err error) {
-	var id string
-	err = s.each(ctx, []any{&id}, func() error { ids = append(ids, id); return nil },
-		`UPDATE team_runs SET holder = '', lease = {now} + $1 WHERE active AND live AND lease < {now} RETURNING id`, wait.Milliseconds())
-	return ids, err
+func (s *Store) Due(ctx context.Context, wait time.Duration) (due []Run, err error) {
+	var run Run
+	err = s.each(ctx, []any{jsonOf(&run)}, func() error { due = append(due, run); return nil },
+		`UPDATE team_runs SET holder = '', lease = {now} + $1 WHERE active AND live AND lease < {now} RETURNING run`, wait.Milliseconds())
+	return due, err
 }
 
 // Lease is the sole right to drive a run. Every write under it fails with [ErrLost] once the run has been handed on.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -79,6 +80,10 @@ func OpenPostgres(ctx context.Context, address, secret string) (*Store, error) {
 		config.MaxConns = connections
 	}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error { // or a server that hangs would keep its locks from all others
+		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '10s'`)
+		return err
+	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err

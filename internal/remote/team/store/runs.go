@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/autocursor/autocursor/internal/cloud"
@@ -33,6 +34,12 @@ type Run struct {
 
 	// CancelledBy is set from a cancel until both the run and its agent have ended.
 	CancelledBy string `json:"cancelledBy,omitempty"`
+	// Stopped is the id of Cursor's run that was cancelled after ours had ended.
+	Stopped string `json:"stopped,omitempty"`
+	// PromptDue is until when a prompt may still arrive that was on its way as the run ended.
+	PromptDue time.Time `json:"promptDue,omitzero"`
+	// FruitlessJobs counts those that have begun since the latest event.
+	FruitlessJobs int `json:"fruitlessJobs,omitempty"`
 	// CarryOn is how the run was last asked to go on after its end.
 	CarryOn  orchestrator.Resumed        `json:"carryOn,omitzero"`
 	Cleanups []cloudagents.CleanupRecord `json:"cleanups,omitempty"`
@@ -108,6 +115,19 @@ func (s *Store) Task(ctx context.Context, run Run) (task string, err error) {
 // Change changes a run, unless change fails. It may not use the store.
 func (s *Store) Change(ctx context.Context, id string, change func(*Run) error) error {
 	return s.inTransaction(ctx, func(tx queries) error { return tx.change(ctx, change, `id = $1`, id) })
+}
+
+// Cancel asks for a run and its agent to end. One that waits for a server is due at once.
+func (s *Store) Cancel(ctx context.Context, id, by string) (run Run, err error) {
+	err = s.Change(ctx, id, func(now *Run) error {
+		now.CancelledBy = by
+		run = *now
+		return nil
+	})
+	if err != nil {
+		return run, err
+	}
+	return run, s.exec(ctx, `UPDATE team_runs SET lease = 0 WHERE id = $1 AND holder = ''`, id)
 }
 
 // Events visits the lines of a run's log that follow the first so many, and returns how many it then has had.
