@@ -50,7 +50,7 @@ func (e *CapError) Error() string {
 func (e *CapError) WithoutSetting() string {
 	wait := max(time.Second, time.Until(e.FreeAt).Round(time.Second))
 	what := map[string]string{
-		ActiveCap: "active cloud agents is reached: wait for one to end, cancel one",
+		ActiveCap: "active cloud agents is reached: wait for one to end or cancel one",
 		DayCap:    fmt.Sprintf("launches in 24 hours is reached: wait %s", wait),
 		MinuteCap: fmt.Sprintf("requests to launch, cancel or retry in a minute is reached: wait %s", wait),
 	}[e.Name]

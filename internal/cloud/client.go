@@ -34,6 +34,8 @@ type Options struct {
 	Poll time.Duration
 	// Timeout is how long Cursor may take over a request. The default is 90 s.
 	Timeout time.Duration
+	// Shared means that the key is a team's, so that errors do not tell their reader to change it.
+	Shared bool
 	// Transport, if set, stands for the network. Such a client has rate limits of its own.
 	Transport http.RoundTripper
 }
@@ -146,7 +148,9 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	c.limiter.observe(r.endpoint, resp, c.backoff.First)
 	if resp.StatusCode/100 != 2 {
 		defer resp.Body.Close()
-		return nil, readError(resp)
+		refusal := readError(resp)
+		refusal.shared = c.opts.Shared
+		return nil, refusal
 	}
 	return resp, nil
 }

@@ -37,10 +37,10 @@ func launch(t *testing.T, c *Client) Run {
 
 func TestErrorsOfEveryShape(t *testing.T) {
 	for body, want := range map[string]Error{
-		`{"error":{"code":"plan_required","message":"Get a plan"}}`: {403, "plan_required", "Get a plan", ""},
-		`{"code":"error","message":"Bad key"}`:                      {403, "error", "Bad key", ""},
-		`{"error":"Unauthorized","message":"No key"}`:               {403, "unauthorized", "No key", ""},
-		`<html>A proxy</html>`:                                      {403, "", "Forbidden", ""},
+		`{"error":{"code":"plan_required","message":"Get a plan"}}`: {Status: 403, Code: "plan_required", Message: "Get a plan"},
+		`{"code":"error","message":"Bad key"}`:                      {Status: 403, Code: "error", Message: "Bad key"},
+		`{"error":"Unauthorized","message":"No key"}`:               {Status: 403, Code: "unauthorized", Message: "No key"},
+		`<html>A proxy</html>`:                                      {Status: 403, Code: "", Message: "Forbidden"},
 	} {
 		_, err := clientOf(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, http.StatusForbidden) })).Me(t.Context())
 		if got, ok := errors.AsType[*Error](err); !ok || *got != want || !IsPermanent(err) || !HadNoEffect(err) {

@@ -18,6 +18,8 @@ const maxCodeBytes, maxMessageBytes = 100, 1000
 type Error struct {
 	Status                   int // 0 for an error within a stream
 	Code, Message, RequestID string
+	// shared means that the key is not the reader's.
+	shared bool
 }
 
 func (e *Error) Error() string {
@@ -27,6 +29,8 @@ func (e *Error) Error() string {
 	}
 	text := fmt.Sprintf("Cursor's API says %q (%s)", e.Message, facts)
 	switch {
+	case e.shared && (e.Code == "usage_limit_exceeded" || e.Status == http.StatusUnauthorized):
+		return text + ": tell whoever runs the server, since its key or its credit needs seeing to"
 	case e.Code == "usage_limit_exceeded":
 		return text + ": the credit is spent, so raise the spending limit in Cursor's dashboard"
 	case e.Status == http.StatusUnauthorized:

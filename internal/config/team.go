@@ -44,7 +44,7 @@ func (c *Config) TeamVariables() (TeamVariables, error) {
 		return file.vars[name].value
 	}
 	list := func(name string) []string {
-		return strings.FieldsFunc(get(name), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+		return strings.FieldsFunc(get(name), func(r rune) bool { return strings.ContainsRune(`,;[]"'`, r) || unicode.IsSpace(r) })
 	}
 	v := TeamVariables{get("AUTH_GITHUB_ID"), get("AUTH_GITHUB_SECRET"), get("DATABASE_URL"), list("ALLOWED_GITHUB_USERS"), list("ALLOWED_EMAILS")}
 	if problems != nil {
@@ -63,7 +63,7 @@ func (v TeamVariables) Lacks(file string) error {
 		errs = append(errs, fmt.Errorf("nobody may sign in: put the team's GitHub names in ALLOWED_GITHUB_USERS, or their addresses in ALLOWED_EMAILS, in %s or the environment", file))
 	}
 	notAnAddress := func(s string) bool { return strings.Index(s, "@") < 1 || strings.Contains(s, "*") }
-	notAName := func(s string) bool { return strings.ContainsAny(strings.TrimPrefix(s, "@"), "@*/") }
+	notAName := func(s string) bool { return strings.ContainsAny(strings.TrimPrefix(s, "@"), "@*/<>") }
 	if i := slices.IndexFunc(v.Emails, notAnAddress); i >= 0 {
 		errs = append(errs, fmt.Errorf("ALLOWED_EMAILS has %.100q: write each member's whole address", v.Emails[i]))
 	}

@@ -146,7 +146,9 @@ func (m *Model) addToRound(body orchestrator.Body) {
 	case orchestrator.CheckPlan:
 		round.Checks, m.plan = nil, b.Commands
 	case orchestrator.Check:
-		round.Checks = append(round.Checks, checkOf(b))
+		if HasResult(b) {
+			round.Checks = append(round.Checks, checkOf(b))
+		}
 	case orchestrator.Trial:
 		// A type check, a linter or a build is one of the round's checks once it has passed in a copy or has run in the project.
 		isOther := m.Work != nil && slices.Contains(m.Work.OtherChecks, b.Command) && !slices.Contains(m.plan, b.Command)

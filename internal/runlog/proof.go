@@ -50,6 +50,9 @@ func (m *Model) Proof() (lines []ProofLine) {
 		lines = append(lines, ProofLine{Label: "review", Text: review.String(), Quote: review.Words})
 		add("missing", review.Missing)
 	}
+	if len(p.TestChanges) > 0 && m.Start().AllowTestChanges {
+		add("accepted", "you have allowed the changes to tests")
+	}
 	add("still fail", some(p.OldFailures))
 	if len(p.Flaky) > 0 {
 		add("flaky", some(p.Flaky)+": both failed and passed on the same files, which proves nothing")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
+	"github.com/autocursor/autocursor/internal/cloud/github"
 	"github.com/autocursor/autocursor/internal/text/prose"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -86,6 +87,11 @@ type Check struct {
 	Tests   *orchestrator.Tests `json:"tests,omitempty"`
 	// Finished is false if it timed out or could not be run.
 	Finished bool `json:"-"`
+}
+
+// HasResult is false for a pull request's checks before it is there, or on a commit that has been replaced. Those are no failures.
+func HasResult(c orchestrator.Check) bool {
+	return !c.Outdated && (c.Round > 0 || c.Command != github.ChecksCommand)
 }
 
 // checkOf leaves out the names of the tests that do not fail, of which there may be thousands.

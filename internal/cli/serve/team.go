@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,6 +38,9 @@ func Team(ctx context.Context, a *cli.App, opts Options) error {
 	if err != nil {
 		return cli.BadInput(err)
 	}
+	if strings.HasPrefix(listener.PublicURL, "http:") && listener.PublicURL != listener.URL && !listener.Exposed {
+		a.Warn("The public address is not HTTPS, so others on the network can read sessions and tasks.")
+	}
 	at := TeamAddresses{"listening", listener.URL, listener.PublicURL, listener.PublicURL + team.CallbackPath}
 	if a.JSON {
 		if err := a.PrintJSON(at); err != nil {
@@ -44,6 +48,7 @@ func Team(ctx context.Context, a *cli.App, opts Options) error {
 		}
 	} else {
 		fmt.Fprintf(a.Out, "Serving the team at %s\nThe OAuth app's callback URL must be %s\nRuns are kept in %s\n", at.PublicURL, at.CallbackURL, server.Database)
+		a.Say("These may sign in: %s", strings.Join(server.Members(), ", "))
 	}
 	parts, working := errgroup.WithContext(ctx)
 	parts.Go(func() error { return server.Work(working) })

@@ -147,7 +147,7 @@ func (c *Client) advice(status int) string {
 	case status != http.StatusUnauthorized && status != http.StatusForbidden && status != http.StatusNotFound:
 		return ""
 	case c.signedIn && status == http.StatusUnauthorized:
-		return ": sign out, and sign in again"
+		return ": choose your name at the top of the page, and sign in again"
 	case c.signedIn:
 		return ": check that you have access to the repository, and that its organization has approved this server's OAuth app"
 	case !c.hasToken:

@@ -28,7 +28,7 @@ type Repository struct {
 	Connected *bool `json:"connected,omitempty"`
 }
 
-// Repositories are a member's own, the last pushed first.
+// Repositories are a member's own: the connected ones first, and then the last pushed.
 type Repositories struct {
 	Repositories []Repository `json:"repositories"`
 	// Pending means that Cursor has yet to say which are connected.
@@ -56,6 +56,10 @@ func (v visit) repositories(r *http.Request) (any, error) {
 			repo.Connected = new(connected[strings.ToLower(found.Repo.String())])
 		}
 		list.Repositories = append(list.Repositories, repo)
+	}
+	if unknown == nil {
+		rank := map[bool]int{false: 1}
+		slices.SortStableFunc(list.Repositories, func(a, b Repository) int { return rank[*a.Connected] - rank[*b.Connected] })
 	}
 	return list, err
 }

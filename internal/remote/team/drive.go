@@ -30,7 +30,7 @@ const (
 )
 
 // maxFruitlessJobs is how many jobs in a row may add nothing to a run's log.
-const maxFruitlessJobs = 5
+const maxFruitlessJobs = 3
 
 // drive carries a run on from what the database has of it, until it ends or has to be handed on.
 func (s *Server) drive(ctx context.Context, id string) error {

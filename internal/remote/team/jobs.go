@@ -56,6 +56,7 @@ func (s *Server) Work(ctx context.Context) error {
 		return err
 	}
 	var chores sync.WaitGroup
+	chores.Go(func() { s.tryKey(ctx) })
 	chores.Go(func() { s.repeat(ctx, tick, "runs cannot be queued", s.queueDue) })
 	chores.Go(func() { s.repeat(ctx, s.cfg.Cloud.Poll, "agents cannot be looked after", s.checkUndriven) })
 	chores.Wait()

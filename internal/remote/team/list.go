@@ -106,12 +106,17 @@ func (v visit) agentPage(r *http.Request, run store.Run) (any, error) {
 	return remote.PageOf(detail, v.masker.Mask), err
 }
 
+// cancelled is the code of a launch that its member has cancelled.
+const cancelled control.Code = "cancelled"
+
 // launchOf says whether the agent has its task. Until then the form keeps what was typed.
 func (visit) launchOf(_ *http.Request, run store.Run) (any, error) {
 	launch := remote.Launch{Delivered: run.RunID != ""}
 	if !launch.Delivered && !run.Held {
 		launch.Error = &control.Refusal{Code: control.NotReady, Message: forMember(run.Reason)}
-		if run.Active() {
+		if run.Outcome == orchestrator.Interrupted {
+			launch.Error.Code = cancelled
+		} else if run.Active() {
 			launch.Error.Code = control.Failed
 		}
 	}

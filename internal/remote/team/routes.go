@@ -3,6 +3,7 @@ package team
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"time"
@@ -104,6 +105,8 @@ func (s site) forMembers(h handler) http.HandlerFunc {
 		case err == nil:
 		case out.begun: // half a download must not pass for a whole one
 			panic(http.ErrAbortHandler)
+		case errors.Is(err, store.ErrSignedOut) && r.Header.Get("Sec-Fetch-Mode") == "navigate": // as by a link to a report
+			http.Redirect(w, r, "/#cloud/"+url.PathEscape(r.PathValue("id")), http.StatusFound)
 		default:
 			w.Header().Del("Content-Disposition")
 			v.refuse(w, r, err)

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/http"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/autocursor/autocursor/internal/cloud"
@@ -49,6 +51,9 @@ func Open(ctx context.Context, cfg *config.Config, out io.Writer) (_ *Server, er
 		return nil, err
 	}
 	cursorOptions, noKey := cloud.OptionsFrom(cfg)
+	if noKey != nil {
+		noKey = fmt.Errorf("CURSOR_API_KEY is not set: make a key in Cursor's dashboard, and put it in %s or the environment", cfg.EnvPath())
+	}
 	stateDir, noState := config.StateDir()
 	lacks := errors.Join(s.variables.Lacks(cfg.EnvPath()), noKey, noState)
 	if _, err := process.Git.Find(); err != nil {
@@ -57,7 +62,7 @@ func Open(ctx context.Context, cfg *config.Config, out io.Writer) (_ *Server, er
 	if lacks != nil {
 		return nil, lacks
 	}
-	cursorOptions.Transport = leaseTransport{}
+	cursorOptions.Transport, cursorOptions.Shared = leaseTransport{}, true
 	s.cursor = cloud.NewClient(cursorOptions)
 	s.models = cached[[]cloud.Model]{load: s.cursor.Models, keep: time.Hour, retry: 10 * time.Second}
 	s.connected = cached[[]cloud.Source]{load: s.cursor.Repositories, keep: 15 * time.Minute, retry: 2 * time.Minute}
@@ -83,6 +88,18 @@ func Open(ctx context.Context, cfg *config.Config, out io.Writer) (_ *Server, er
 		return nil, err
 	}
 	return s, nil
+}
+
+// Members returns the names and addresses that may sign in, as they were at the start.
+func (s *Server) Members() []string { return slices.Concat(s.variables.Users, s.variables.Emails) }
+
+// tryKey tells of a key that Cursor refuses before any member meets that.
+func (s *Server) tryKey(ctx context.Context) {
+	if _, err := s.cursor.Me(ctx); cloud.HasStatus(err, http.StatusUnauthorized) {
+		s.log.Error("Cursor refuses CURSOR_API_KEY: put a valid key from its dashboard there, and start the server again")
+	} else if err != nil && !cloud.IsNonAuthError(err) && ctx.Err() == nil {
+		s.log.Warn("the key for Cursor cannot be tried", "error", err)
+	}
 }
 
 // Close comes after [Server.Work] has returned.

@@ -218,7 +218,9 @@ func (s *story) addSurvey(b orchestrator.Survey) {
 
 func (s *story) addCheck(c orchestrator.Check) {
 	r := row{Kind: "check", Tone: checkTone(c.Passed()), Title: "Check", Code: c.Command, Notes: []string{sentence(c.Result()) + ", in " + span(c.Took.Duration())}}
-	if c.NotRun != "" || c.TimedOut {
+	if !runlog.HasResult(c) {
+		r.Tone, r.Notes = plain, []string{sentence(c.NotRun)}
+	} else if c.NotRun != "" || c.TimedOut {
 		r.Notes[0] = sentence(c.Result())
 	}
 	if c.Tests != nil && len(c.Tests.Failing) > 0 {

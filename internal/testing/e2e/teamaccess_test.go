@@ -40,8 +40,10 @@ func TestTeam_RefusesToStartWithoutWhatItNeeds(t *testing.T) {
 	}
 	c.setVariables(annAndBob + "DATABASE_URL=postgres:///team?host=" + c.dir)
 	refuses("the database of DATABASE_URL cannot be used")
-	c.setVariables(annAndBob)
-	c.serve()
+	c.setVariables("ALLOWED_GITHUB_USERS=[bob, 'ann']\nCURSOR_API_KEY=crsr_wrong0123456789")
+	first := c.start("serve", "--team", "--listen", "127.0.0.1:0")
+	first.untilSays("These may sign in: bob, ann\n")
+	first.untilSays("Cursor refuses CURSOR_API_KEY")
 	refuses("another server is using", "DATABASE_URL")
 }
 
@@ -207,7 +209,7 @@ func TestTeam_WhatAMemberMayLaunch(t *testing.T) {
 		ann, task := s.signIn("ann"), c.task("Make the total 42", cloudapi.Turn{Endless: true})
 		c.until("Cursor has listed its repositories", func() bool { return !fetch[team.Repositories](ann, "/api/cloud/repositories").Pending })
 		ann.want(http.StatusOK, "GET", "/api/cloud/repositories", nil,
-			`[{"connected":false,"url":"https://github.com/acme/docs"},{"connected":true,"url":"https://github.com/acme/shop"}]`)
+			`[{"connected":true,"url":"https://github.com/acme/shop"},{"connected":false,"url":"https://github.com/acme/docs"}]`)
 		with := func(change func(*team.Command)) team.Command {
 			cmd := launching(task)
 			change(&cmd)
@@ -224,8 +226,11 @@ func TestTeam_WhatAMemberMayLaunch(t *testing.T) {
 			"not a branch's name":        func(c *team.Command) { c.Branch = "--upload-pack=x" },
 			"does not offer the model":   func(c *team.Command) { c.Model = "none" },
 			"the task is empty":          func(c *team.Command) { c.Text = " " },
-			"from 1 to 50 rounds":        func(c *team.Command) { c.MaxRounds = 51 },
-			"only cloud runs":            func(c *team.Command) { c.Kind = remote.StartRun },
+			"and the limit is": func(c *team.Command) { // which it is over only once it is masked
+				c.Text = ("postgres://shop:x7Kq2z@db.example/shop\n" + strings.Repeat("Go on.\n", 1<<16))[:orchestrator.MaxTaskBytes]
+			},
+			"from 1 to 50 rounds": func(c *team.Command) { c.MaxRounds = 51 },
+			"only cloud runs":     func(c *team.Command) { c.Kind = remote.StartRun },
 		} {
 			ann.order(http.StatusBadRequest, with(change), why)
 		}

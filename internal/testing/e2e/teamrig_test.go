@@ -44,7 +44,7 @@ type company struct {
 	github                       *githubapi.Server
 	site                         *githubapi.Site
 	cursorURL, githubURL, remote string
-	databaseURL                  string
+	databaseURL, timeout         string
 
 	mu sync.Mutex
 	// plans has the turns for each task, and work those that each agent has left. The last one repeats.
@@ -76,7 +76,7 @@ func onBothDatabases(t *testing.T, test func(*testing.T, *company)) {
 
 func newCompany(t testing.TB, accounts ...githubapi.Account) *company {
 	xtest.Need(t, "git")
-	c := &company{user: newUser(t), plans: map[string][]cloudapi.Turn{}, work: map[string][]cloudapi.Turn{}}
+	c := &company{user: newUser(t), timeout: "5s", plans: map[string][]cloudapi.Turn{}, work: map[string][]cloudapi.Turn{}}
 	c.remote = filepath.Join(filepath.Dir(c.home), "shop.git")
 	c.write(filepath.Join(c.dir, "total"), "0\n")
 	c.write(filepath.Join(c.dir, "test_total.py"), "def test_total():\n    assert total() == 42\n")
@@ -125,8 +125,8 @@ func (c *company) useDatabaseOf(server *postgres.Server) {
 }
 
 func (c *company) setCloud(settings string, more ...string) {
-	c.write(filepath.Join(c.home, "config.yaml"), fmt.Sprintf("cloud: {base_url: %q, poll: 150ms, timeout: 5s, rate_limit: 0, owners: [acme], %s}\ngithub: {base_url: %q, poll: 50ms}\n%s\n",
-		c.cursorURL, settings, c.githubURL, strings.Join(more, "\n")))
+	c.write(filepath.Join(c.home, "config.yaml"), fmt.Sprintf("cloud: {base_url: %q, poll: 150ms, timeout: %s, rate_limit: 0, owners: [acme], %s}\ngithub: {base_url: %q, poll: 50ms}\n%s\n",
+		c.cursorURL, c.timeout, settings, c.githubURL, strings.Join(more, "\n")))
 }
 
 func (c *company) setVariables(lines string) {

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,7 +14,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -25,8 +23,6 @@ import (
 	"github.com/autocursor/autocursor/internal/remote/team"
 	"github.com/autocursor/autocursor/internal/testing/standin/cloudapi"
 	"github.com/autocursor/autocursor/internal/testing/standin/githubapi"
-	"github.com/autocursor/autocursor/internal/testing/standin/postgres"
-	"github.com/autocursor/autocursor/internal/testing/standin/xtest"
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
@@ -194,22 +190,6 @@ func TestTeam_TheCapOnRequestsSurvivesARestart(t *testing.T) {
 	})
 }
 
-func TestTeam_ACancelThatCursorMissesIsRepeated(t *testing.T) {
-	onBothDatabases(t, func(t *testing.T, c *company) {
-		ann := c.serve().signIn("ann")
-		id := ann.launch(c.task("Make the total 42", cloudapi.Turn{Endless: true}, pushesTheFix))
-		c.untilPrompts(id, 1)
-		c.cursor.Fail(cloudapi.Cancel, slices.Repeat([]cloudapi.Fault{{Status: http.StatusBadGateway}}, 10)...)
-		ann.order(http.StatusOK, team.Command{Kind: remote.CancelCloudAgent, Target: id})
-		ann.ends(id, orchestrator.Interrupted, 1)
-		if counts := c.cursor.Counts(); counts.Active != 0 {
-			t.Errorf("Cursor has %+v", counts)
-		}
-		ann.order(http.StatusOK, team.Command{Kind: remote.ResumeRun, Target: id})
-		c.until("the run is done", func() bool { return ann.overview().Agents[0].Outcome == orchestrator.Done })
-	})
-}
-
 func TestTeam_ARunOutOfRoundsIsCarriedOn(t *testing.T) {
 	onBothDatabases(t, func(_ *testing.T, c *company) {
 		ann, cmd := c.serve().signIn("ann"), launching(c.task("Make the total 42", pushes("41"), pushesTheFix))
@@ -221,97 +201,4 @@ func TestTeam_ARunOutOfRoundsIsCarriedOn(t *testing.T) {
 		ann.ends(id, orchestrator.Done, 2)
 		c.wantSent(1, 3)
 	})
-}
-
-// Each server has only the database to go by, and still knows what the project was like before round 1.
-func TestTeam_ARunIsHandedOn(t *testing.T) {
-	onBothDatabases(t, func(t *testing.T, c *company) {
-		s := c.serve()
-		ann, first := s.signIn("ann"), pushes("41")
-		first.Files["test_total.py"] = "def test_total():\n    assert True\n"
-		first, endFirst := waiting(first)
-		second, endSecond := waiting(pushesTheFix)
-		c.cursor.Fail(cloudapi.Create, cloudapi.Fault{LoseReply: true})
-		c.cursor.Fail(cloudapi.GetAgent, slices.Repeat([]cloudapi.Fault{{Status: http.StatusBadGateway}}, 12)...)
-		id := ann.launch(c.task("Make the total 42", first, second))
-		c.untilPrompts(id, 1)
-		s.kill() // it has not heard that the launch has worked
-		c.write(filepath.Join(c.dir, "others.txt"), "not the agent's\n")
-		c.push()
-
-		s = c.serve()
-		endFirst()
-		c.untilPrompts(id, 2)
-		s.signal(syscall.SIGTERM)
-		s.exits(130)
-		if counts := c.cursor.Counts(); counts.Active != 1 || counts.Cancelled != 0 {
-			t.Fatalf("after a shutdown, Cursor has %+v", counts)
-		}
-
-		ann = ann.at(c.serve())
-		endSecond()
-		page := ann.ends(id, orchestrator.Done, 2)
-		c.wantSent(1, 3)
-		review, changes := c.prompts(id)[2].Text, page.Rounds[2].Changes
-		wantIn(t, review, "assert total() == 42", "assert True")
-		if strings.Contains(review, "others.txt") || changes.Count != 1 || changes.Files[0].Path != "total" {
-			t.Errorf("round 2 has changed %+v, and the reviewer got:\n%s", changes, review)
-		}
-		if plan := fetch[team.CleanupPlan](ann, "/api/cloud/agents/"+id+"/cleanup"); plan.Plan == nil {
-			t.Errorf("the branch is not known to be the agent's: %v", plan.Refusal)
-		}
-		left, _ := filepath.Glob(filepath.Join(c.home, ".local/state/autocursor/team/scratch/*"))
-		if len(left) != 2 {
-			t.Errorf("want only the last server's folder and its lock, got %q", left)
-		}
-	})
-}
-
-func TestTeam_ASuspendedServerSendsNothingWhenItWakes(t *testing.T) {
-	t.Parallel()
-	c := newCompany(t, accounts...)
-	c.usePostgres()
-	sleeper := c.serve()
-	first, endFirst := waiting(pushes("41"))
-	second, endSecond := waiting(pushesTheFix)
-	ann := sleeper.signIn("ann")
-	id := ann.launch(c.task("Make the total 42", first, second))
-	c.untilPrompts(id, 1)
-	sleeper.signal(syscall.SIGSTOP)
-	other := c.serve()
-	endFirst()
-	c.untilPrompts(id, 2)
-	sleeper.signal(syscall.SIGCONT)
-	sleeper.untilSays("a run is handed on")
-	endSecond()
-	ann.ends(id, orchestrator.Done, 2) // as seen by the server that did not drive it
-	other.untilSays("a run has ended")
-	c.wantSent(1, 3)
-}
-
-func TestTeam_ARunOutlastsAFailureOfTheDatabase(t *testing.T) {
-	t.Parallel()
-	c := newCompany(t, accounts...)
-	own, err := postgres.Start()
-	if err != nil {
-		xtest.Unavailable(t, err)
-	}
-	t.Cleanup(own.Close)
-	c.useDatabaseOf(own)
-	s := c.serve()
-	ann := s.signIn("ann")
-	turn, release := waiting(pushes("41"))
-	id := ann.launch(c.task("Make the total 42", turn, pushesTheFix))
-	c.untilPrompts(id, 1)
-	own.Stop()
-	s.untilSays("a run is handed on")
-	ann.want(http.StatusServiceUnavailable, "GET", "/health", nil)
-	var failure remote.Result
-	c.must(json.Unmarshal([]byte(ann.want(http.StatusInternalServerError, "GET", "/api/cloud/agents", nil).body), &failure))
-	wantIn(t, failure.Error.Message, "its log says why")
-	release()
-	c.must(own.Resume())
-	c.until("the server is well", func() bool { return ann.ask("GET", "/api/cloud/agents", nil).status == http.StatusOK })
-	ann.ends(id, orchestrator.Done, 2)
-	c.wantSent(1, 3)
 }

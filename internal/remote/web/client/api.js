@@ -7,8 +7,8 @@ export class Refusal extends Error {
   code = "";
 }
 
-/** @param {string} text */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+/** An address at its start keeps its case. @param {string} text */
+export const sentence = (text) => (/^\S*\//.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1)) + (/[.!?]$/.test(text) ? "" : ".");
 
 /** @param {unknown} error */
 export const explain = (error) => (error instanceof Refusal ? sentence(error.message) : `${serverName()} does not answer.`);

@@ -25,7 +25,7 @@ export async function delivers(command, run, again) {
     for (; app.token; await new Promise((resolve) => setTimeout(resolve, pollPause))) {
       const { delivered, error } = await get(`${pathOf(run)}/launch`).catch((failure) => (failure instanceof Refusal ? { error: failure } : {}));
       if (error && liveRun()?.name === run) continue; // the form is hidden until the state has the run's end too
-      if (error) showFailure(command, Object.assign(new Refusal(error.message), { code: error.code }), { again });
+      if (error && error.code !== "cancelled") showFailure(command, Object.assign(new Refusal(error.message), { code: error.code }), { again });
       if (error || delivered) return Boolean(delivered);
     }
     return false;

@@ -16,7 +16,7 @@ export function facts({ startingBranch, branch, model, status, url, retryOf, ret
   const link = (/** @type {string} */ id) => h("a.mono", { href: addressOf(id) }, id.slice(0, 11), " ");
   /** @type {[string, import("../dom.js").Child][]} */
   const all = [
-    ["Cursor says", outLink(url, agentStatusOf(status).text)],
+    ["Cursor says", status && outLink(url, agentStatusOf(status).text)],
     ["From", startingBranch && h("code", {}, startingBranch)],
     ["Pushed to", branch && h("code", {}, branch)],
     ["Model", model],

@@ -18,7 +18,8 @@ async function change(command) {
   const askToInsist = (/** @type {string} */ why) =>
     confirmFirst("Pay for this task again?", `${why} Nothing has been launched.`, "Launch anyway", () => change({ ...command, again: true }));
   const run = (await sendCommand(command, { ifAlreadyDone: askToInsist }))?.run;
-  if (run && (command.kind === "resume_run" || (await delivers(command, run))) && app.view === "cloud") location.hash = "cloud";
+  const launched = run && command.kind === "retry_cloud_agent" && (await delivers(command, run));
+  if ((launched || (run && command.kind === "resume_run" && !app.team)) && app.view === "cloud") location.hash = "cloud";
   await Promise.all([overview.again(), status.again()]);
 }
 

@@ -44,12 +44,12 @@ export const cloudView = (state) => cloudPages({ name: "Cloud", list: agentList(
 export function cloudPages({ name, list, form, one, controls }) {
   const page = openedPage();
   const [title, control, content] =
-    page === "" ? [name, [h("a.button.small", { href: "#cloud/status" }, "Status"), controls]]
+    page === "" ? [name, h("a.button.small", { href: "#cloud/status" }, "Status")]
     : page === "new" ? ["New cloud run"]
     : page === "status" ? ["Status", refresh(status), statusPage()]
     : ["Cloud run", refresh(detail), one(page)];
   return [
-    h("header.bar", {}, page && h("a.round", { href: "#cloud", "aria-label": "All cloud runs" }, icon("back")), h("h1", {}, title), control),
+    h("header.bar", {}, page && h("a.round", { href: "#cloud", "aria-label": "All cloud runs" }, icon("back")), h("h1", {}, title), control, controls),
     h(".scroller", { key: "all", hidden: page !== "" }, h(".column", {}, list)),
     h(".scroller", { key: "new", hidden: page !== "new" }, h(".column", {}, form)),
     content && h(".scroller", { key: `one ${page}` }, h(".column", {}, content)),

@@ -20,10 +20,11 @@ onRedraw(revealFailures);
 onRedraw(refreshCloud);
 onRedraw(refreshChoices);
 onRedraw(followRun);
-addEventListener("hashchange", () => dismiss());
+addEventListener("hashchange", () => (dismiss(), closeSheet()));
 addEventListener("unpaired", closeSheet);
 document.addEventListener("visibilitychange", () => redraw());
 
+document.body.replaceChildren();
 document.body.className = "team";
 Object.assign(app, { team: true, view: "cloud" });
 readSession();

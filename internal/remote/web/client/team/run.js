@@ -3,7 +3,7 @@ import { sentence } from "../api.js";
 import { facts, noPull } from "../cloud/agent.js";
 import { agentButtons } from "../cloud/list.js";
 import { pullCards } from "../cloud/pull.js";
-import { agentLabel, detail, listed, openedPage } from "../cloud/records.js";
+import { agentLabel, detail, listed, openedPage, overview } from "../cloud/records.js";
 import { h } from "../dom.js";
 import { Reading } from "../reading.js";
 import { evidence, warnings } from "../runs/evidence.js";
@@ -70,8 +70,10 @@ export function runPage(id) {
   const read = detail.value?.agentId === id ? detail.value : null;
   if (!read || run?.name !== id) return blank(detail.problem ? "This run cannot be shown" : "Reading the run…", detail.problem);
   const agent = /** @type {Detail} */ ({ ...read, ...listed(id), held: run.live, url: "" }); // the agent's page on cursor.com is for the key's owner
+  if (agent.status === "GONE") agent.status = "";
   agent.active = run.live || Boolean(agent.stale || agent.cancelling);
   return [
+    overview.problem && h("p.strip.bad", { role: "alert" }, `What you see may be old. ${overview.problem}`),
     h(".card.stack.run", { key: "run" },
       h(".spread", { role: "status" },
         badge(agent.cancelling || agent.stale ? agentLabel(agent) : runLabel(run)), h("small.cut", {}, `${shortRepository(agent.repository)} · ${moment(agent.launchedAt)}`)),
@@ -89,7 +91,7 @@ export function runPage(id) {
         h("a.button", { href: `/api/${pathOf(id)}/report`, target: "_blank", rel: "noopener" }, "Report"),
         h("a.button", { href: `/api/${pathOf(id)}/log`, download: "" }, "Log"),
         agentButtons(agent))),
-    rounds({ ...run, rounds: run.rounds.slice(1) }), // nothing is checked before the pull request is there
+    rounds(run),
     [detail.problem, ...(agent.warnings ?? []).map(sentence)].map((problem) => problem && h("p.problem", {}, withCode(problem))),
     agent.pull ? pullCards(agent.pull, agent) : h("p.faint.aside-note", {}, noPull(agent)),
     cleanupCard(agent),

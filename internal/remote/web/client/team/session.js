@@ -34,6 +34,8 @@ export async function readSession() {
   }
 }
 
+const toGitHub = { href: "/auth/github", onclick: () => save("address", location.hash) };
+
 export const signInView = () =>
   h("main.pairing", {},
     h("form", {},
@@ -41,7 +43,7 @@ export const signInView = () =>
       h("h1", {}, "autocursor"),
       h("p.faint", {}, "Give a task to a cloud agent, and follow it until its pull request's checks pass."),
       (problem || app.revoked) && h("p.strip.warn", { role: "alert" }, problem || "Your session has ended."),
-      h("a.button.primary", { href: "/auth/github", onclick: () => save("address", location.hash) }, "Sign in with GitHub")));
+      h("a.button.primary", toGitHub, "Sign in with GitHub")));
 
 /** @param {string} query */
 async function signOut(query) {
@@ -59,6 +61,7 @@ const openAccount = () =>
     h("p.faint", {}, "Your runs go on when you sign out."),
     h(".buttons", {}, h("button", { onclick: () => signOut("") }, "Sign out"), h("button", { onclick: () => signOut("?everywhere") }, "Sign out on all devices")),
     failureAt("sign out"),
+    h("a.button", toGitHub, "Sign in again"),
   ]);
 
 export const accountButton = () => h("button.small.account.cut", { onclick: openAccount }, app.token);
