@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/autocursor/autocursor/internal/remote"
 	"github.com/autocursor/autocursor/internal/remote/team"
 	"github.com/autocursor/autocursor/internal/testing/standin/cloudapi"
@@ -96,6 +98,39 @@ func TestTeam_SignIn(t *testing.T) {
 		c.env = append(c.env, "AUTH_GITHUB_SECRET=another0123456789abcdef")
 		bob.at(c.serve()).want(http.StatusUnauthorized, "GET", "/api/session", nil)
 	})
+}
+
+func TestTeam_BehindAProxyWithHTTPS(t *testing.T) {
+	t.Parallel()
+	v := newCompany(t, accounts...).serve("--public-url", "https://runs.example").stranger()
+	if to := v.redirect("/auth/github"); to != "https://runs.example/auth/github?public" {
+		t.Errorf("by another name, a sign-in goes to %s", to)
+	}
+	begun := v.ask("GET", "/auth/github", nil, "Host", "runs.example").header
+	wantIn(t, begun.Get("Set-Cookie"), "__Host-", "Secure")
+	wantIn(t, begun.Get("Location"), url.QueryEscape("https://runs.example/auth/github/callback"))
+	if got := v.ask("POST", "/api/commands", nil, "Origin", "https://runs.example"); got.status != http.StatusUnauthorized { // the proxy has renamed the host
+		t.Errorf("its own page gets %d", got.status)
+	}
+	if to := v.ask("GET", "/api/runs/bc-1/report", nil, "Sec-Fetch-Mode", "navigate").header.Get("Location"); to != "/#cloud/bc-1" {
+		t.Errorf("signed out, a link to a report leads to %q", to)
+	}
+}
+
+func TestTeam_ServersMakeTheTablesTogetherAndRefuseNewerOnes(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t, accounts...)
+	c.usePostgres()
+	start := func() *process { return c.start("serve", "--team", "--listen", "127.0.0.1:0") }
+	for _, server := range []*process{start(), start(), start()} {
+		server.untilSays("Runs are kept in Postgres")
+	}
+	conn, err := pgx.Connect(t.Context(), c.databaseURL)
+	c.must(err)
+	defer conn.Close(t.Context())
+	_, err = conn.Exec(t.Context(), "INSERT INTO team_migrations (version_id, is_applied) VALUES (1000, true)")
+	c.must(err)
+	start().exits(2).says("version 1000", "update autocursor")
 }
 
 func TestTeam_AMemberOffTheListIsOutAtOnce(t *testing.T) {

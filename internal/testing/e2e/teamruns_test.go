@@ -28,7 +28,7 @@ import (
 
 // wantNothingSecretStored looks at the state folder and at the database.
 func (c *company) wantNothingSecretStored() {
-	c.must(filepath.WalkDir(filepath.Join(c.home, ".local"), func(path string, entry fs.DirEntry, _ error) error {
+	c.must(filepath.WalkDir(filepath.Join(c.home, ".local"), func(path string, _ fs.DirEntry, _ error) error {
 		if data, err := os.ReadFile(path); err == nil {
 			c.wantNoSecret(path, string(data))
 		}

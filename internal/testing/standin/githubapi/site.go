@@ -19,7 +19,10 @@ import (
 )
 
 // The OAuth app that a [Site] knows.
-const ClientID, ClientSecret = "Ov23standin", "5tand1n0123456789abcdef0123456789abcdef0"
+const (
+	ClientID     = "Ov23standin"
+	ClientSecret = "5tand1n0123456789abcdef0123456789abcdef0"
+)
 
 // Account is somebody who can sign in.
 type Account struct {
