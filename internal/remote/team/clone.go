@@ -35,8 +35,8 @@ func (c *clone) Survey(ctx context.Context, req orchestrator.SurveyRequest) (sur
 		}
 		return c.save(ctx)
 	})
-	if err != nil || survey.OutOfReach { // git does not say that a token has been revoked
-		if _, why := c.github.Repository(ctx, c.run.Repo); c.member.Token != "" && (github.HasStatus(why, http.StatusUnauthorized) || github.HasStatus(why, http.StatusNotFound)) {
+	if (err != nil || survey.OutOfReach) && c.member.Token != "" { // git does not say that a token has been revoked
+		if _, why := c.github.Repository(ctx, c.run.Repo); github.HasStatus(why, http.StatusUnauthorized) || github.HasStatus(why, http.StatusNotFound) {
 			return survey, why
 		}
 	}

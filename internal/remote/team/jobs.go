@@ -52,7 +52,7 @@ func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return l
 
 // Work drives runs until ctx ends, and then hands them on. Their agents work on meanwhile.
 func (s *Server) Work(ctx context.Context) error {
-	if err := s.queue.Start(context.WithoutCancel(ctx)); err != nil {
+	if err := s.queue.Start(ctx); err != nil {
 		return err
 	}
 	var chores sync.WaitGroup

@@ -31,7 +31,7 @@ func (s *Server) clients(ctx context.Context, run store.Run, token string) cloud
 			change(now)
 			if now.RunID != before {
 				now.PromptDue = time.Time{}
-			} else if time.Now().Before(now.PromptDue) {
+			} else if time.Now().Before(now.PromptDue) { // Cursor still tells of the turn before that prompt
 				now.Status = cloud.Creating
 			}
 			return nil
