@@ -32,7 +32,7 @@ func managerWith(t *testing.T, tries []try) *Manager {
 			t.Fatal(err)
 		}
 	}
-	server := httptest.NewServer(githubapi.New(githubapi.Repo{Name: "acme/shop", Pulls: map[int]*githubapi.Pull{1: {}, 2: {Merged: true}}}))
+	server := httptest.NewServer(githubapi.New(githubapi.Repo{Name: "acme/shop", Pulls: map[int]*githubapi.Pull{1: {}, 2: {Merged: true, Commit: "c0ffee1"}}}))
 	t.Cleanup(server.Close)
 	github, err := github.NewClient(githubapi.Token, server.URL)
 	must(err)
