@@ -9,6 +9,17 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 )
 
+// PullRequestChecks stands among a run's checks for those of its pull request, which have neither a command nor an exit code.
+const PullRequestChecks = "the pull request's checks"
+
+// CheckName writes a check's command for use in a sentence.
+func CheckName(command string) string {
+	if command == PullRequestChecks {
+		return command
+	}
+	return "`" + command + "`"
+}
+
 // Check is the result of one check. Round 0 is before the first prompt.
 type Check struct {
 	Round    int     `json:"round"`
@@ -61,7 +72,7 @@ func (c Check) failures() []string {
 	return []string{c.name()}
 }
 
-func (c Check) name() string { return "`" + c.Command + "`" }
+func (c Check) name() string { return CheckName(c.Command) }
 
 // mendedSince returns the earlier check's failures that are known not to fail in c.
 func (c Check) mendedSince(earlier Check) []string {
@@ -99,9 +110,13 @@ func (c Check) Result() string {
 		return "failed: " + clip(fault, 300)
 	}
 	result := "passed"
-	if c.ExitCode != 0 {
+	switch {
+	case !c.foundFailure():
+	case c.Command == PullRequestChecks:
+		result = "failed"
+	case c.ExitCode != 0:
 		result = fmt.Sprintf("failed with exit code %d", c.ExitCode)
-	} else if c.foundFailure() {
+	default:
 		result = "failed, though its exit code is 0"
 	}
 	if c.Tests != nil {

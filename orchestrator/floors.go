@@ -89,13 +89,13 @@ func (r *run) whyNoTestRan() string {
 		}
 		// The user's own check is trusted. Any other must look like a test run.
 		if rd.plan.Source != FromUser && (!slices.ContainsFunc(rd.checks, Check.looksLikeTests) || rd.survey != nil && !rd.survey.HasTests) {
-			return fmt.Sprintf("nothing shows that `%s` ran a test", rd.checks[0].Command)
+			return "nothing shows that " + rd.checks[0].name() + " ran a test"
 		}
 	}
 	for _, c := range rd.checks {
 		// A suite that skips itself, as for want of a database, may be one of several.
 		if rd.plan.Source == FromUser && c.ranNoTest() && (c.Tests.Skipped == 0 || slices.Contains(r.MustPass, c.Command)) {
-			return fmt.Sprintf("`%s` ran no test", c.Command)
+			return c.name() + " ran no test"
 		}
 	}
 	return ""

@@ -188,7 +188,7 @@ func (rd *round) mostPassed() (most int) {
 func describeChecks(checks []Check) string {
 	parts := make([]string, len(checks))
 	for i, c := range checks {
-		parts[i] = fmt.Sprintf("`%s` %s", c.Command, c.Result())
+		parts[i] = c.name() + " " + c.Result()
 	}
 	return strings.Join(parts, "; ")
 }

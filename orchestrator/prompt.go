@@ -194,7 +194,7 @@ func (r *run) handover(f FollowUp) string {
 }
 
 func quoteCheck(c Check) string {
-	parts := []string{fmt.Sprintf("`%s` %s.", c.Command, c.Result())}
+	parts := []string{c.name() + " " + c.Result() + "."}
 	if c.Tests != nil && len(c.Tests.Failing) > 0 {
 		parts = append(parts, "Failing: "+listSome(c.Tests.Failing, 20, ", "))
 	}

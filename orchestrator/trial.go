@@ -187,7 +187,10 @@ func (r *run) moreTestsPass(rd *round) bool {
 
 func (r *run) showingOf(rd *round, now Check) (OnOldCode, step) {
 	unknown := func(why string) (OnOldCode, step) { return OnOldCode{Result: CouldNotTell, Why: why}, nil }
-	if !r.Examines {
+	switch {
+	case now.Command == PullRequestChecks:
+		return unknown("GitHub runs the checks only on the agent's commits")
+	case !r.Examines:
 		return unknown("the run makes no copy of the project")
 	}
 	old, s := r.trialOf(rd, OldCodeNewTests, now.Command)

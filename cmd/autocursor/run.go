@@ -11,7 +11,6 @@ import (
 
 	"github.com/autocursor/autocursor/internal/cli"
 	"github.com/autocursor/autocursor/internal/cli/runcmd"
-	"github.com/autocursor/autocursor/internal/cloud/github"
 	"github.com/autocursor/autocursor/internal/tasks/list"
 	"github.com/autocursor/autocursor/internal/text/textfile"
 	"github.com/autocursor/autocursor/orchestrator"
@@ -44,7 +43,7 @@ func newRun(a *cli.App) *cobra.Command {
 				return cli.BadInputf("--page-server serves a page: name it with --page, such as --page http://localhost:3000")
 			}
 			if f.prChecks {
-				f.checks, f.Cloud.PR = append(f.checks, github.ChecksCommand), true
+				f.checks, f.Cloud.PR = append(f.checks, orchestrator.PullRequestChecks), true
 			}
 			settings := orchestrator.Settings{
 				Checks: f.checks, Budget: f.Budget(), Delay: orchestrator.Seconds(f.Delay),

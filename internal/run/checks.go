@@ -11,7 +11,6 @@ import (
 	"github.com/autocursor/autocursor/cursor"
 	"github.com/autocursor/autocursor/internal/check"
 	"github.com/autocursor/autocursor/internal/check/page"
-	"github.com/autocursor/autocursor/internal/cloud/github"
 	"github.com/autocursor/autocursor/internal/config"
 	"github.com/autocursor/autocursor/internal/platform/process"
 	"github.com/autocursor/autocursor/internal/workspace"
@@ -90,7 +89,7 @@ func (r *Runner) otherProblems(ctx context.Context, checks []string) error {
 
 // shellLines leaves out the one check that is none.
 func shellLines(checks []string) []string {
-	return slices.DeleteFunc(slices.Clone(checks), func(line string) bool { return line == github.ChecksCommand })
+	return slices.DeleteFunc(slices.Clone(checks), func(line string) bool { return line == orchestrator.PullRequestChecks })
 }
 
 // CheckerIn runs checks in dir as a run does, with our keys withheld and masked.

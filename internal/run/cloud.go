@@ -49,7 +49,7 @@ func (s *cloudSite) locate(ctx context.Context, _ cursor.State) (layout, error) 
 
 // prepare finds out before any launch whether the pull request's checks could be read.
 func (s *cloudSite) prepare(ctx context.Context, checks []string) error {
-	if !slices.Contains(checks, github.ChecksCommand) {
+	if !slices.Contains(checks, orchestrator.PullRequestChecks) {
 		return nil
 	}
 	token, baseURL := s.opts.Config.GitHubAPI()
@@ -142,7 +142,7 @@ func (s *cloudSite) cloneOptions(log string, files workspace.Options, pulls *git
 			})
 		},
 	}
-	if slices.Contains(files.Checks, github.ChecksCommand) {
+	if slices.Contains(files.Checks, orchestrator.PullRequestChecks) {
 		opts.Guarded = github.WorkflowFolder
 	}
 	return opts

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/autocursor/autocursor/internal/check"
-	"github.com/autocursor/autocursor/internal/cloud/github"
 	"github.com/autocursor/autocursor/internal/workspace"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -23,8 +22,6 @@ func (e examiner) Try(ctx context.Context, req orchestrator.TrialRequest) (trial
 	switch {
 	case e.inTerminal:
 		return trial, errors.New("checks run in Cursor's terminal")
-	case req.Command == github.ChecksCommand:
-		return trial, errors.New("that check runs on GitHub")
 	case strings.Contains(req.Command, e.shell.Dir):
 		return trial, errors.New("the check names the project's own folder")
 	}

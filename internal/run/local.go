@@ -12,7 +12,6 @@ import (
 	"github.com/autocursor/autocursor/internal/channel"
 	"github.com/autocursor/autocursor/internal/check"
 	"github.com/autocursor/autocursor/internal/check/page"
-	"github.com/autocursor/autocursor/internal/cloud/github"
 	"github.com/autocursor/autocursor/internal/platform/ide/title"
 	"github.com/autocursor/autocursor/internal/platform/process"
 	"github.com/autocursor/autocursor/internal/workspace"
@@ -40,7 +39,7 @@ func (s *localSite) locate(ctx context.Context, state cursor.State) (layout, err
 }
 
 func (s *localSite) prepare(ctx context.Context, checks []string) error {
-	if slices.Contains(checks, github.ChecksCommand) {
+	if slices.Contains(checks, orchestrator.PullRequestChecks) {
 		return badInputf("--pr-checks is for a cloud agent: add --channel cloud")
 	}
 	if s.opts.Model == "" {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/autocursor/autocursor/cursor"
-	"github.com/autocursor/autocursor/internal/cloud/github"
 	"github.com/autocursor/autocursor/internal/text/prose"
 	"github.com/autocursor/autocursor/orchestrator"
 )
@@ -91,7 +90,7 @@ type Check struct {
 
 // HasResult is false for a pull request's checks before it is there, or on a commit that has been replaced. Those are no failures.
 func HasResult(c orchestrator.Check) bool {
-	return !c.Outdated && (c.Round > 0 || c.Command != github.ChecksCommand)
+	return !c.Outdated && (c.Round > 0 || c.Command != orchestrator.PullRequestChecks)
 }
 
 // checkOf leaves out the names of the tests that do not fail, of which there may be thousands.

@@ -48,7 +48,7 @@ func statusText(entry registry.Entry, r runlog.Run, checks []string, isLive bool
 	}
 	for _, round := range r.Rounds[max(0, len(r.Rounds)-maxLines):] {
 		for _, c := range round.Checks {
-			lines = append(lines, short(fmt.Sprintf("Round %d: `%s` %s", round.Number, c.Command, c.Result)))
+			lines = append(lines, short(fmt.Sprintf("Round %d: %s %s", round.Number, orchestrator.CheckName(c.Command), c.Result)))
 		}
 		if round.Finding != "" {
 			lines = append(lines, short(fmt.Sprintf("Round %d was judged %s: %s", round.Number, round.Finding, round.Reason)))

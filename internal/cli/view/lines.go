@@ -298,7 +298,7 @@ func (v *Run) printCheck(c orchestrator.Check) {
 	if c.Round == 0 {
 		when = "before round 1, "
 	}
-	v.line(style, mark, "%s`%s` %s", when, c.Command, c.Result())
+	v.line(style, mark, "%s%s %s", when, orchestrator.CheckName(c.Command), c.Result())
 	switch lines := strings.Split(strings.TrimSpace(c.Output), "\n"); {
 	case c.Tests != nil && len(c.Tests.Failing) > 0:
 		v.detail(prose.Some(c.Tests.Failing, 5, len(c.Tests.Failing)))

@@ -81,7 +81,7 @@ func checkLines(round runlog.Round) string {
 	}
 	var lines []string
 	for _, c := range round.Checks {
-		lines = append(lines, fmt.Sprintf("`%s` %s", c.Command, c.Result))
+		lines = append(lines, orchestrator.CheckName(c.Command)+" "+c.Result)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/autocursor/autocursor/orchestrator"
 )
 
-// ChecksCommand stands among a run's checks for those of its pull request. A resumed run thus has it too.
-const ChecksCommand = "the pull request's checks"
-
 const (
 	// A pass must stand for so many polls, because GitHub adds a commit's checks one by one.
 	pollsToConfirm = 3
@@ -30,7 +27,7 @@ type Checker struct {
 	Work func(context.Context) (Work, error)
 	// Surveyed, if set, returns the commit that the run has compared. The checks of any other say nothing of that one.
 	Surveyed func() string
-	// Shell runs every check but [ChecksCommand].
+	// Shell runs every check but [orchestrator.PullRequestChecks].
 	Shell         orchestrator.Checker
 	Poll, Timeout time.Duration
 	// Optional names the checks and workflows that need not start.
@@ -62,7 +59,7 @@ type pullStatus struct {
 // Check gives an error where GitHub refuses or stays silent, since no prompt would fix that.
 func (c Checker) Check(ctx context.Context, req orchestrator.CheckRequest) (orchestrator.Check, error) {
 	switch {
-	case req.Command != ChecksCommand:
+	case req.Command != orchestrator.PullRequestChecks:
 		return c.Shell.Check(ctx, req)
 	case req.Round == 0:
 		return orchestrator.Check{NotRun: "there is no pull request before round 1"}, nil

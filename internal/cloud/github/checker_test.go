@@ -57,7 +57,7 @@ func TestOnlyPassingChecksOfThePresentCommitPass(t *testing.T) {
 			server, c := newGitHub(t)
 			server.With(arrange)
 			server.Fail(githubapi.CheckRuns, githubapi.Fault{Status: 502})
-			check, err := checkerOf(c, work).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: ChecksCommand})
+			check, err := checkerOf(c, work).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: orchestrator.PullRequestChecks})
 			wantIn(t, check.Result()+check.Output, want)
 			if err != nil || check.Passed() != strings.HasPrefix(strings.ToLower(want), "passed") {
 				t.Errorf("%+v, %v", check, err)
@@ -76,7 +76,7 @@ func TestFailuresAreQuoted(t *testing.T) {
 	})
 	checker := checkerOf(c, work)
 	checker.Mask = strings.NewReplacer("hunter2", "***").Replace
-	check, err := checker.Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: ChecksCommand})
+	check, err := checker.Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: orchestrator.PullRequestChecks})
 	wantIn(t, check.Output, "unit: failure", "it broke", "\nwant 42, ***\n##[error]", "coverage: failure\nfell to 12%")
 	if err != nil || len(check.Output) > 6<<10 || strings.Contains(check.Output, "tidying") {
 		t.Errorf("%d bytes, %v", len(check.Output), err)
@@ -88,17 +88,17 @@ func TestWhatKeepsChecksFromAResult(t *testing.T) {
 	server.With(func(r *githubapi.Repo) { r.Checks["c1"] = jobs("success", "") })
 	hasty := checkerOf(c, work)
 	hasty.Timeout = time.Second
-	if check, err := hasty.Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: ChecksCommand}); err == nil && !check.TimedOut {
+	if check, err := hasty.Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: orchestrator.PullRequestChecks}); err == nil && !check.TimedOut {
 		t.Errorf("a check that never ends gives %+v", check)
 	}
-	check, _ := checkerOf(c, Work{Repo: shop}).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: ChecksCommand})
+	check, _ := checkerOf(c, Work{Repo: shop}).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: orchestrator.PullRequestChecks})
 	wantIn(t, check.Result()+check.Output, "failed", "No branch was pushed")
-	check, _ = checkerOf(c, Work{Repo: shop, Branch: "develop"}).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: ChecksCommand})
+	check, _ = checkerOf(c, Work{Repo: shop, Branch: "develop"}).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: orchestrator.PullRequestChecks})
 	wantIn(t, check.NotRun, "develop has no pull request")
 	server.Fail(githubapi.WorkflowRuns, githubapi.Fault{Status: 403})
-	_, err := checkerOf(c, work).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: ChecksCommand})
+	_, err := checkerOf(c, work).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: orchestrator.PullRequestChecks})
 	wantIn(t, err, "403", "GITHUB_TOKEN")
 	server.With(func(r *githubapi.Repo) { r.Pulls[1].Closed = true })
-	_, err = checkerOf(c, work).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: ChecksCommand})
+	_, err = checkerOf(c, work).Check(t.Context(), orchestrator.CheckRequest{Round: 1, Command: orchestrator.PullRequestChecks})
 	wantIn(t, err, "has been closed")
 }

@@ -11,7 +11,7 @@ import (
 
 type repo = *githubapi.Repo
 
-var roundOne = orchestrator.CheckRequest{Round: 1, Command: ChecksCommand}
+var roundOne = orchestrator.CheckRequest{Round: 1, Command: orchestrator.PullRequestChecks}
 
 // hasTests gives main the workflow tests.yml.
 func hasTests(r repo, on string) { r.Commits["m1"].Files[".github/workflows/tests.yml"] = "on: " + on }

@@ -60,7 +60,7 @@ func (c *clone) work() string {
 }
 
 func (*clone) Try(context.Context, orchestrator.TrialRequest) (orchestrator.Trial, error) {
-	return orchestrator.Trial{}, errors.New("that check runs on GitHub")
+	return orchestrator.Trial{}, errNoShell
 }
 
 func (*clone) ReadPicture(string) ([]byte, error) { return nil, fs.ErrNotExist }
@@ -108,7 +108,7 @@ func (c *clone) open(ctx context.Context) error {
 		Merged:   func(ctx context.Context) string { return c.github.MergedCommit(ctx, c.agent.pushed()) },
 		Launched: c.launchedAt, Fetched: c.fetched,
 		Workspace: workspace.Options{
-			StateDir: c.dir, Run: "run", FilesDir: c.diffs(), Mask: c.masker.Mask, Protect: s.cfg.Protect, Checks: []string{github.ChecksCommand},
+			StateDir: c.dir, Run: "run", FilesDir: c.diffs(), Mask: c.masker.Mask, Protect: s.cfg.Protect, Checks: []string{orchestrator.PullRequestChecks},
 		},
 	})
 	if err != nil {

@@ -131,7 +131,7 @@ func (d *driver) start(ctx context.Context, loop *orchestrator.Loop) (orchestrat
 	return loop.Run(ctx, orchestrator.Start{
 		Name: d.run.AgentID, Setup: d.setup(),
 		Settings: orchestrator.Settings{
-			Task: task, Checks: []string{github.ChecksCommand}, Review: orchestrator.ReviewAuto,
+			Task: task, Checks: []string{orchestrator.PullRequestChecks}, Review: orchestrator.ReviewAuto,
 			Budget: orchestrator.Budget{MaxRounds: d.run.MaxRounds}, Stall: orchestrator.InSeconds(d.server.cfg.Stall),
 		},
 	})
@@ -171,10 +171,12 @@ func (d *driver) newLoop(dir string) *orchestrator.Loop {
 	return loop
 }
 
+var errNoShell = errors.New("a team's server runs no command")
+
 type noShell struct{}
 
 func (noShell) Check(context.Context, orchestrator.CheckRequest) (orchestrator.Check, error) {
-	return orchestrator.Check{NotRun: "a team's server runs no command"}, nil
+	return orchestrator.Check{NotRun: errNoShell.Error()}, nil
 }
 
 // Append is the loop's journal. The event and what the list shows of the run change together.

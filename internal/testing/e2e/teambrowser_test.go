@@ -64,7 +64,7 @@ func TestTeam_InABrowser(t *testing.T) {
 		ann.sees(".blank", "No cloud runs yet")
 		fix, release := waiting(pushesTheFix)
 		fix.Artifacts = map[string]string{"artifacts/notes.txt": "notes"}
-		annsTask := c.task("Make the <b>total</b> 42", pushes("41"), fix)
+		annsTask := c.task("Make <Total> show 42", pushes("41"), fix)
 		ann.launches(annsTask)
 		ann.tap(".agent a", annsTask)
 		ann.sees(".turn", "Failing")

@@ -58,7 +58,7 @@ func TestTeam_ARunFromLaunchToCleanup(t *testing.T) {
 		id := ann.launch(c.task("Make the total 42", pushes("41"), fix))
 		c.untilPrompts(id, 2)
 		agent := "/api/cloud/agents/" + id
-		wantIn(t, c.prompts(id)[1].Text, "unit: failure", "want 42")
+		wantIn(t, c.prompts(id)[1].Text, "the pull request's checks failed (1 failed)", "unit: failure", "want 42")
 		ann.want(http.StatusOK, "GET", agent+"/cleanup", nil, "still at work")
 		ann.want(http.StatusOK, "GET", "/api/runs/"+id+"/report", nil, "so far")
 		ann.order(http.StatusConflict, team.Command{Kind: remote.RetryCloudAgent, Target: id, Again: true}, "is at work on this task")
