@@ -2,7 +2,10 @@ export CGO_ENABLED := 0
 # The linter's cache holds paths, so two checkouts cannot share one.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 # Several tests build the program and run it, so Go's cache cannot tell when their results are out of date.
-TEST := go test -count=1
+# The lint target runs go vet.
+TEST := go test -count=1 -vet=off
+# go vet compiles all imports for another system only to learn their types, which is quicker without optimising.
+TYPES_ONLY := -gcflags='all=-N -l -dwarf=false'
 
 TAGS := eval,wine,vscode,wayland,opencode
 LINTER := .tools/golangci-lint
@@ -43,8 +46,8 @@ demo: need-demo $(PAGE) build ## Watch a run on a stand-in for Cursor, with no k
 # The linters get what the tests leave of the processor.
 test: need-test $(PAGE) $(LINTER) $(ACTIONLINT) unit-extension ## Run all tests and the linters
 	nice -n 19 $(MAKE) lint >.tools/lint.log 2>&1 & linting=$$!; \
-	$(TEST) -timeout 30m -run '^TestA' $(E2E) & first=$$!; \
-	$(TEST) -timeout 30m -skip '^TestA' $(E2E) & second=$$!; \
+	$(TEST) -timeout 30m -run '^Test[A-C]' $(E2E) & first=$$!; \
+	$(TEST) -timeout 30m -skip '^Test[A-C]' $(E2E) & second=$$!; \
 	$(TEST) -timeout 30m -p 2 ./internal/channel/screen $$(go list ./... | grep -v '/e2e$$'); failed=$$?; \
 	for job in $$first $$second $$linting; do wait $$job || failed=1; done; cat .tools/lint.log; exit $$failed
 
@@ -52,8 +55,8 @@ lint: $(PAGE) $(LINTER) $(ACTIONLINT) lint-extension ## Check the Go, JavaScript
 	$(ACTIONLINT)
 	$(LINTER) run --allow-parallel-runners --build-tags $(TAGS) ./...
 	GOOS=linux go vet -tags $(TAGS) ./...
-	GOOS=windows go vet -tags $(TAGS) ./...
-	GOOS=darwin go vet -tags $(TAGS) ./...
+	GOOS=windows go vet $(TYPES_ONLY) -tags $(TAGS) ./...
+	GOOS=darwin go vet $(TYPES_ONLY) -tags $(TAGS) ./...
 	npm run --silent lint
 
 record-api: ## Add what is new to the record of flags, fields and routes that may never change
